@@ -1,0 +1,35 @@
+"""The whole configuration."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from swapgate_core.config.base import ConfigPath, Dollars, Section
+from swapgate_core.config.collector import CollectorConfig
+from swapgate_core.config.draft import DraftConfig
+from swapgate_core.config.gate import GateConfig
+from swapgate_core.config.judge import JudgeConfig
+from swapgate_core.config.redaction import RedactionConfig
+from swapgate_core.config.replay import ModelConfig, ReplayConfig
+from swapgate_core.datadir import DataDir
+
+
+class Config(Section):
+    data_dir: ConfigPath = Field(
+        Path(".swapgate"), validate_default=True, description="The store, keys and receipts."
+    )
+    budget_usd: Dollars | Literal["none"] = Field(5.0, description="Hard cap on one run's spend.")
+    collector: CollectorConfig = Field(default_factory=CollectorConfig)
+    redaction: RedactionConfig = Field(default_factory=RedactionConfig)
+    draft: DraftConfig = Field(default_factory=DraftConfig)
+    replay: ReplayConfig = Field(default_factory=ReplayConfig)
+    judge: JudgeConfig = Field(default_factory=JudgeConfig)
+    gate: GateConfig = Field(default_factory=GateConfig)
+    models: dict[str, ModelConfig] = Field(default_factory=dict)
+
+    @property
+    def data(self) -> DataDir:
+        return DataDir(self.data_dir)

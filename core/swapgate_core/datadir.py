@@ -1,0 +1,47 @@
+"""Where everything lives inside the data folder."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class DataDir:
+    root: Path
+
+    def create(self) -> DataDir:
+        """Make the folder, private to its owner and ignored by git."""
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not any(self.root.iterdir()):  # a folder that holds other things is not ours to hide
+            self.root.chmod(0o700)
+            (self.root / ".gitignore").write_text("*\n")
+        return self
+
+    @property
+    def live(self) -> Path:
+        return self.root / "live.duckdb"
+
+    @property
+    def writer_lock(self) -> Path:
+        return self.root / "writer.lock"
+
+    @property
+    def snapshot(self) -> Path:
+        return self.root / "traces.duckdb"
+
+    @property
+    def segments(self) -> Path:
+        return self.root / "segments"
+
+    @property
+    def keys(self) -> Path:
+        return self.root / "keys"
+
+    @property
+    def receipts(self) -> Path:
+        return self.root / "receipts"
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.root / "checkpoints"

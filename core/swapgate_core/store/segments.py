@@ -1,0 +1,59 @@
+"""Immutable Parquet files."""
+
+from __future__ import annotations
+
+import os
+import time
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from swapgate_core.datadir import DataDir
+from swapgate_core.files import fsync
+
+_REPETITIVE = ["source", "service", "model", "response_model", "provider", "status", "params"]
+
+
+class Segment(NamedTuple):
+    stream: str
+    name: str
+    rows: int
+    bytes: int
+    first_ts: datetime
+    last_ts: datetime
+
+    def path(self, data: DataDir) -> Path:
+        return data.segments / self.stream / self.name
+
+
+def list_segments(database: duckdb.DuckDBPyConnection) -> list[Segment]:
+    return [Segment(*row) for row in database.execute("from segments order by name").fetchall()]
+
+
+def write_parquet(table: pa.Table, where: Path | pa.NativeFile) -> None:
+    pq.write_table(
+        table,
+        where,
+        compression="zstd",
+        compression_level=1,
+        use_dictionary=_REPETITIVE,
+        write_statistics=["ts"],  # statistics would copy text into the footer
+        store_schema=False,
+    )
+
+
+def write_segment(data: DataDir, stream: str, table: pa.Table) -> Segment:
+    """Write and flush a new file. It is no part of the store until a transaction lists it."""
+    span = pc.min_max(table["ts"]).as_py()
+    name = f"{time.time_ns():x}-{os.urandom(4).hex()}.parquet"
+    segment = Segment(stream, name, table.num_rows, 0, span["min"], span["max"])
+    path = segment.path(data)
+    write_parquet(table, path)
+    fsync(path)
+    fsync(path.parent)
+    return segment._replace(bytes=path.stat().st_size)

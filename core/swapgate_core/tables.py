@@ -1,0 +1,61 @@
+"""Records as Arrow tables, the form in which they are redacted and stored."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import msgspec
+import pyarrow as pa
+
+Record = TypeVar("Record", bound=msgspec.Struct)
+
+JSON_COLUMNS = frozenset({"messages", "tools", "params", "tool_calls", "body"})
+"""Columns whose text is encoded JSON."""
+
+_TYPES = {
+    "ts": pa.timestamp("us"),
+    "input_tokens": pa.int64(),
+    "output_tokens": pa.int64(),
+    "sequence": pa.int64(),
+    "cost_usd": pa.float64(),
+    "latency_ms": pa.float64(),
+    "policy_probability": pa.float64(),
+}
+_encode = msgspec.json.Encoder().encode
+
+
+@functools.cache
+def schema_of(kind: type[msgspec.Struct]) -> pa.Schema:
+    return pa.schema([(name, _TYPES.get(name, pa.string())) for name in kind.__struct_fields__])
+
+
+def to_table(kind: type[Record], records: Sequence[Record]) -> pa.Table:
+    schema = schema_of(kind)
+    if not records:
+        return schema.empty_table()
+    columns = zip(*map(msgspec.structs.astuple, records), strict=True)
+    return pa.table(
+        [_array(field, values) for field, values in zip(schema, columns, strict=True)],
+        schema=schema,
+    )
+
+
+def _array(field: pa.Field, values: Sequence[Any]) -> pa.Array:
+    if field.name in JSON_COLUMNS:
+        encoded = [None if value is None else _encode(value) for value in values]
+        return pa.array(encoded, pa.binary()).view(pa.string())
+    return pa.array(values, field.type)
+
+
+def from_table(kind: type[Record], table: pa.Table) -> list[Record]:
+    """The reverse of `to_table`. Columns that the table lacks keep their defaults."""
+    columns = {}
+    for name in set(kind.__struct_fields__).intersection(table.column_names):
+        values = (table[name].cast(pa.int64()) if name == "ts" else table[name]).to_pylist()
+        if name in JSON_COLUMNS:
+            values = [None if text is None else msgspec.json.decode(text) for text in values]
+        columns[name] = values
+    rows = zip(*columns.values(), strict=True)
+    return [kind(**dict(zip(columns, row, strict=True))) for row in rows]

@@ -1,0 +1,18 @@
+"""Durations as people write them."""
+
+from __future__ import annotations
+
+import re
+from datetime import timedelta
+
+from swapgate_core.errors import UsageError
+
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+
+
+def parse_duration(text: str) -> timedelta:
+    """Read `90s`, `15m`, `36h`, `7d` or `2w`."""
+    found = re.fullmatch(r"(\d{1,4}(?:\.\d+)?) ?([smhdw])", text.strip().lower())
+    if not found:
+        raise UsageError(f"{text!r} is not a duration", "Write one like 15m, 36h, 7d or 2w.")
+    return timedelta(seconds=float(found[1]) * _SECONDS[found[2]])
