@@ -1,0 +1,1 @@
+"""The collector: receivers, one module per input dialect, and the write pipeline."""

@@ -1,0 +1,1 @@
+"""OTLP export requests, in either encoding, as plain spans for the dialects to read."""

@@ -1,0 +1,1 @@
+"""The ways that traffic reaches a running collector."""
