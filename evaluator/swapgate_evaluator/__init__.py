@@ -1,0 +1,1 @@
+"""The evaluator: cluster, draft, replay, judge, gate and sign."""
