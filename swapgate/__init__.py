@@ -1,0 +1,1 @@
+"""Prove from real traffic that a model swap makes nothing worse."""

@@ -1,0 +1,32 @@
+from __future__ import annotations
+
+import click
+
+from swapgate.cli.common import settings
+
+
+@click.command()
+@click.argument("query")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "json"]),
+    default="table",
+    show_default=True,
+)
+def command(query: str, form: str) -> None:
+    """Query the store with DuckDB SQL.
+
+    The main view is `traces`; `show tables` lists the others.
+    """
+    import duckdb
+
+    from swapgate.cli.rows import PRINTERS
+    from swapgate_core.errors import UsageError
+    from swapgate_core.store.reader import connect
+
+    with connect(settings()) as database:
+        try:
+            PRINTERS[form](database.execute(query))
+        except duckdb.Error as error:
+            raise UsageError(str(error)) from error

@@ -1,0 +1,1 @@
+"""`swapgate demo`: scripted applications and models around the real product."""
