@@ -12,7 +12,7 @@ from swapgate_evaluator.judge import load_judge, score
 from swapgate_evaluator.receipt.issue import Issued, Run, recording
 from swapgate_evaluator.receipt.model import CaseResult, JudgeInfo, ModelInfo, Result
 from swapgate_evaluator.replay import Session, resolve_model
-from swapgate_evaluator.suite import open_suite
+from swapgate_evaluator.tasks import open_runnable, perform
 
 _PROMPT_CHARACTERS = 4000
 
@@ -20,7 +20,7 @@ _PROMPT_CHARACTERS = 4000
 async def compare(
     config: Config, suite_path: Path, baseline: str, candidate: str, *, progress: Progress = silent
 ) -> Issued:
-    suite = open_suite(suite_path)
+    suite = open_runnable(suite_path)
     models = {
         "baseline": resolve_model(baseline, config),
         "candidate": resolve_model(candidate, config),
@@ -31,7 +31,7 @@ async def compare(
 
     async def run(call: tuple[Case, str]) -> None:
         case, side = call
-        reply = await session.ask(f"{side}/{case.id}", models[side], case.request)
+        reply = await perform(config, session, f"{side}/{case.id}", models[side], case)
         results[case.id, side] = await score(judge, case, reply, session)
         progress("Replaying", len(results), len(calls))
 

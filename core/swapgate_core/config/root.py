@@ -11,9 +11,11 @@ from swapgate_core.config.base import ConfigPath, Dollars, Section
 from swapgate_core.config.collector import CollectorConfig
 from swapgate_core.config.draft import DraftConfig
 from swapgate_core.config.gate import GateConfig
+from swapgate_core.config.harness import EvalConfig
 from swapgate_core.config.judge import JudgeConfig
 from swapgate_core.config.redaction import RedactionConfig
 from swapgate_core.config.replay import ModelConfig, ReplayConfig
+from swapgate_core.config.store import StoreConfig
 from swapgate_core.datadir import DataDir
 
 
@@ -24,10 +26,12 @@ class Config(Section):
     budget_usd: Dollars | Literal["none"] = Field(5.0, description="Hard cap on one run's spend.")
     collector: CollectorConfig = Field(default_factory=CollectorConfig)
     redaction: RedactionConfig = Field(default_factory=RedactionConfig)
+    store: StoreConfig = Field(default_factory=StoreConfig)
     draft: DraftConfig = Field(default_factory=DraftConfig)
     replay: ReplayConfig = Field(default_factory=ReplayConfig)
     judge: JudgeConfig = Field(default_factory=JudgeConfig)
     gate: GateConfig = Field(default_factory=GateConfig)
+    eval: EvalConfig = Field(default_factory=EvalConfig)
     models: dict[str, ModelConfig] = Field(default_factory=dict)
 
     @property

@@ -1,0 +1,18 @@
+"""Opening either kind of suite, and getting one case answered."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from swapgate_core.config import Config
+from swapgate_evaluator.case import Case, Suite
+from swapgate_evaluator.replay import Model, Reply, Session
+from swapgate_evaluator.suite import open_suite
+
+
+def open_runnable(path: Path) -> Suite:
+    return open_suite(path)
+
+
+async def perform(config: Config, session: Session, key: str, model: Model, case: Case) -> Reply:
+    return await session.ask(key, model, case.request)
