@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from swapgate_core.event import Fragment, Reject, TraceEvent
 
+UNRECOGNISED = "not in this format"
+"""The skip reason of a JSON document that is no record of the batch's format at all."""
+
 
 def stable_id(*parts: str | bytes) -> str:
     """An id that the same record gets every time it arrives."""

@@ -6,7 +6,7 @@ A record that cannot be read becomes a reject and never costs its neighbours.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -33,3 +33,17 @@ def read_record(record: bytes, origin: Origin, batch: Batch) -> None:
 def read_traces(body: bytes, origin: Origin, batch: Batch) -> None:
     """Read a protobuf trace export request. Raises InputError if it is not one."""
     otel.read_spans(wire.spans_from_protobuf(body), origin, batch)
+
+
+def read_export(
+    signal: Literal["traces", "logs"],
+    body: bytes,
+    encoding: Literal["protobuf", "json"],
+    origin: Origin,
+    batch: Batch,
+) -> None:
+    """Read an OTLP export request. Raises InputError only if the whole body is undecodable."""
+    if encoding == "json":
+        read_record(body, origin, batch)
+    elif signal == "traces":
+        read_traces(body, origin, batch)
