@@ -2,5 +2,14 @@
 
 from swapgate_evaluator.suite.approval import approve, open_suite
 from swapgate_evaluator.suite.files import read_suite, write_suite
+from swapgate_evaluator.suite.yaml_reader import describe_mistakes, line_of, read_yaml
 
-__all__ = ["approve", "open_suite", "read_suite", "write_suite"]
+__all__ = [
+    "approve",
+    "describe_mistakes",
+    "line_of",
+    "open_suite",
+    "read_suite",
+    "read_yaml",
+    "write_suite",
+]

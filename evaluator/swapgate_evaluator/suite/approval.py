@@ -6,6 +6,7 @@ import hashlib
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -32,9 +33,9 @@ def approve(path: Path, by: str) -> Approval:
     return suite.approval
 
 
-def open_suite(path: Path) -> Suite:
-    """Read a suite in order to run it."""
-    suite = read_suite(path)
+def open_suite(path: Path, content: Any = None) -> Suite:
+    """Read a suite in order to run it. `content` is what `read_yaml` gave, if it was called."""
+    suite = read_suite(path, content)
     remedy = f"Review it, then run `swapgate approve {path} --by NAME`."
     if suite.approval is None:
         raise SuiteError(f"{path} is pending approval", remedy)

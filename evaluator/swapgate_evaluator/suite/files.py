@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 import yaml
 from pydantic import ValidationError
 
-from swapgate_core.errors import SuiteError, describe_invalid
-from swapgate_core.files import read_text, write_atomic
+from swapgate_core.errors import SuiteError
+from swapgate_core.files import write_atomic
 from swapgate_evaluator.suite.model import SuiteFile
+from swapgate_evaluator.suite.yaml_reader import describe_mistakes, read_yaml
 
 
-def read_suite(path: Path) -> SuiteFile:
+def read_suite(path: Path, content: Any = None) -> SuiteFile:
     try:
-        return SuiteFile.model_validate(yaml.load(read_text(path), yaml.CSafeLoader))
-    except yaml.YAMLError as error:
-        raise SuiteError(f"{path} is not valid YAML: {error}") from error
+        return SuiteFile.model_validate(read_yaml(path) if content is None else content)
     except ValidationError as error:
-        raise SuiteError(f"{path} is not a suite: {describe_invalid(error)}") from error
+        raise SuiteError(describe_mistakes(path, error)) from error
 
 
 def write_suite(path: Path, suite: SuiteFile) -> None:
