@@ -14,12 +14,12 @@ def say_summary(receipt: Receipt) -> None:
     say(receipt.verdict.upper(), fg=_COLOURS[receipt.verdict], bold=True)
     for reason in filter(None, [*receipt.reasons, receipt.stopped]):
         say(f"  {reason}")
-    for side in (receipt.baseline, receipt.candidate):
+    for side in filter(None, (receipt.baseline, receipt.candidate)):
         say(f"  {side.pass_rate:6.1%}  {side.model}")
     broke = [
         case
         for case in receipt.cases
-        if (case.baseline.verdict, case.candidate.verdict) == ("pass", "fail")
+        if case.baseline and (case.baseline.verdict, case.candidate.verdict) == ("pass", "fail")
     ]
     if broke:
         say(f"{len(broke)} of {len(receipt.cases)} cases broke:")

@@ -1,5 +1,6 @@
 """From judged cases to a verdict."""
 
 from swapgate_evaluator.gate.rule import Decision, decide, pass_rate
+from swapgate_evaluator.gate.tasks import regressed_tasks
 
-__all__ = ["Decision", "decide", "pass_rate"]
+__all__ = ["Decision", "decide", "pass_rate", "regressed_tasks"]

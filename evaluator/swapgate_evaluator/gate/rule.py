@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from swapgate_evaluator.receipt.model import CaseResult, Result, Thresholds, Verdict
+from swapgate_evaluator.gate.tasks import regressed_tasks
+from swapgate_evaluator.receipt.model import CaseResult, Kind, Result, Thresholds, Verdict
 
 
 class Decision(NamedTuple):
@@ -18,11 +19,17 @@ def pass_rate(results: Sequence[Result]) -> Fraction:
     return Fraction(sum(result.verdict == "pass" for result in results), len(results) or 1)
 
 
-def decide(cases: Sequence[CaseResult], thresholds: Thresholds) -> Decision:
+def decide(cases: Sequence[CaseResult], thresholds: Thresholds, kind: Kind = "compare") -> Decision:
     """Pass or fail only if that holds however the undecided calls would have turned out."""
     if not cases:
         return Decision("inconclusive", ["There are no cases."])
-    baseline_low, baseline_high = _bounds([case.baseline for case in cases])
+    if kind == "eval":
+        if regressed := regressed_tasks(cases):
+            return Decision("fail", [f"{len(regressed)} tasks regressed."])
+        if any(case.candidate.verdict not in ("pass", "fail") for case in cases):
+            return Decision("inconclusive", ["Some tasks were not run or not scored."])
+        return Decision("pass", ["No task regressed."])
+    baseline_low, baseline_high = _bounds([case.baseline for case in cases if case.baseline])
     candidate_low, candidate_high = _bounds([case.candidate for case in cases])
     if certain := _breaches(baseline_low, candidate_high, thresholds):
         return Decision("fail", certain)

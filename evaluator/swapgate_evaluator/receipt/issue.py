@@ -23,8 +23,9 @@ from swapgate_evaluator.receipt.keys import HMAC_KEY_FILE, hmac_signature
 class Run:
     """Everything that replay and judging found."""
 
+    kind: model.Kind = "compare"
     suite: Suite
-    baseline: model.ModelInfo
+    baseline: model.ModelInfo | None
     candidate: model.ModelInfo
     judge: model.JudgeInfo
     cases: list[model.CaseResult]
@@ -32,6 +33,7 @@ class Run:
     budget_usd: float | None = None
     prices: str | None = None
     stopped: str | None = None
+    changes: model.Changes | None = None
 
 
 class Issued(NamedTuple):
@@ -40,7 +42,9 @@ class Issued(NamedTuple):
 
 
 @contextlib.contextmanager
-def recording(config: Config, suite: Suite, candidate: str) -> Iterator[Callable[[Run], Issued]]:
+def recording(
+    config: Config, suite: Suite, candidate: str, kind: model.Kind = "compare"
+) -> Iterator[Callable[[Run], Issued]]:
     """Bracket a run, from before its first call. Yields the function that issues its receipt."""
     key = ensure_secret(config.data.create().keys / HMAC_KEY_FILE, random_key).strip()
 
@@ -58,16 +62,20 @@ def recording(config: Config, suite: Suite, candidate: str) -> Iterator[Callable
 
 def _decided(config: Config, run: Run) -> model.Receipt:
     thresholds = model.Thresholds(**config.gate.model_dump())
-    decision, now = decide(run.cases, thresholds), datetime.now(UTC)
+    decision, now = decide(run.cases, thresholds, run.kind), datetime.now(UTC)
     return model.Receipt(
         version=1,
+        kind=run.kind,
+        changes=run.changes,
         id=f"{now:%Y%m%dT%H%M%SZ}-{os.urandom(3).hex()}",
         created_at=now.isoformat(timespec="seconds"),
         verdict=decision.verdict,
         reasons=decision.reasons,
         stopped=run.stopped,
         suite=model.SuiteInfo.model_validate(run.suite, from_attributes=True),
-        baseline=_side(run.baseline, [case.baseline for case in run.cases]),
+        baseline=_side(run.baseline, [c.baseline for c in run.cases if c.baseline])
+        if run.baseline
+        else None,
         candidate=_side(run.candidate, [case.candidate for case in run.cases]),
         judge=run.judge,
         thresholds=thresholds,

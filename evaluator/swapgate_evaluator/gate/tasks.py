@@ -1,0 +1,26 @@
+"""Regressions of single tasks against a saved baseline, which decide an `eval`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from swapgate_evaluator.receipt.model import CaseResult, Result
+
+SCORE_DROP = Fraction(15, 100)
+_STORAGE_ERROR = Fraction(1, 10**12)  # a score such as 2/3 is stored to 16 digits
+
+
+def regressed_tasks(cases: Sequence[CaseResult]) -> list[CaseResult]:
+    """The tasks that stopped passing, or whose score fell by 0.15 or more."""
+    return [case for case in cases if case.baseline and _regressed(case.baseline, case.candidate)]
+
+
+def _regressed(before: Result, after: Result) -> bool:
+    if (before.verdict, after.verdict) == ("pass", "fail"):
+        return True
+    if {before.verdict, after.verdict} & {"error", "unscored"}:
+        return False
+    if before.score is None or after.score is None:
+        return False
+    return Fraction(str(before.score)) - Fraction(str(after.score)) >= SCORE_DROP - _STORAGE_ERROR
