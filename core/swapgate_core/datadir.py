@@ -27,6 +27,11 @@ class DataDir:
         return self.root / "writer.lock"
 
     @property
+    def unclosed(self) -> Path:
+        """Exists while a writer has the store open, and after one was killed."""
+        return self.root / "writer.open"
+
+    @property
     def snapshot(self) -> Path:
         return self.root / "traces.duckdb"
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import fcntl
 import os
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -66,9 +67,20 @@ def random_key() -> bytes:
 
 
 @contextlib.contextmanager
-def exclusive(path: Path, *, wait: bool = False) -> Iterator[None]:
-    """Hold a lock that ends with the process. Raises BlockingIOError if it is taken."""
+def exclusive(path: Path, *, wait: float = 0) -> Iterator[None]:
+    """Hold a lock that ends with the process, waiting so many seconds for it, or for ever if True.
+
+    Raises BlockingIOError if it stays taken.
+    """
+    deadline = time.monotonic() + wait
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        while True:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | (0 if wait is True else fcntl.LOCK_NB))
+                break
+            except BlockingIOError:
+                if time.monotonic() >= deadline:
+                    raise
+                time.sleep(0.02)
         yield

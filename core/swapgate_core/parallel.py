@@ -23,6 +23,10 @@ class Mapper(Protocol):
         """Yield the results in the order of `items`. Work, items and results must pickle."""
 
 
+def in_process(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    return map(work, items)
+
+
 @contextlib.contextmanager
 def open_mapper(config: Config) -> Iterator[Mapper]:
     # Forking a process that runs DuckDB or gRPC threads can deadlock the child.

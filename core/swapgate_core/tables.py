@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
 import msgspec
 import pyarrow as pa
+import pyarrow.compute as pc
 
 Record = TypeVar("Record", bound=msgspec.Struct)
 
@@ -59,3 +60,8 @@ def from_table(kind: type[Record], table: pa.Table) -> list[Record]:
         columns[name] = values
     rows = zip(*columns.values(), strict=True)
     return [kind(**dict(zip(columns, row, strict=True))) for row in rows]
+
+
+def has_id(table: pa.Table, ids: Collection[str]) -> pa.ChunkedArray:
+    """A mask of the rows with these ids."""
+    return pc.is_in(table["id"], pa.array(list(ids), pa.string()))

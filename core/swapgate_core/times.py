@@ -1,9 +1,9 @@
-"""Durations as people write them."""
+"""Times, and durations as people write them."""
 
 from __future__ import annotations
 
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from swapgate_core.errors import UsageError
 
@@ -16,3 +16,8 @@ def parse_duration(text: str) -> timedelta:
     if not found:
         raise UsageError(f"{text!r} is not a duration", "Write one like 15m, 36h, 7d or 2w.")
     return timedelta(seconds=float(found[1]) * _SECONDS[found[2]])
+
+
+def utc_now() -> datetime:
+    """The present without a zone, as the store keeps times."""
+    return datetime.now(UTC).replace(tzinfo=None)

@@ -1,4 +1,4 @@
-"""The thread that owns the store and commits waiting batches as one group."""
+"""The thread that commits whatever is waiting as one group."""
 
 from __future__ import annotations
 
@@ -7,30 +7,33 @@ import queue
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from typing import Any, Generic, Self, TypeVar
+from typing import Generic, Self, TypeVar
 
-from swapgate_core.store.live import Store
+from swapgate_core.errors import StoreError
 
 Item = TypeVar("Item")
 Reply = TypeVar("Reply")
-Result = TypeVar("Result")
 
 _IDLE_SECONDS = 0.25
 log = logging.getLogger(__name__)
 
 
 class Writer(Generic[Item, Reply]):
-    def __init__(self, store: Store, commit: Callable[[Store, Sequence[Item]], list[Reply]]):
-        self._store, self._commit = store, commit
-        self._store_lock = threading.Lock()
+    def __init__(
+        self, commit: Callable[[Sequence[Item]], list[Reply]], upkeep: Callable[[], None]
+    ) -> None:
+        self.lock = threading.Lock()
+        """Held while the thread uses the store."""
+        self._commit, self._upkeep = commit, upkeep
         self._queue: queue.SimpleQueue[tuple[Item, Future[Reply]] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="writer")
+        self._failing = False
 
     def __enter__(self) -> Self:
         self._thread.start()
         return self
 
-    def __exit__(self, *_: Any) -> None:
+    def __exit__(self, *_: object) -> None:
         """Commit what is waiting, then stop."""
         self._queue.put(None)
         self._thread.join()
@@ -41,10 +44,6 @@ class Writer(Generic[Item, Reply]):
         self._queue.put((item, future))
         return future
 
-    def call(self, work: Callable[[Store], Result]) -> Result:
-        with self._store_lock:
-            return work(self._store)
-
     def _run(self) -> None:
         while True:
             try:
@@ -53,22 +52,34 @@ class Writer(Generic[Item, Reply]):
                 waiting = []
             while not self._queue.empty():
                 waiting.append(self._queue.get())
-            with self._store_lock:
+            with self.lock:
                 if group := [entry for entry in waiting if entry]:
                     self._write(group)
                 try:
-                    self._store.maintain()
+                    self._upkeep()
                 except Exception as error:
-                    log.error("Cannot seal or publish: %s", error)
+                    self._report(error)
             if None in waiting:
                 return
 
     def _write(self, group: list[tuple[Item, Future[Reply]]]) -> None:
         try:
-            replies = self._commit(self._store, [item for item, _ in group])
+            replies = self._commit([item for item, _ in group])
         except Exception as error:
+            if len(group) > 1 and not isinstance(error, StoreError):
+                for entry in group:  # one batch is at fault, and must not cost the others
+                    self._write([entry])
+                return
+            self._report(error)
             for _, future in group:
                 future.set_exception(error)
         else:
+            self._failing = False
             for (_, future), reply in zip(group, replies, strict=True):
                 future.set_result(reply)
+
+    def _report(self, error: Exception) -> None:
+        """Log the first failure of a spell, not one a batch."""
+        if not self._failing:
+            log.error("%s", error, exc_info=not isinstance(error, StoreError))
+        self._failing = True

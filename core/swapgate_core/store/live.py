@@ -1,10 +1,10 @@
-"""The store's one writer."""
+"""The live database and the segments that it lists: what one transaction can change."""
 
 from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Self
 
 import duckdb
@@ -13,157 +13,198 @@ import pyarrow.compute as pc
 
 from swapgate_core.datadir import DataDir
 from swapgate_core.errors import StoreError, StoreLockedError
-from swapgate_core.files import exclusive
+from swapgate_core.files import exclusive, fsync
 from swapgate_core.store import schema, snapshot
-from swapgate_core.store.segments import list_segments, write_segment
-from swapgate_core.tables import schema_of
-
-SEAL_ROWS = 16_384
-SEAL_BYTES = 32 * 2**20
-SEAL_SECONDS = 600.0
-PUBLISH_SECONDS = 0.8
+from swapgate_core.store.segments import Segment, list_segments
+from swapgate_core.tables import has_id, schema_of
+from swapgate_core.times import utc_now
 
 _SETTINGS: schema.Settings = schema.SETTINGS | {
     "threads": 1,
     "force_compression": "uncompressed",  # hot rows are short-lived: compressing them is waste
     "checkpoint_threshold": "1GB",  # sealing checkpoints, once the hot rows are gone
 }
+_LOCK_SECONDS = 1.5  # outlasts a reader that is only repairing the snapshot
 _NO_TIME = pa.scalar(0, pa.timestamp("us"))
 
 
 class Store:
-    """Used by one thread of one process at a time."""
+    """The one writer. Used by one thread at a time."""
 
     def __init__(self, data: DataDir) -> None:
         self.data = data.create()
+        self.unpublished = False
+        self._damaged = False
         with contextlib.ExitStack() as stack:
             try:
-                stack.enter_context(exclusive(data.writer_lock))
+                stack.enter_context(exclusive(data.writer_lock, wait=_LOCK_SECONDS))
             except BlockingIOError:
                 raise StoreLockedError(
                     f"Another swapgate process is writing to {data.root}",
                     "Stop it, or give this one its own SWAPGATE_DATA_DIR.",
                 ) from None
-            self.sql = stack.enter_context(duckdb.connect(data.live, config=_SETTINGS))
-            self._prepare()
+            self._connect()
+            stack.callback(lambda: self.sql.close())
+            data.unclosed.touch()
+            with self.transaction():
+                self.set_state({"version": str(schema.FORMAT_VERSION), "root": str(data.root)})
+            self.publish()
             self._resources = stack.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         with self._resources:
-            if self._unpublished:
+            if self.unpublished:
                 self.publish()
+            if not failure:
+                self.data.unclosed.unlink()
 
-    def _prepare(self) -> None:
+    def _connect(self) -> None:
+        self.sql = duckdb.connect(self.data.live, config=_SETTINGS)
         self.sql.execute(schema.BOOKKEEPING)
         schema.check_version(self.state(), self.data.root)
-        self._hot: dict[str, list[pa.Table]] = {}
-        with self.transaction():
-            self.set_state({"version": str(schema.FORMAT_VERSION), "root": str(self.data.root)})
-            for stream, kind in schema.STREAMS.items():
-                (self.data.segments / stream).mkdir(parents=True, exist_ok=True)
-                self.sql.register("batch", schema_of(kind).empty_table())
-                self.sql.execute(f"create table if not exists hot_{stream} as from batch")
-                self._hot[stream] = [self.sql.table(f"hot_{stream}").to_arrow_table()]
+        for stream, kind in schema.STREAMS.items():
+            (self.data.segments / stream).mkdir(parents=True, exist_ok=True)
+            self.sql.register("batch", schema_of(kind).empty_table())
+            self.sql.execute(f"create table if not exists hot_{stream} as from batch")
         self.segments = list_segments(self.sql)
-        listed = {segment.path(self.data) for segment in self.segments}
-        for unlisted in set(self.data.segments.glob("*/*.parquet")) - listed:
-            unlisted.unlink()  # written by a seal that was killed before its commit
-        self._sealed_at = time.monotonic()
-        self.publish()
+        # The hot rows are kept in memory too, so that sealing need not read them back.
+        self._hot = {s: [self.sql.table(f"hot_{s}").to_arrow_table()] for s in schema.STREAMS}
+        self.hot_bytes = sum(tables[0].nbytes for tables in self._hot.values())
+
+    @contextlib.contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """After any failure, such as a full disk, start again from what is on disk."""
+        try:
+            if self._damaged:
+                self.sql.close()
+                self._connect()
+                self._damaged = False
+            yield
+        except BaseException as error:
+            self._damaged = True
+            with contextlib.suppress(duckdb.Error):
+                self.sql.rollback()
+            if isinstance(error, duckdb.OperationalError | duckdb.FatalException | OSError):
+                raise StoreError(
+                    f"Cannot write to {self.data.root}: {error}", "Check the disk's free space."
+                ) from error
+            raise
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
         """What is written inside is on disk afterwards, or none of it is."""
-        before = {stream: list(tables) for stream, tables in self._hot.items()}
-        try:
+        with self._guarded():
             self.sql.begin()
             yield
             self.sql.commit()
-        except BaseException as error:
-            self._hot = before
-            with contextlib.suppress(duckdb.Error):  # a failed commit has rolled itself back
-                self.sql.rollback()
-            if isinstance(error, duckdb.Error):
-                raise StoreError(f"Cannot write to {self.data.root}: {error}") from error
-            raise
-        self._unpublished = True
+        self.unpublished = True
 
     def state(self, prefix: str = "") -> dict[str, str]:
         return schema.read_state(self.sql, prefix)
 
     def set_state(self, values: Mapping[str, str]) -> None:
-        keys = list(values)
-        self.sql.execute("delete from state where key in ?", [keys])
-        self.sql.execute(
-            "insert into state select unnest(?), unnest(?)", [keys, [*values.values()]]
-        )
+        """An empty value removes its key. Keys with a colon stay out of the snapshot."""
+        self.sql.register("batch", pa.table({"key": [*values], "value": [*values.values()]}))
+        self.sql.execute("delete from state where key in (select key from batch)")
+        self.sql.execute("insert into state from batch where value != ''")
 
-    def claim(self, table: pa.Table) -> pa.Table:
-        """Return the rows whose ids the store has never seen, and remember those ids.
+    def count(self, counts: Mapping[tuple[str, str, str], int]) -> None:
+        """Add to the number of records by source, outcome and reason."""
+        rows = ", ".join(["(?, ?, ?, ?, ?)"] * len(counts))
+        now = utc_now()
+        values = [value for key, records in counts.items() for value in (now, *key, records)]
+        self.sql.execute(f"insert into intake values {rows}", values)
 
-        A resend has its original's time, so only that stretch of `seen` is searched.
+    def claim(self, table: pa.Table) -> list[bool]:
+        """Say which rows have ids that the store has never seen, and remember those ids.
+
+        A resend has its original's time, so only that stretch of `seen` is searched. Ids outlive
+        their rows: an erased or archived event does not come back with a resend.
         """
         keys = pa.table({"id": table["id"], "ts": table["ts"].fill_null(_NO_TIME)})
         span = pc.min_max(keys["ts"]).as_py()
         self.sql.register("batch", keys)
         known = self.sql.execute(
-            "select id from batch where md5_number(id) in "
-            "(select key from seen where ts between ? and ?)",
+            "select id from (select key from seen where ts between ? and ?) "
+            "join batch on key = md5_number(id)",
             [span["min"], span["max"]],
         ).fetchall()
+        fresh = [True] * len(keys)
         if known or len(keys["id"].unique()) < len(keys):
-            skip = {row[0] for row in known}
-            first = {id_: n for n, id_ in reversed(list(enumerate(keys["id"].to_pylist())))}
-            fresh = pa.array(sorted(n for id_, n in first.items() if id_ not in skip), pa.int64())
-            table = table.take(fresh)
-            self.sql.register("batch", keys.take(fresh))
+            taken = {row[0] for row in known}
+            for index, row_id in enumerate(keys["id"].to_pylist()):
+                fresh[index] = row_id not in taken
+                taken.add(row_id)
+            self.sql.register("batch", keys.filter(fresh))
         self.sql.execute("insert into seen select md5_number(id), ts from batch")
-        now = pa.scalar(time.time_ns() // 1000, pa.timestamp("us"))
-        return table.set_column(1, "ts", table["ts"].fill_null(now))
+        return fresh
 
-    def append(self, stream: str, table: pa.Table) -> None:
+    def append(self, stream: str, table: pa.Table) -> pa.Table:
+        """Add hot rows and return them, with the present for the time of those that had none."""
+        now = pa.scalar(utc_now(), pa.timestamp("us"))
+        table = table.set_column(1, "ts", table["ts"].fill_null(now))
         self.sql.register("batch", table)
         self.sql.execute(f"insert into hot_{stream} from batch")
         self._hot[stream].append(table)
+        self.hot_bytes += table.get_total_buffer_size()
+        return table
 
-    def count(self, counts: Mapping[tuple[str, str, str], int]) -> None:
-        """Add to the number of records by source, outcome and reason."""
-        rows = ", ".join(["(make_timestamp(?), ?, ?, ?, ?)"] * len(counts))
-        now = time.time_ns() // 1000
-        values = [value for key, records in counts.items() for value in (now, *key, records)]
-        self.sql.execute(f"insert into intake values {rows}", values)
+    def hot(self, stream: str) -> pa.Table:
+        return pa.concat_tables(self._hot[stream])
 
-    def maintain(self) -> None:
-        """Seal and publish whatever is due. Call it several times a second."""
-        hot = [table for tables in self._hot.values() for table in tables]
-        rows = sum(map(len, hot))
-        if (
-            rows >= SEAL_ROWS
-            or sum(table.get_total_buffer_size() for table in hot) >= SEAL_BYTES
-            or (rows and time.monotonic() - self._sealed_at >= SEAL_SECONDS)
-        ):
-            self.seal()
-        if self._unpublished and time.monotonic() - self._published_at >= PUBLISH_SECONDS:
+    def remove_hot(self, stream: str, ids: Collection[str]) -> None:
+        self.sql.execute(f"delete from hot_{stream} where id in (select unnest(?))", [list(ids)])
+        hot = self.hot(stream)
+        self._hot[stream] = [hot.filter(pc.invert(has_id(hot, ids))).combine_chunks()]
+        self.hot_bytes += self._hot[stream][0].nbytes - hot.nbytes
+
+    def clear_hot(self) -> None:
+        for stream, kind in schema.STREAMS.items():
+            self.sql.execute(f"create or replace table hot_{stream} as from hot_{stream} limit 0")
+            self._hot[stream] = [schema_of(kind).empty_table()]
+        self.hot_bytes = 0
+        self.sql.execute(f"create or replace table intake as {schema.INTAKE_TOTALS}")
+
+    def swap_segments(self, old: Sequence[Segment], new: Sequence[Segment]) -> None:
+        """Change the list. Old files stay, for readers of earlier snapshots, until deleted."""
+        for segment in old:
+            self.sql.execute("delete from segments where name = ?", [segment.name])
+            segment.path(self.data).touch()
+        for segment in new:
+            self.sql.execute("insert into segments values (?, ?, ?, ?, ?, ?)", segment)
+        gone = set(old)
+        self.segments = [*(segment for segment in self.segments if segment not in gone), *new]
+
+    def delete_unlisted(self, older_than: float = 0) -> None:
+        """Delete files that left the list so many seconds ago, or that a kill kept off it."""
+        if self.unpublished:
             self.publish()
+        listed = {segment.name for segment in self.segments}
+        for path in self.data.segments.glob("*/*.parquet"):
+            if path.name not in listed and path.stat().st_mtime <= time.time() - older_than:
+                path.unlink()
 
-    def seal(self) -> None:
-        """Move the hot rows into segments."""
-        full = {s: pa.concat_tables(t) for s, t in self._hot.items() if any(map(len, t))}
-        sealed = [write_segment(self.data, stream, table) for stream, table in full.items()]
-        with self.transaction():
-            for segment in sealed:
-                hot = f"hot_{segment.stream}"
-                self.sql.execute("insert into segments values (?, ?, ?, ?, ?, ?)", segment)
-                self.sql.execute(f"create or replace table {hot} as from {hot} limit 0")
-                self._hot[segment.stream] = []
-        self.segments += sealed
-        self._sealed_at = time.monotonic()
-        self.sql.execute("checkpoint")
+    def checkpoint(self) -> None:
+        with self._guarded():
+            self.sql.execute("checkpoint")
 
     def publish(self) -> None:
-        snapshot.publish(self.sql, self.data, self.segments)
-        self._unpublished = False
-        self._published_at = time.monotonic()
+        with self._guarded():
+            snapshot.publish(self.sql, self.data, self.segments)
+        self.unpublished = False
+
+    def rebuild(self) -> None:
+        """Copy the live database into a new file: deleted text stays in the old one's blocks."""
+        staged = self.data.root / "live.staged"
+        with self._guarded():
+            for leftover in self.data.root.glob("live.staged*"):
+                leftover.unlink()
+            self.sql.execute(f"checkpoint; attach {schema.quote(staged)} as rebuilt")
+            self.sql.execute("copy from database live to rebuilt; detach rebuilt")
+            self.sql.close()
+            staged.replace(self.data.live)
+            fsync(self.data.root)
+            self._connect()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import duckdb
@@ -17,6 +17,7 @@ from swapgate_core.event import TraceEvent
 from swapgate_core.store import reader, schema
 from swapgate_core.store.segments import list_segments
 from swapgate_core.tables import JSON_COLUMNS, from_table
+from swapgate_core.times import utc_now
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Part:
 
 def select(config: Config, since: timedelta | None = None, where: str | None = None) -> list[Part]:
     """The events of the last `since` that meet the SQL condition `where`."""
-    start = datetime.now(UTC).replace(tzinfo=None) - since if since else datetime.min
+    start = utc_now() - since if since else datetime.min
     condition = f"ts >= timestamp {schema.quote(start.isoformat())}"
     if where:
         condition += f" and ({where}\n)"

@@ -23,9 +23,16 @@ create table if not exists state (key varchar, value varchar);
 create table if not exists seen (key uhugeint, ts timestamp);
 create table if not exists segments (
     stream varchar, name varchar, rows bigint, bytes bigint, first_ts timestamp, last_ts timestamp);
+create table if not exists fragments (
+    id varchar, event_id varchar, sequence bigint, body varchar, arrived timestamp);
 create table if not exists intake (
     ts timestamp, source varchar, outcome varchar, reason varchar, records bigint);
 """
+
+INTAKE_TOTALS = (
+    "select max(ts) as ts, source, outcome, reason, sum(records)::bigint as records "
+    "from intake group by all"
+)
 
 _AS_JSON = ", ".join(f"{c}::json as {c}" for c in ("messages", "tools", "params", "tool_calls"))
 

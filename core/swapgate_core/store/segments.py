@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -23,16 +24,24 @@ class Segment(NamedTuple):
     stream: str
     name: str
     rows: int
-    bytes: int
+    bytes: int  # in memory, not on disk
     first_ts: datetime
     last_ts: datetime
 
     def path(self, data: DataDir) -> Path:
         return data.segments / self.stream / self.name
 
+    def spans(self, time: datetime) -> bool:
+        return self.first_ts <= time <= self.last_ts
+
 
 def list_segments(database: duckdb.DuckDBPyConnection) -> list[Segment]:
     return [Segment(*row) for row in database.execute("from segments order by name").fetchall()]
+
+
+def read_parquet(where: Path | pa.NativeFile, columns: Sequence[str] | None = None) -> pa.Table:
+    with pq.ParquetFile(where) as file:
+        return file.read(columns, use_threads=False)
 
 
 def write_parquet(table: pa.Table, where: Path | pa.NativeFile) -> None:
@@ -51,9 +60,13 @@ def write_segment(data: DataDir, stream: str, table: pa.Table) -> Segment:
     """Write and flush a new file. It is no part of the store until a transaction lists it."""
     span = pc.min_max(table["ts"]).as_py()
     name = f"{time.time_ns():x}-{os.urandom(4).hex()}.parquet"
-    segment = Segment(stream, name, table.num_rows, 0, span["min"], span["max"])
+    segment = Segment(stream, name, table.num_rows, table.nbytes, span["min"], span["max"])
     path = segment.path(data)
-    write_parquet(table, path)
-    fsync(path)
+    try:
+        write_parquet(table, path)
+        fsync(path)
+    except OSError:
+        path.unlink(missing_ok=True)
+        raise
     fsync(path.parent)
-    return segment._replace(bytes=path.stat().st_size)
+    return segment

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 import duckdb
 
 from swapgate_core.datadir import DataDir
-from swapgate_core.store.schema import STREAMS, parquet_scan, quote, view_query
+from swapgate_core.store.schema import INTAKE_TOTALS, STREAMS, parquet_scan, quote, view_query
 from swapgate_core.store.segments import Segment
 
-_COPIES = """
+_COPIES = f"""
 create table snapshot.hot_traces as from hot_traces;
 create table snapshot.hot_rejects as from hot_rejects;
 create table snapshot.segments as from segments;
-create table snapshot.intake as from intake;
+create table snapshot.intake as {INTAKE_TOTALS};
 create table snapshot.state as from state where not contains(key, ':');
 """
 

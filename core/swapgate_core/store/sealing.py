@@ -1,0 +1,73 @@
+"""Moving rows between the hot table and segments."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from swapgate_core.store.live import Store
+from swapgate_core.store.schema import STREAMS
+from swapgate_core.store.segments import Segment, read_parquet, write_segment
+from swapgate_core.tables import has_id
+
+SEGMENT_BYTES = 32 * 2**20
+"""About 16,000 ordinary calls, measured in memory."""
+
+_SMALL_BYTES = SEGMENT_BYTES // 4
+_MERGE_AT = 8
+
+
+def seal(store: Store, keep: Collection[str] = ()) -> None:
+    """Seal the hot rows, except those whose ids are in `keep`.
+
+    A file is flushed before the transaction that lists it, so a kill leaves the rows hot.
+    """
+    with store.transaction():
+        hot = {stream: store.hot(stream) for stream in STREAMS}
+        store.clear_hot()
+        for stream, table in hot.items():
+            if keep:
+                kept = has_id(table, keep)
+                store.append(stream, table.filter(kept).combine_chunks())
+                table = table.filter(pc.invert(kept))
+            if len(table):
+                store.swap_segments([], [write_segment(store.data, stream, table)])
+    store.checkpoint()
+
+
+def merge_small(store: Store) -> None:
+    """Keep the number of files in proportion to the data, however slowly it arrives."""
+    for stream in STREAMS:
+        small = [s for s in store.segments if s.stream == stream and s.bytes < _SMALL_BYTES]
+        if len(small) < _MERGE_AT:
+            continue
+        merged: list[Segment] = []
+        while small and sum(segment.bytes for segment in merged) < SEGMENT_BYTES:
+            merged.append(small.pop(0))
+        with store.transaction():
+            table = pa.concat_tables(read_parquet(segment.path(store.data)) for segment in merged)
+            store.swap_segments(merged, [write_segment(store.data, stream, table)])
+
+
+def replace_events(store: Store, events: pa.Table) -> None:
+    """Inside a transaction, put new versions of events wherever the old ones lie.
+
+    An event that is no longer in the store stays out of it.
+    """
+    is_hot = pc.is_in(events["id"], store.hot("traces")["id"].combine_chunks())
+    if len(hot := events.filter(is_hot)):
+        store.remove_hot("traces", hot["id"].to_pylist())
+        store.append("traces", hot)
+    sealed = events.filter(pc.invert(is_hot))
+    times = sealed["ts"].to_pylist()
+    for segment in list(store.segments) if times else ():
+        if segment.stream == "traces" and any(segment.spans(time) for time in times):
+            path = segment.path(store.data)
+            here = sealed.filter(has_id(sealed, read_parquet(path, ["id"])["id"].to_pylist()))
+            if len(here):
+                table = read_parquet(path)
+                others = table.filter(pc.invert(has_id(table, here["id"].to_pylist())))
+                new = write_segment(store.data, "traces", pa.concat_tables([others, here]))
+                store.swap_segments([segment], [new])

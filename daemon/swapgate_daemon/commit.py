@@ -1,0 +1,99 @@
+"""Writing a group of redacted batches in one transaction."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from swapgate_core.store.live import Store
+from swapgate_daemon import twins
+from swapgate_daemon.join import Joiner
+
+
+@dataclass
+class Redacted:
+    """A batch that may reach disk."""
+
+    source: str
+    tables: dict[str, pa.Table]  # any of `traces`, `rejects` and `fragments`
+    skipped: Counter[str]
+    state: dict[str, str]
+
+
+@dataclass
+class Outcome:
+    """What became of the records of one or more batches."""
+
+    stored: int = 0
+    duplicates: int = 0
+    fragments: int = 0  # log records, which are joined to their spans
+    rejected: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    def add(self, other: Outcome) -> None:
+        self.stored += other.stored
+        self.duplicates += other.duplicates
+        self.fragments += other.fragments
+        self.rejected += other.rejected
+        self.skipped += other.skipped
+
+
+def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Outcome]:
+    with store.transaction():
+        events, fresh = _append_new(store, "traces", batches)
+        _append_new(store, "rejects", batches)
+        joiner.add(events, _gather("fragments", batches))
+        flags = iter(fresh)
+        outcomes = [_outcome(batch, flags) for batch in batches]
+        counts = _counts(batches, outcomes)
+        if events is not None and joiner.expects_more and (dropped := twins.drop_twins(store)):
+            counts["otel", "stored", ""] -= dropped
+            counts["otel", "skipped", twins.REASON] += dropped
+        if any(counts.values()):
+            store.count({key: records for key, records in counts.items() if records})
+        if state := {key: value for batch in batches for key, value in batch.state.items()}:
+            store.set_state(state)
+    return outcomes
+
+
+def _gather(name: str, batches: Sequence[Redacted]) -> pa.Table | None:
+    tables = [batch.tables[name] for batch in batches if batch.tables.get(name)]
+    if not tables:
+        return None
+    table = pa.concat_tables(tables)
+    return table.combine_chunks() if len(table) < 64 * len(tables) else table
+
+
+def _append_new(
+    store: Store, stream: str, batches: Sequence[Redacted]
+) -> tuple[pa.Table | None, list[bool]]:
+    """Return the rows that were new, and a flag for each row that was offered."""
+    if (table := _gather(stream, batches)) is None:
+        return None, []
+    fresh = store.claim(table)
+    return store.append(stream, table if all(fresh) else table.filter(fresh)), fresh
+
+
+def _outcome(batch: Redacted, fresh: Iterator[bool]) -> Outcome:
+    rows = Counter({name: len(table) for name, table in batch.tables.items()})
+    stored = sum(itertools.islice(fresh, rows["traces"]))
+    return Outcome(
+        stored, rows["traces"] - stored, rows["fragments"], rows["rejects"], batch.skipped
+    )
+
+
+def _counts(
+    batches: Sequence[Redacted], outcomes: Sequence[Outcome]
+) -> Counter[tuple[str, str, str]]:
+    counts: Counter[tuple[str, str, str]] = Counter()
+    for batch, outcome in zip(batches, outcomes, strict=True):
+        counts[batch.source, "stored", ""] += outcome.stored
+        counts[batch.source, "duplicate", ""] += outcome.duplicates
+        counts[batch.source, "log record", ""] += outcome.fragments
+        counts[batch.source, "rejected", ""] += outcome.rejected
+        counts.update({(batch.source, "skipped", why): n for why, n in batch.skipped.items()})
+    return counts

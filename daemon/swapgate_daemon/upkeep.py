@@ -1,0 +1,71 @@
+"""When to seal, publish and tidy the store."""
+
+from __future__ import annotations
+
+import time
+
+from swapgate_core.config import Config
+from swapgate_core.store import erase, sealing
+from swapgate_core.store.live import Store
+from swapgate_core.times import utc_now
+from swapgate_daemon.join import Joiner
+
+_PUBLISH_SECONDS = 0.8
+_SWEEP_SECONDS = 30.0
+_SEAL_SECONDS = 3600.0
+_RETIRED_SECONDS = 3600.0  # how long a client may keep one snapshot open
+
+_CHEAP_TO_PUBLISH = 4 * 2**20
+"""Past this many hot bytes, sealing them once is cheaper than copying them into every snapshot."""
+
+
+class _Every:
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._next = seconds, time.monotonic() + seconds
+
+    def due(self) -> bool:
+        if is_due := time.monotonic() >= self._next:
+            self._next = time.monotonic() + self._seconds
+        return is_due
+
+
+class Upkeep:
+    def __init__(self, config: Config, store: Store, joiner: Joiner) -> None:
+        self._store, self._joiner, self._retention = store, joiner, config.store.retention
+        self._publish, self._sweep = _Every(_PUBLISH_SECONDS), _Every(_SWEEP_SECONDS)
+        self._hourly = _Every(_SEAL_SECONDS)
+        self._kept_bytes = 0  # what the last seal left hot
+        erase.resume_erasure(store)
+        self._tidy()
+
+    def tick(self) -> None:
+        """Do whatever is due. Called after every commit, and several times a second when idle."""
+        store = self._store
+        publish = store.unpublished and self._publish.due()
+        self._seal_above(_CHEAP_TO_PUBLISH if publish else sealing.SEGMENT_BYTES)
+        if publish:
+            store.publish()
+        if self._sweep.due():
+            self._joiner.sweep()
+        if self._hourly.due():
+            self._seal_above(-1)
+            self._tidy()
+
+    def finish(self) -> None:
+        self._seal_above(_CHEAP_TO_PUBLISH)
+        self._expire()
+
+    def _seal_above(self, size: int) -> None:
+        if self._store.hot_bytes - self._kept_bytes > size:
+            sealing.seal(self._store, keep=self._joiner.unsettled)
+            self._kept_bytes = self._store.hot_bytes
+            sealing.merge_small(self._store)
+
+    def _tidy(self) -> None:
+        self._joiner.sweep()
+        self._expire()
+        self._store.delete_unlisted(older_than=_RETIRED_SECONDS)
+
+    def _expire(self) -> None:
+        if self._retention:
+            erase.expire(self._store, utc_now() - self._retention)
