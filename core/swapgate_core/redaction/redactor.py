@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hmac
-import re
 from typing import Any
 
 import msgspec
@@ -12,9 +11,9 @@ import pyarrow.compute as pc
 import re2
 
 from swapgate_core.config.redaction import RedactionConfig
+from swapgate_core.redaction.kinds import KINDS
+from swapgate_core.redaction.spelling import canonical
 from swapgate_core.tables import JSON_COLUMNS
-
-PSEUDONYM = re.compile(r"<([A-Z][A-Z_]*)_([0-9a-f]{12,})>")
 
 _PATTERNS = {
     "EMAIL": r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
@@ -68,7 +67,13 @@ class Redactor:
     def _json(self, text: str) -> str:
         return msgspec.json.encode(self.value(msgspec.json.decode(text))).decode()
 
+    def pseudonyms(self, value: str) -> set[str]:
+        """Every pseudonym that `value` could have been stored under, by any kind or profile."""
+        return {self._name(kind, value) for kind in KINDS}
+
     def _pseudonym(self, match: Any) -> str:
-        spelling = re.sub(r"[ ()-]", "", match[0].lower())
-        digest = hmac.digest(self._key, spelling.encode(), "sha256")
-        return f"<{match.lastgroup}_{digest[:8].hex()}>"
+        return self._name(match.lastgroup, match[0])
+
+    def _name(self, kind: str, value: str) -> str:
+        digest = hmac.digest(self._key, f"{kind}:{canonical(kind, value)}".encode(), "sha256")
+        return f"<{kind}_{digest[:8].hex()}>"
