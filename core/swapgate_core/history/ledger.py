@@ -1,0 +1,143 @@
+"""The layout of the receipts folder.
+
+    ID.json              a receipt, never changed
+    history/ledger.json  every run in order of starting, and every receipt in order of issue
+    history/ID.lock      held by the process of a run for as long as it lives
+
+The ledger is replaced whole under a lock, so readers need none. Paths are made of ids alone:
+names of suites and models are users' text.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from swapgate_core.datadir import DataDir
+from swapgate_core.errors import StoreError
+from swapgate_core.files import exclusive, write_atomic
+
+VERSION = 1
+
+Kind = Literal["compare", "eval"]
+Verdict = Literal["pass", "fail", "inconclusive"]
+Id = Annotated[str, msgspec.Meta(pattern=r"^\d{8}T\d{6}Z-[0-9a-f]+$")]
+
+
+class Started(msgspec.Struct, frozen=True, kw_only=True):
+    id: Id
+    kind: Kind
+    suite: str
+    candidate: str
+    started_at: str
+
+
+class Link(msgspec.Struct, frozen=True, kw_only=True):
+    """A receipt's place in the chain, with enough of its content to draw a trend."""
+
+    id: Id
+    run_id: Id
+    content_hash: str
+    finished_at: str
+    verdict: Verdict
+    suite_hash: str
+    baseline: str | None
+    baseline_pass_rate: float | None
+    candidate_pass_rate: float
+    cases: int
+    spend_usd: float | None
+    reviewed_by: str | None
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class Ledger(_Versioned):
+    runs: list[Started]
+    receipts: list[Link]
+
+
+def new_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{os.urandom(4).hex()}"
+
+
+def receipt_path(data: DataDir, receipt_id: str) -> Path:
+    return data.receipts / f"{receipt_id}.json"
+
+
+def ledger_path(data: DataDir) -> Path:
+    return data.receipts / "history" / "ledger.json"
+
+
+def read_ledger(data: DataDir) -> Ledger:
+    path = ledger_path(data)
+    if not path.exists():
+        return Ledger(VERSION, [], [])
+    text = path.read_bytes()
+    try:
+        if (version := msgspec.json.decode(text, type=_Versioned).version) > VERSION:
+            raise StoreError(f"{path} has format version {version}", "Upgrade swapgate.")
+        return msgspec.json.decode(text, type=Ledger)
+    except msgspec.DecodeError as error:
+        raise StoreError(
+            f"{path} is damaged: {error}", "Restore it, or move it away to begin a new history."
+        ) from error
+
+
+@contextlib.contextmanager
+def running(data: DataDir, kind: Kind, suite: str, candidate: str) -> Iterator[Started]:
+    """Record that a run has started, and show it as live until the block or the process ends."""
+    run_id = new_id()
+    lock = _lock_path(data, run_id)
+    try:
+        with exclusive(lock):
+            with _editing(data) as ledger:
+                now = datetime.now(UTC).isoformat(timespec="seconds")
+                run = Started(
+                    id=run_id, kind=kind, suite=suite, candidate=candidate, started_at=now
+                )
+                ledger.runs.append(run)
+            yield run
+    finally:
+        lock.unlink(missing_ok=True)
+
+
+def is_live(data: DataDir, run: Started) -> bool:
+    try:
+        with _lock_path(data, run.id).open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False
+
+
+@contextlib.contextmanager
+def chaining(data: DataDir) -> Iterator[list[Link]]:
+    """Yield the chain to one writer at a time, who writes a receipt and then appends its link.
+
+    A crash between the two leaves a file outside the chain, and a run that did not finish.
+    """
+    with _editing(data) as ledger:
+        yield ledger.receipts
+
+
+@contextlib.contextmanager
+def _editing(data: DataDir) -> Iterator[Ledger]:
+    with exclusive(_lock_path(data, "ledger"), wait=True):
+        ledger = read_ledger(data)
+        yield ledger
+        write_atomic(ledger_path(data), msgspec.json.encode(ledger))
+
+
+def _lock_path(data: DataDir, name: str) -> Path:
+    return ledger_path(data).with_name(f"{name}.lock")
