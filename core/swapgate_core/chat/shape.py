@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-import msgspec
+from swapgate_core.chat.values import as_name, as_text
 
 Message = dict[str, Any]
 """`role` and `content` (text, None, or a list of parts), and `tool_calls` or `tool_call_id`."""
@@ -16,14 +16,10 @@ Tool = dict[str, Any]
 """`type` and `function`, which holds `name`, `description` and `parameters`."""
 
 
-def as_text(value: Any) -> str:
-    """Text as it is, and anything else as JSON."""
-    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
-
-
-def tool_call(call_id: str | None, name: str | None, arguments: Any) -> ToolCall:
-    function = {"name": name, "arguments": "{}" if arguments is None else as_text(arguments)}
-    return {"id": call_id, "type": "function", "function": function}
+def tool_call(call_id: Any, name: Any, arguments: Any) -> ToolCall:
+    text = "{}" if arguments is None or arguments == "" else as_text(arguments)
+    function = {"name": as_name(name) or "", "arguments": text}
+    return {"id": as_name(call_id), "type": "function", "function": function}
 
 
 def text_of(message: Message) -> str:

@@ -1,0 +1,135 @@
+"""Conversations of any shape as OpenAI chat messages."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Any
+
+from swapgate_core.chat.parts import Part, are_parts, sort_parts, to_call
+from swapgate_core.chat.shape import Message, ToolCall
+from swapgate_core.chat.values import as_name, as_object, as_text, first, wrong_type
+
+_ROLES = {role: role for role in ("system", "developer", "user", "assistant", "tool")} | {
+    "human": "user",
+    "ai": "assistant",
+    "model": "assistant",
+    "chatbot": "assistant",
+    "function": "tool",
+}
+_SPEAKERS = frozenset({"system", "user", "assistant"})
+
+
+def to_messages(items: Any, role: str = "user") -> list[Message]:
+    """Read a list of messages or Responses items, one message, or bare text.
+
+    `role` is given to whatever names none. Each tool result becomes one `tool` message.
+    """
+    if type(items) is not list:
+        if not isinstance(items, (str, dict)):
+            raise wrong_type("The conversation", items, "an array of messages")
+        items = [items]
+    messages: list[Message] = []
+    for item in items:
+        # Nearly every message is one text from one speaker, so that case is kept short.
+        try:
+            speaker = item["role"]
+            if "parts" in item:
+                (part,) = item["parts"]
+                text = part["content"] if part["type"] == "text" else None
+            else:
+                text = item["content"]
+            if (
+                type(text) is str
+                and text
+                and speaker in _SPEAKERS
+                and (len(item) == 2 or not (item.get("tool_calls") or item.get("function_call")))
+            ):
+                messages.append({"role": speaker, "content": text})
+                continue
+        except (KeyError, TypeError, ValueError):
+            pass
+        _add(messages, item, role)
+    return messages
+
+
+def pair_calls(messages: list[Message]) -> None:
+    """Give ids to tool calls and results that came without, pairing them in order."""
+    unanswered: deque[str] = deque()
+    for position, message in enumerate(messages):
+        if calls := message.get("tool_calls"):
+            for index, call in enumerate(calls):
+                call["id"] = call["id"] or f"call_{position}_{index}"
+            unanswered = deque(call["id"] for call in calls)
+        elif message["role"] == "tool" and unanswered:
+            due = unanswered.popleft()
+            message["tool_call_id"] = message.get("tool_call_id") or due
+
+
+def _add(messages: list[Message], item: Any, default_role: str) -> None:
+    if isinstance(item, str):
+        messages.append({"role": default_role, "content": item})
+    elif not isinstance(item, dict):
+        if item is not None:
+            raise wrong_type("A message", item, "an object")
+    elif (role := _role(item)) or not ("type" in item or are_parts([item])):
+        if not role and not item.keys() & {"content", "parts", "tool_calls", "function_call"}:
+            raise wrong_type("A message", item, "one with a role or content")
+        messages += _from_message(role or default_role, item)
+    elif item.get("type") == "message":
+        messages += _from_message(default_role, item)
+    else:
+        _add_loose_part(messages, item, default_role)
+
+
+def _role(item: dict[str, Any]) -> str | None:
+    if named := as_name(item.get("role")):
+        named = named.strip().lower()
+        return _ROLES.get(named, named)
+    # LangChain's messages name their speaker in `type`.
+    kind = as_name(item.get("type"))
+    return _ROLES.get(kind) if kind and "content" in item else None
+
+
+def _add_loose_part(messages: list[Message], part: Part, role: str) -> None:
+    """Responses lists tool calls and their results beside the messages, not inside them."""
+    content, calls, results = sort_parts([part])
+    messages += results
+    if calls and messages and messages[-1]["role"] == "assistant":
+        messages[-1].setdefault("tool_calls", []).extend(calls)
+    elif calls or content:
+        messages.append(_message("assistant" if calls else role, content, calls))
+
+
+def _from_message(role: str, item: dict[str, Any]) -> list[Message]:
+    body = first(item, "parts", "content", "text", "refusal")
+    if isinstance(body, dict) and are_parts([body]):
+        body = [body]
+    if not isinstance(body, list) or (role == "tool" and not are_parts(body)):
+        body = [] if body is None else [as_text(body)]
+    content, calls, results = sort_parts(body)
+    calls = calls or _calls(item)
+    if results and not content and not calls:
+        return results
+    message = _message("user" if results and role == "tool" else role, content, calls)
+    if message["role"] == "tool":
+        message["tool_call_id"] = as_name(first(item, "tool_call_id", "id"))
+    return [*results, message]
+
+
+def _calls(item: dict[str, Any]) -> list[ToolCall]:
+    calls = item.get("tool_calls") or item.get("function_call") or []
+    if not isinstance(calls, (list, dict)):
+        raise wrong_type("tool_calls", calls, "an array")
+    objects = map(as_object, calls if isinstance(calls, list) else [calls])
+    return [to_call(call) for call in objects if call]
+
+
+def _message(role: str, parts: list[Part], calls: list[ToolCall]) -> Message:
+    content: str | list[Part] = parts
+    # Several texts in a prompt stay apart: joined, the last word of one would run into the next.
+    joinable = len(parts) < 2 or role in ("assistant", "tool")
+    if joinable and all(part["type"] == "text" for part in parts):
+        content = "".join(part["text"] for part in parts)
+    if calls:
+        return {"role": role, "content": content or None, "tool_calls": calls}
+    return {"role": role, "content": content}
