@@ -108,7 +108,7 @@ def _from_items(items: list[Any]) -> Reply:
         if type(item) is dict:
             reason = to_finish_reason(item.get("finish_reason") or first(item, *_FINISH_KEYS))
             if "role" not in item and "type" not in item:
-                item = _inside_choice(item)  # noqa: PLW2901
+                item = _inside_choice(item)
         for message in to_messages([item], "assistant"):
             if text := text_of(message):
                 if texts and reply.finish_reason:

@@ -6,16 +6,15 @@ A record that cannot be read becomes a reject and never costs its neighbours.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Literal
 
-import msgspec
-
+from swapgate_core.errors import InputError
 from swapgate_daemon.batch import Batch, Origin
 from swapgate_daemon.dialects import litellm, otel, secmcp
-from swapgate_daemon.dialects.faults import UNREADABLE
-from swapgate_daemon.otlp import wire
+from swapgate_daemon.dialects.faults import UNREADABLE, reject_reason
+from swapgate_daemon.otlp import json, protobuf
 
-FORMATS: dict[str, Callable[[Any, Origin, Batch], None]] = {
+FORMATS: dict[str, Callable[[bytes, Origin, Batch], None]] = {
     "litellm": litellm.read,
     "otel": otel.read,
     "secmcp": secmcp.read,
@@ -23,16 +22,11 @@ FORMATS: dict[str, Callable[[Any, Origin, Batch], None]] = {
 
 
 def read_record(record: bytes, origin: Origin, batch: Batch) -> None:
-    """Read one JSON document in the format that `batch.source` names."""
+    """Read one JSON document in the format that `batch.source` names. Never raises."""
     try:
-        FORMATS[batch.source](msgspec.json.decode(record), origin, batch)
+        FORMATS[batch.source](record, origin, batch)
     except UNREADABLE as error:
-        batch.reject(origin, str(error), record.decode(errors="replace"))
-
-
-def read_traces(body: bytes, origin: Origin, batch: Batch) -> None:
-    """Read a protobuf trace export request. Raises InputError if it is not one."""
-    otel.read_spans(wire.spans_from_protobuf(body), origin, batch)
+        batch.reject(origin, reject_reason(error), record.decode(errors="replace"))
 
 
 def read_export(
@@ -43,7 +37,14 @@ def read_export(
     batch: Batch,
 ) -> None:
     """Read an OTLP export request. Raises InputError only if the whole body is undecodable."""
-    if encoding == "json":
-        read_record(body, origin, batch)
-    elif signal == "traces":
-        read_traces(body, origin, batch)
+    if encoding == "protobuf":
+        otel.read_groups(protobuf.groups(body, logs=signal == "logs"), origin, batch)
+    elif groups := json.groups(body or b"{}"):
+        otel.read_groups(groups, origin, batch)
+    elif groups is None and not body.lstrip().startswith(b"{") and body:
+        raise InputError("The body is not an OTLP export request", "Send a JSON object.")
+
+
+def read_traces(body: bytes, origin: Origin, batch: Batch) -> None:
+    """Read a protobuf trace export request. Raises InputError if it is not one."""
+    read_export("traces", body, "protobuf", origin, batch)

@@ -6,45 +6,172 @@ from typing import Any
 
 import msgspec
 
-from swapgate_core.chat import text_of, to_messages, to_tools
+from swapgate_core.chat.values import as_name, as_number, as_object, first
 from swapgate_core.event import TraceEvent
-from swapgate_daemon.batch import Batch, Origin, stable_id
+from swapgate_daemon.batch import UNRECOGNISED, Batch, Origin, stable_id
+from swapgate_daemon.dialects import gaps
+from swapgate_daemon.dialects.call import Call, maybe_json, prompt_or_messages, set_times, to_event
+from swapgate_daemon.dialects.faults import NOT_A_CALL, skip_reason
+from swapgate_daemon.otlp import repair
+from swapgate_daemon.otlp.stamps import TRACE_DIGITS, hex_id, nanoseconds
+
+_SYNC_TYPES = ("completion", "text_completion", "responses", "generate_content")
+CALL_TYPES = (
+    *_SYNC_TYPES,
+    *(f"a{name}" for name in _SYNC_TYPES),
+    "agenerate_content_stream",
+    "generate_content_stream",
+    "anthropic_messages",
+)
+_FAILED = ("failure", "failed", "error")
 
 
-def read(record: dict[str, Any], origin: Origin, batch: Batch) -> None:
-    if "embedding" in record.get("call_type", ""):
-        batch.skipped["embedding"] += 1
-        return
-    params = dict(record.get("model_parameters") or {})
-    tools = params.pop("tools", None)
-    response = record.get("response") or {}
-    if isinstance(response, str):
-        response = {"choices": [{"message": {"role": "assistant", "content": response}}]}
-    choice = response["choices"][0] if response else {}
-    answer = to_messages([choice["message"]])[0] if choice else {}
-    start, end = record.get("startTime"), record.get("endTime")
-    identity = f"{record['id']} {start}" if record.get("id") and start else None
-    batch.events.append(
-        TraceEvent(
-            id=stable_id("litellm", identity or origin.mark.encode() + msgspec.json.encode(record)),
-            ts=round(start * 1e6) if start else None,
-            source="litellm",
-            trace_id=record.get("trace_id"),
-            response_id=record.get("id"),
-            model=record.get("model"),
-            response_model=response.get("model"),
-            provider=record.get("custom_llm_provider"),
-            status="error" if record.get("status") == "failure" else "ok",
-            error=record.get("error_str"),
-            messages=to_messages(record["messages"]),
-            tools=to_tools(tools) if tools else None,
-            params=params or None,
-            output=text_of(answer) if answer else None,
-            tool_calls=answer.get("tool_calls"),
-            finish_reason=choice.get("finish_reason"),
-            input_tokens=record.get("prompt_tokens") or None,
-            output_tokens=record.get("completion_tokens") or None,
-            cost_usd=record.get("response_cost") or None,
-            latency_ms=(end - start) * 1e3 if start and end else None,
-        )
+class _Payload(msgspec.Struct, gc=False):
+    """The fields that are used. Most of a payload is others, which are skipped undecoded."""
+
+    call_type: Any = None
+    id: Any = None
+    litellm_call_id: Any = None
+    trace_id: Any = None
+    session_id: Any = None
+    end_user: Any = None
+    start: Any = msgspec.field(default=None, name="startTime")
+    end: Any = msgspec.field(default=None, name="endTime")
+    status: Any = None
+    error_str: Any = None
+    model: Any = None
+    custom_llm_provider: Any = None
+    messages: Any = None
+    model_parameters: Any = None
+    response: Any = None
+    prompt_tokens: Any = None
+    completion_tokens: Any = None
+    response_cost: Any = None
+
+
+_PAYLOAD = msgspec.json.Decoder(_Payload | list[Any] | str | float | bool | None)
+
+
+def read(record: bytes, origin: Origin, batch: Batch) -> None:
+    payload = repair.decode(record, _PAYLOAD)
+    extras: dict[str, Any] = {}
+    if isinstance(payload, _Payload) and not (
+        payload.call_type and payload.model_parameters is not None
+    ):
+        extras = _lowered(repair.decode(record, repair.ANY))
+        payload = _from_minimal(extras)
+    if not isinstance(payload, _Payload):
+        batch.skipped[UNRECOGNISED] += 1
+    elif reason := _why_skipped(payload):
+        batch.skipped[reason] += 1
+    else:
+        batch.events.append(_event(payload, extras, origin))
+
+
+def _lowered(document: dict[str, Any]) -> dict[str, Any]:
+    """The record's fields, with those that hand-written callbacks nest lifted to the top."""
+    fields = {key.lower(): value for key, value in document.items()}
+    for key in ("kwargs", "standard_logging_object", "proxy_server_request", "request"):
+        inner = {name.lower(): value for name, value in as_object(fields.get(key)).items()}
+        fields = inner | {name: value for name, value in fields.items() if value}
+    return fields
+
+
+def _from_minimal(fields: dict[str, Any]) -> _Payload | None:
+    response = first(fields, "response", "response_obj", "output", "completion")
+    if response is None and "choices" in fields:
+        response = {"choices": fields["choices"]}
+    messages = fields.get("messages")
+    if messages is None and fields.get("model") and response is not None:
+        messages = first(fields, "input", "prompt")
+    start = first(fields, "starttime", "start_time", "timestamp", "ts", "time", "created_at")
+    is_call = fields.get("model") or response is not None or isinstance(messages, list)
+    if not (is_call and (messages is not None or (fields.get("call_type") and start))):
+        return None
+    return _Payload(
+        call_type=fields.get("call_type"),
+        id=first(fields, "id", "request_id"),
+        litellm_call_id=fields.get("litellm_call_id"),
+        trace_id=fields.get("trace_id"),
+        session_id=first(fields, "session_id", "litellm_session_id"),
+        end_user=first(fields, "end_user", "user", "user_id"),
+        start=start or fields.get("created"),
+        end=first(fields, "endtime", "end_time"),
+        status=fields.get("status"),
+        error_str=first(fields, "error_str", "error", "exception"),
+        model=fields.get("model"),
+        custom_llm_provider=first(fields, "custom_llm_provider", "provider"),
+        messages=messages,
+        model_parameters=first(fields, "model_parameters", "optional_params", "params"),
+        response=response,
+        prompt_tokens=first(fields, "prompt_tokens", "input_tokens"),
+        completion_tokens=first(fields, "completion_tokens", "output_tokens"),
+        response_cost=first(fields, "response_cost", "cost", "cost_usd", "spend"),
     )
+
+
+def _why_skipped(payload: _Payload) -> str | None:
+    if payload.call_type in CALL_TYPES:
+        return None
+    if not payload.call_type:
+        is_embedding = as_object(payload.response).get("object") == "list"
+        return skip_reason("embedding") if is_embedding else None
+    call_type = str(payload.call_type).lower()
+    if reason := skip_reason(call_type):
+        return reason
+    is_chat = call_type in CALL_TYPES or call_type.endswith(("chat", "completions"))
+    return None if is_chat or "choices" in as_object(payload.response) else NOT_A_CALL
+
+
+def _event(payload: _Payload, extras: dict[str, Any], origin: Origin) -> TraceEvent:
+    lost: list[str] = []
+    failed = str(payload.status).lower() in _FAILED
+    call = Call(
+        model=payload.model,
+        response_id=payload.id,
+        provider=payload.custom_llm_provider,
+        session_id=payload.session_id,
+        user_id=payload.end_user,
+        messages=_messages(payload.messages, lost),
+        options=extras | as_object(payload.model_parameters),
+        response=_response(payload.response),
+        input_tokens=payload.prompt_tokens,
+        output_tokens=payload.completion_tokens,
+        usage=extras.get("usage"),
+        cost=payload.response_cost,
+        error=payload.error_str or ("error" if failed else None),
+    )
+    event = to_event(call, "litellm", {}, lost)
+    start = nanoseconds(payload.start) or nanoseconds(as_object(call.response).get("created"))
+    set_times(event, start, nanoseconds(payload.end))
+    if extras and not event.latency_ms:
+        latency = as_number(extras.get("latency_ms")) or 0
+        event.latency_ms = latency if latency > 0 else None
+    event.trace_id = hex_id(payload.trace_id, TRACE_DIGITS) or None
+    # Response ids repeat on some servers, and a retry keeps the call id of its first attempt.
+    if (call_id := as_name(payload.litellm_call_id)) and start:
+        event.id = stable_id("litellm", call_id, f"{event.response_id} {event.ts} {event.status}")
+    else:
+        mark = "" if event.response_id or start else origin.mark
+        event.id = stable_id("litellm", mark, msgspec.json.encode(event))
+    return gaps.mark_gaps(event, lost)
+
+
+def _messages(value: Any, lost: list[str]) -> Any:
+    """LiteLLM shortens a long conversation by cutting its Python repr."""
+    if isinstance(value, str) and value.startswith("[{'"):
+        lost.append(gaps.TRUNCATED)
+    return (value if type(value) is list else prompt_or_messages(value)) or None
+
+
+def _response(value: Any) -> Any:
+    """Text is the answer itself, unless it is a whole response written as JSON."""
+    if isinstance(value, str) and isinstance(body := maybe_json(value), dict):
+        is_whole = body.get("role") == "assistant" or body.get("object") == "response"
+        return body if is_whole or _has_choices(body) else value
+    return value
+
+
+def _has_choices(body: dict[str, Any]) -> bool:
+    choices = body.get("choices")
+    return isinstance(choices, list) and any("message" in as_object(c) for c in choices)

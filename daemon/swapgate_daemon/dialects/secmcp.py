@@ -2,60 +2,85 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import msgspec
 
-from swapgate_core.chat import to_messages, tool_call
+from swapgate_core.chat import tool_call
+from swapgate_core.chat.values import as_name, as_number, as_object, first, shallow, wrong_type
 from swapgate_core.errors import InputError
 from swapgate_core.event import TraceEvent
-from swapgate_daemon.batch import Batch, Origin, stable_id
+from swapgate_daemon.batch import UNRECOGNISED, Batch, Origin, stable_id
+from swapgate_daemon.dialects import gaps
+from swapgate_daemon.dialects.call import Call, set_times, to_event
+from swapgate_daemon.otlp import repair
+from swapgate_daemon.otlp.stamps import nanoseconds
+
+_ACTIONS: dict[str, Literal["allow", "deny"]] = {
+    "allow": "allow",
+    "allowed": "allow",
+    "deny": "deny",
+    "denied": "deny",
+}
 
 
-class _Decision(msgspec.Struct):
-    action: Literal["allow", "deny"] | None = None
-    probability: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
+def read(record: bytes, origin: Origin, batch: Batch) -> None:
+    fields = _lowered(repair.decode(record, repair.ANY))
+    # Bunyan and pino put a `v` of their own on every ordinary log line.
+    is_log_line = "msg" in fields and "tool" not in fields
+    if is_log_line or not fields.keys() & {"v", "tool"}:
+        batch.skipped[UNRECOGNISED] += 1
+        return
+    if "v" not in fields:
+        raise InputError("The record has no sec-MCP version", 'Add "v": 1.')
+    if as_number(fields["v"]) != 1:
+        raise InputError(f"sec-MCP version {fields['v']!s:.20} is not supported", "Send version 1.")
+    event = _event(fields)
+    mark = "" if event.response_id else origin.mark
+    event.id = stable_id("secmcp", mark, msgspec.json.encode(event, order="sorted"))
+    batch.events.append(event)
 
 
-class _Llm(msgspec.Struct):
-    model: str | None = None
-    messages: list[dict[str, Any]] | None = None
-    output: str | None = None
+def _lowered(value: Any) -> dict[str, Any]:
+    return {key.lower(): item for key, item in as_object(value).items()}
 
 
-class _Record(msgspec.Struct):
-    tool: str
-    id: str | None = None
-    ts: datetime | None = None
-    session: str | None = None
-    args: dict[str, Any] | None = None
-    arguments: dict[str, Any] | None = None
-    latency_ms: float | None = None
-    policy_decision: _Decision | None = None
-    llm: _Llm | None = None
-
-
-def read(value: dict[str, Any], origin: Origin, batch: Batch) -> None:
-    if value.get("v") != 1:
-        raise InputError(f"sec-MCP version {value.get('v')!r} is not supported", "Send v 1.")
-    record = msgspec.convert(value, _Record)
-    decision, llm = record.policy_decision or _Decision(), record.llm or _Llm()
-    when = record.ts and record.ts.replace(tzinfo=record.ts.tzinfo or UTC)
-    mark = "" if record.id else origin.mark
-    batch.events.append(
-        TraceEvent(
-            id=stable_id("secmcp", mark, msgspec.json.encode(value, order="sorted")),
-            ts=round(when.timestamp() * 1e6) if when else None,
-            source="secmcp",
-            session_id=record.session,
-            response_id=record.id,
-            model=llm.model,
-            messages=to_messages(llm.messages) if llm.messages else None,
-            output=llm.output,
-            tool_calls=[tool_call(record.id, record.tool, record.args or record.arguments)],
-            latency_ms=record.latency_ms,
-            policy_action=decision.action,
-            policy_probability=decision.probability,
-        )
+def _event(fields: dict[str, Any]) -> TraceEvent:
+    tool = as_name(fields.get("tool"))
+    if not tool:
+        raise wrong_type("tool", fields.get("tool") or None, "the name of a tool")
+    llm, lost = _lowered(fields.get("llm")), list[str]()
+    call = Call(
+        model=llm.get("model"),
+        response_id=fields.get("id"),
+        session_id=first(fields, "session", "session_id"),
+        user_id=first(fields, "user", "user_id"),
+        messages=llm.get("messages"),
+        tools=llm.get("tools"),
+        output=llm.get("output"),
     )
+    event = to_event(call, "secmcp", {}, lost)
+    event.tool_calls = [tool_call(event.response_id, tool, first(fields, "args", "arguments"))]
+    if event.messages:
+        gaps.mark_gaps(event, lost)
+    else:
+        event.incomplete = gaps.TOOL_ONLY
+    if (result := fields.get("result")) is not None:
+        event.params = {"result": shallow(result)}
+    set_times(event, nanoseconds(fields.get("ts")), None)
+    latency = as_number(fields.get("latency_ms"))
+    event.latency_ms = latency if latency and latency > 0 else None
+    _set_decision(event, fields.get("policy_decision"))
+    return event
+
+
+def _set_decision(event: TraceEvent, value: Any) -> None:
+    """A decision that cannot be read rejects the record: stored without it, a denial is lost."""
+    decision = _lowered(value) if isinstance(value, dict) else {"action": value}
+    if (action := decision.get("action")) is not None:
+        event.policy_action = _ACTIONS.get(str(action).strip().lower())
+        if not event.policy_action:
+            raise InputError(f"policy_decision.action is {action!s:.40}, not allow or deny")
+    probability = as_number(decision.get("probability"))
+    if probability is not None and 0 <= probability <= 1:
+        event.policy_probability = probability

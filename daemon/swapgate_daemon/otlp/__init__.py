@@ -1,1 +1,1 @@
-"""OTLP export requests, in either encoding, as plain spans for the dialects to read."""
+"""OTLP export requests, in either encoding, as plain records for the dialects to read."""

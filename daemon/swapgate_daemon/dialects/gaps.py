@@ -1,0 +1,105 @@
+"""What spoils a replay: the reasons in the `incomplete` column."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from swapgate_core.chat import Message, text_of
+from swapgate_core.chat.messages import pair_calls
+from swapgate_core.chat.parts import OPENAI_PARTS
+from swapgate_core.event import NO_CONTENT, TraceEvent
+
+WITHHELD = "content withheld by the sender"
+TRUNCATED = "truncated"
+EVICTED = "attributes evicted"
+MESSAGE_LOST = "message content lost"
+MEDIA_LOST = "media lost"
+TOOLS_LOST = "tool definitions lost"
+PROVIDER_TOOLS = "uses the provider's own tools"
+SCHEMA_LOST = "output schema lost"
+HISTORY_ELSEWHERE = "earlier turns kept by the provider"
+TOOL_ONLY = "tool call only"
+
+SEPARATOR = "; "
+
+# What LiteLLM, OpenInference and Logfire leave in the place of content.
+_PLACEHOLDERS = ("redacted-by-litellm", "__REDACTED__")
+_SCRUBBED = "[Scrubbed due to "
+_CUT_MARK = re.compile(
+    r"litellm_truncated|truncated by litellm|\[base64_data truncated|truncated\]"
+)
+
+
+def mark_gaps(event: TraceEvent, known: Iterable[str] = ()) -> TraceEvent:
+    """Set `incomplete` from what the event holds, and from losses that only its reader saw."""
+    reasons = list(known)
+    messages = event.messages or ()
+    uses_tools = event.tool_calls is not None
+    for message in messages:
+        content = message["content"]
+        if len(message) > 2:
+            uses_tools = True
+        elif not content and message["role"] == "user":
+            reasons.append(MESSAGE_LOST)
+        if type(content) is list:
+            reasons += _gaps_in_parts(message)
+        elif content and (len(content) < 80 or "truncated" in content):
+            reasons += _gaps_in_text(content)
+    if event.output and (len(event.output) < 80 or "truncated" in event.output):
+        reasons += _gaps_in_text(event.output)
+    if uses_tools:
+        pair_calls(event.messages or [])
+        if not event.tools:
+            reasons.append(TOOLS_LOST)
+    if event.params and "response_format" in event.params and _lost_schema(event):
+        reasons.append(SCHEMA_LOST)
+    if not messages:
+        reasons.insert(0, NO_CONTENT)
+    if reasons:
+        event.incomplete = SEPARATOR.join(dict.fromkeys(reasons))
+        if WITHHELD in reasons:
+            _drop_placeholders(event)
+    return event
+
+
+def _gaps_in_text(text: str) -> list[str]:
+    if text in _PLACEHOLDERS or text.startswith(_SCRUBBED):
+        return [WITHHELD]
+    return [TRUNCATED] if "truncated" in text and _CUT_MARK.search(text) else []
+
+
+def _gaps_in_parts(message: Message) -> list[str]:
+    reasons = []
+    for part in message["content"]:
+        if part["type"] == "text":
+            reasons += _gaps_in_text(part["text"])
+        elif part["type"] not in OPENAI_PARTS or not _has_media(part.get(part["type"])):
+            reasons.append(MEDIA_LOST)
+    return reasons
+
+
+def _has_media(media: object) -> bool:
+    if not isinstance(media, dict):
+        return False
+    place = str(media.get("url") or media.get("data") or media.get("file_data") or "")
+    return bool(place) and not _gaps_in_text(place)
+
+
+def _lost_schema(event: TraceEvent) -> bool:
+    """Most senders say only "json". JSON mode needs that word in the prompt; a schema does not."""
+    form = (event.params or {})["response_format"]
+    if form["type"] == "json_object":
+        return not any("json" in text_of(message).lower() for message in event.messages or ())
+    return "json_schema" not in form
+
+
+def _drop_placeholders(event: TraceEvent) -> None:
+    """A placeholder is no prompt and no answer, and must not be clustered as one."""
+    if all(text_of(message) in _PLACEHOLDERS for message in event.messages or ()):
+        event.messages = None
+    if event.output in _PLACEHOLDERS:
+        event.output = None
+    for call in event.tool_calls or ():
+        if call["function"]["arguments"] in _PLACEHOLDERS:
+            call["function"]["arguments"] = "{}"

@@ -1,0 +1,96 @@
+"""One event for each span that is a model call, whatever its dialect."""
+
+from __future__ import annotations
+
+import functools
+
+import msgspec
+
+from swapgate_core.chat.values import as_name, as_text
+from swapgate_core.event import TraceEvent
+from swapgate_daemon.batch import Origin, stable_id
+from swapgate_daemon.dialects import events, gaps
+from swapgate_daemon.dialects.call import set_times, to_event
+from swapgate_daemon.dialects.faults import (
+    NOT_A_CALL,
+    WRAPPER,
+    skip_reason,
+)
+from swapgate_daemon.dialects.plan import CALL_OPERATIONS, Plan, plan_for
+from swapgate_daemon.otlp.records import Span
+
+_CALL = "call"
+
+
+def read_span(span: Span, origin: Origin) -> TraceEvent | str:
+    """The span's event, or why it has none."""
+    lost: list[str] = []
+    keys, values = _with_events(span, lost) if span.events else (span.keys, span.values)
+    plan = plan_for(keys)
+    operation = None if plan.operation is None else values[plan.operation]
+    kind = _kind(operation) if type(operation) is str else None
+    if kind != _CALL and (kind or not _looks_like_call(plan, has_operation=bool(operation))):
+        return kind or (WRAPPER if operation else NOT_A_CALL)
+    call, params = plan.read(values)
+    if kind != _CALL and not (call.messages or call.request or call.output_tokens):
+        return NOT_A_CALL
+    if (span.dropped_attributes or plan.has_gap) and not (call.request and call.response):
+        lost.append(gaps.EVICTED)
+    if span.failure is not None:
+        call.error = span.failure or _exception(span) or call.error or "error"
+    event = to_event(call, "otel", params, lost)
+    set_times(event, span.start, span.end)
+    if span.trace_id and span.span_id:
+        event.id = span.trace_id + span.span_id
+    else:
+        content = msgspec.json.encode([span.start, span.end, sorted(keys), event])
+        event.id = stable_id(span.trace_id, span.span_id, content, "" if event.ts else origin.mark)
+    event.trace_id, event.span_id = span.trace_id or None, span.span_id or None
+    event.service = as_name(span.resource.get("service.name"))
+    return gaps.mark_gaps(event, lost)
+
+
+@functools.lru_cache(256)
+def _kind(operation: str) -> str | None:
+    """`_CALL`, a reason to skip, or None for a name that is not known."""
+    word = operation.lower().rpartition(".")[2]
+    return _CALL if word in CALL_OPERATIONS else skip_reason(word)
+
+
+def _looks_like_call(plan: Plan, *, has_operation: bool) -> bool:
+    """For a span that does not say what it is, or whose kind was evicted.
+
+    Wrappers repeat the model and sum the usage, so under a name of their own that is too little.
+    """
+    fields = plan.fields
+    if "messages" in fields:
+        return bool(fields & {"model", "response_model"}) or (
+            not has_operation and bool(fields & {"answers", "output_tokens"})
+        )
+    return not has_operation and "model" in fields and bool(fields & {"request", "output_tokens"})
+
+
+def _with_events(span: Span, lost: list[str]) -> tuple[tuple[str, ...], list[object]]:
+    """The span's attributes, after those that its events amount to."""
+    extra, messages = {}, []
+    for name, attributes in span.events:
+        if name in events.WITH_ATTRIBUTES:
+            extra.update(attributes)
+        elif name in events.ROLES:
+            if message := events.content_of(name, None, attributes):
+                messages.append(message)
+        elif name == events.CHOICE and (choice := events.content_of(name, None, attributes)):
+            extra.setdefault("gen_ai.response.choices", [choice])
+    if messages:
+        extra["gen_ai.request.messages"] = messages
+        if span.dropped_events:
+            lost.append(gaps.EVICTED)
+    return (*extra, *span.keys), [*extra.values(), *span.values]
+
+
+def _exception(span: Span) -> str | None:
+    for name, attributes in reversed(span.events):
+        if name == "exception":
+            said = (attributes.get("exception.type"), attributes.get("exception.message"))
+            return ": ".join(as_text(part) for part in said if part)
+    return None

@@ -1,0 +1,1 @@
+"""Span dialects. Every module here that defines `DIALECT` is used; see `dialect.py`."""

@@ -1,0 +1,198 @@
+"""OTLP/protobuf, read through message types of our own that match it on the wire.
+
+They differ from the official ones in three ways. Records and values stay bytes until they are
+asked for, so a malformed one fails alone. Strings are bytes, so invalid UTF-8 can be replaced.
+And a span's attributes are declared as one message, not a repeated one: protobuf then merges
+them into a list of keys and a list of values, with no Python object for each pair.
+"""
+
+from __future__ import annotations
+
+import base64
+import functools
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from google.protobuf.message import DecodeError
+
+from swapgate_core.chat.values import MAX_NESTING, too_deep
+from swapgate_core.errors import InputError
+from swapgate_daemon.batch import stable_id
+from swapgate_daemon.otlp.records import STATUS_ERROR, Attributes, Group, LogRecord, Span, SpanEvent
+from swapgate_daemon.otlp.stamps import SPAN_DIGITS, TRACE_DIGITS, hex_id, nanoseconds
+
+# Field numbers are opentelemetry-proto's. Traces and logs share those of the first three.
+_MESSAGES = {
+    "Request": ["1 resources Resource*"],
+    "Resource": ["1 resource Pairs", "2 scopes Scope*"],
+    "Scope": ["2 records bytes*"],
+    "Span": [
+        "1 trace_id bytes",
+        "2 span_id bytes",
+        "7 start fixed64",
+        "8 end fixed64",
+        "9 attributes Columns",
+        "10 dropped_attributes uint32",
+        "11 events Event*",
+        "12 dropped_events uint32",
+        "15 status Status",
+    ],
+    "SpanPairs": ["9 pairs Pair*"],
+    "Status": ["2 message bytes", "3 code int32"],
+    "Event": ["2 name bytes", "3 pairs Pair*"],
+    "LogRecord": [
+        "1 time fixed64",
+        "5 body bytes",
+        "6 pairs Pair*",
+        "9 trace_id bytes",
+        "10 span_id bytes",
+        "11 observed fixed64",
+        "12 name bytes",
+    ],
+    "Columns": ["1 keys bytes*", "2 values bytes*"],
+    "Pairs": ["1 pairs Pair*"],
+    "Pair": ["1 key bytes", "2 value bytes"],
+    "Array": ["1 values bytes*"],
+    "Value": [
+        "1 text bytes",
+        "2 flag bool",
+        "3 integer int64",
+        "4 number double",
+        "5 array Array",
+        "6 object Pairs",
+        "7 binary bytes",
+    ],
+}
+_TEXT_TAG = 0x0A  # field 1, length-delimited
+_SHORT = 26  # values up to this many bytes (numbers, model names) mostly repeat
+
+
+def _parsers() -> dict[str, Any]:
+    field_type = descriptor_pb2.FieldDescriptorProto
+    file = descriptor_pb2.FileDescriptorProto(name="wire.proto")
+    for message_name, fields in _MESSAGES.items():
+        message = file.message_type.add(name=message_name)
+        for number, name, declared in map(str.split, fields):
+            kind = declared.rstrip("*")
+            field = message.field.add(name=name, number=int(number))
+            field.label = field.LABEL_OPTIONAL if kind == declared else field.LABEL_REPEATED
+            if kind in _MESSAGES:
+                field.type, field.type_name = field.TYPE_MESSAGE, kind
+            else:
+                field.type = getattr(field_type, f"TYPE_{kind.upper()}")
+    classes = message_factory.GetMessages([file], descriptor_pool.DescriptorPool())
+    return {name: message.FromString for name, message in classes.items()}
+
+
+_PARSE = _parsers()
+
+
+def groups(body: bytes, *, logs: bool) -> list[Group]:
+    """Split an export request. Raises InputError if it is not one."""
+    try:
+        request = _PARSE["Request"](body)
+    except DecodeError as error:
+        raise InputError(
+            "The body is not an OTLP export request in protobuf",
+            "Check the exporter's protocol, content type and compression.",
+        ) from error
+    decode = _log_record if logs else _span
+    found = []
+    for resource in request.resources:
+        pairs = [pair for pair in resource.resource.pairs if pair.value.startswith(b"\n")]
+        try:
+            shared = _attributes(pairs)
+        except (InputError, DecodeError):
+            shared = {}
+        found += [Group(scope.records[:], decode, shared, _show) for scope in resource.scopes]
+    return found
+
+
+def _span(record: bytes, resource: Attributes) -> Span:
+    span = _PARSE["Span"](record)
+    columns = span.attributes
+    keys, values = columns.keys[:], columns.values[:]
+    if len(keys) != len(values):  # an attribute has no value, so the columns are out of step
+        pairs = _PARSE["SpanPairs"](record).pairs
+        keys, values = [pair.key for pair in pairs], [pair.value for pair in pairs]
+    found = Span(
+        _id(span.trace_id, TRACE_DIGITS),
+        _id(span.span_id, SPAN_DIGITS),
+        nanoseconds(span.start),
+        nanoseconds(span.end),
+        _keys(*keys),
+        [_short_value(value) if len(value) <= _SHORT else _value(value) for value in values],
+        resource,
+        None,
+        (),
+        span.dropped_attributes > 0,
+    )
+    if span.HasField("status") and span.status.code == STATUS_ERROR:
+        found.failure = _text(span.status.message)
+    if events := span.events:
+        found.events = [SpanEvent(_text(event.name), _attributes(event.pairs)) for event in events]
+        found.dropped_events = span.dropped_events > 0
+    return found
+
+
+def _log_record(record: bytes, resource: Attributes) -> LogRecord:
+    log = _PARSE["LogRecord"](record)
+    return LogRecord(
+        _id(log.trace_id, TRACE_DIGITS),
+        _id(log.span_id, SPAN_DIGITS),
+        nanoseconds(log.time) or nanoseconds(log.observed),
+        _text(log.name),
+        _value(log.body),
+        _attributes(log.pairs),
+        resource,
+    )
+
+
+def _id(raw: bytes, digits: int) -> str:
+    text = raw.hex()
+    return text if len(text) == digits and any(raw) else hex_id(text, digits)
+
+
+def _text(raw: bytes) -> str:
+    return raw.decode("utf-8", "replace")
+
+
+@functools.lru_cache(512)
+def _keys(*keys: bytes) -> tuple[str, ...]:
+    return tuple(map(_text, keys))
+
+
+def _attributes(pairs: Iterable[Any], depth: int = 0) -> Attributes:
+    return {_text(pair.key): _value(pair.value, depth) for pair in pairs}
+
+
+def _value(raw: bytes, depth: int = 0) -> Any:
+    if len(raw) > 2 and raw[0] == _TEXT_TAG:  # text under 16 KB: cut off the tag and the length
+        if raw[1] < 0x80:
+            return raw[2 : 2 + raw[1]].decode("utf-8", "replace")
+        if raw[2] < 0x80:
+            return raw[3 : raw[1] - 125 + (raw[2] << 7)].decode("utf-8", "replace")
+    if depth > MAX_NESTING:
+        raise too_deep()
+    for field, value in _PARSE["Value"](raw).ListFields():
+        match field.name:
+            case "text":
+                return _text(value)
+            case "array":
+                return [_value(item, depth + 1) for item in value.values]
+            case "object":
+                return _attributes(value.pairs, depth + 1)
+            case "binary":
+                return base64.b64encode(value).decode()
+        return value if math.isfinite(value) else None
+    return None
+
+
+_short_value = functools.lru_cache(8192)(_value)
+
+
+def _show(record: bytes) -> str:
+    """Only the size is kept: a length byte reads as a letter or digit that blinds redaction."""
+    return f"{len(record)} bytes of protobuf (digest {stable_id(record)[:12]})"

@@ -1,0 +1,52 @@
+"""Spans and log records with plain values, the same whichever way they were sent."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+Attributes = dict[str, Any]
+
+STATUS_ERROR = 2
+
+
+class SpanEvent(NamedTuple):
+    name: str
+    attributes: Attributes
+
+
+class Span(msgspec.Struct, gc=False):
+    """Ids are lower-case hex, or empty. Times are nanoseconds since 1970, or None."""
+
+    trace_id: str
+    span_id: str
+    start: int | None
+    end: int | None
+    keys: tuple[str, ...]  # spans from one place in a program share these, so plans are cached
+    values: list[Any]
+    resource: Attributes
+    failure: str | None = None  # the status message, possibly empty, of a span that failed
+    events: Sequence[SpanEvent] = ()
+    dropped_attributes: bool = False
+    dropped_events: bool = False
+
+
+class LogRecord(msgspec.Struct, gc=False):
+    trace_id: str
+    span_id: str
+    time: int | None
+    name: str
+    body: Any
+    attributes: Attributes
+    resource: Attributes
+
+
+class Group(NamedTuple):
+    """The records of one scope, still encoded, so that each can fail alone."""
+
+    records: Sequence[Any]
+    decode: Callable[[Any, Attributes], Span | LogRecord]
+    resource: Attributes
+    show: Callable[[Any], str]  # a record as text, for the `rejects` view
