@@ -2,61 +2,63 @@
 
 from __future__ import annotations
 
+import random
+from dataclasses import replace
 from pathlib import Path
 
-from swapgate_core.chat import text_of
 from swapgate_core.config import Config
 from swapgate_core.progress import Progress, silent
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.judge import load_judge, score
-from swapgate_evaluator.receipt.issue import Issued, Run, recording
-from swapgate_evaluator.receipt.model import CaseResult, JudgeInfo, ModelInfo, Result
-from swapgate_evaluator.replay import Session, resolve_model
+from swapgate_evaluator.receipt.issue import Issued, recording
+from swapgate_evaluator.receipt.model import CaseResult, Result
+from swapgate_evaluator.replay import (
+    RunOptions,
+    case_result,
+    finished_run,
+    open_session,
+    resolve_model,
+)
 from swapgate_evaluator.tasks import open_runnable, perform
-
-_PROMPT_CHARACTERS = 4000
 
 
 async def compare(
-    config: Config, suite_path: Path, baseline: str, candidate: str, *, progress: Progress = silent
+    config: Config,
+    suite_path: Path,
+    baseline: str,
+    candidate: str,
+    *,
+    progress: Progress = silent,
+    options: RunOptions | None = None,
+    rejudge: bool = False,
 ) -> Issued:
+    """With `rejudge`, the last run's stored answers are judged and neither model is called."""
     suite = open_runnable(suite_path)
-    models = {
-        "baseline": resolve_model(baseline, config),
-        "candidate": resolve_model(candidate, config),
-    }
+    old, new = (
+        replace(resolve_model(spec, config), stored_only=rejudge) for spec in (baseline, candidate)
+    )
+    models = {"baseline": old, "candidate": new}
     judge = load_judge(config, suite)
-    calls = [(case, side) for case in suite.cases for side in models]
-    results: dict[tuple[str, str], Result] = {}
+    if rejudge:
+        options = replace(options or RunOptions(), resume=True)
+    # Pairs stay together in a random order, so a run that stops early is still a fair sample.
+    shuffled = random.sample(suite.cases, len(suite.cases))
+    calls = [(case, side) for case in shuffled for side in models]
+    results: dict[str, dict[str, Result]] = {case.id: {} for case in suite.cases}
+    finished: dict[str, CaseResult] = {}
 
     async def run(call: tuple[Case, str]) -> None:
         case, side = call
         reply = await perform(config, session, f"{side}/{case.id}", models[side], case)
-        results[case.id, side] = await score(judge, case, reply, session)
-        progress("Replaying", len(results), len(calls))
+        pair = results[case.id]
+        pair[side] = await score(judge, case, reply, session)
+        if len(pair) == len(models):
+            finished[case.id] = case_result(session, case, pair["baseline"], pair["candidate"])
+            progress("Replaying", len(finished), len(suite.cases))
 
-    with recording(config, suite, models["candidate"].label) as issue:
-        async with Session(config) as session:
+    with recording(config, suite, new.label) as issue:
+        async with open_session(config, suite, [old, new], judge.model, options) as session:
             await session.each(run, calls)
-        cases = [
-            CaseResult(
-                id=case.id,
-                template=case.template,
-                cluster=case.cluster,
-                must_pass=case.must_pass,
-                prompt=text_of(case.request.messages[-1])[-_PROMPT_CHARACTERS:],
-                baseline=results[case.id, "baseline"],
-                candidate=results[case.id, "candidate"],
-            )
-            for case in suite.cases
-        ]
-        return issue(
-            Run(
-                suite=suite,
-                baseline=ModelInfo(model=models["baseline"].label),
-                candidate=ModelInfo(model=models["candidate"].label),
-                judge=JudgeInfo(name=judge.name),
-                cases=cases,
-                stopped=session.stopped,
-            )
-        )
+        cases = [finished[case.id] for case in suite.cases]
+        sides = session.info(old), session.info(new)
+        return issue(finished_run(session, *sides, judge.name, judge.model, cases))

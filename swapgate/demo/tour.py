@@ -66,7 +66,8 @@ def run_tour(folder: Path | None) -> None:
 def _config(port: int) -> str:
     return "\n".join(
         f'[models.{name}]\nmodel = "{name}"\nbase_url = "http://127.0.0.1:{port}/v1"\n'
-        for name in PRICES
+        f"input_price = {input_price}\noutput_price = {output_price}\n"
+        for name, (input_price, output_price) in PRICES.items()
     )
 
 

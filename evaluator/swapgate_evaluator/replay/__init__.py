@@ -1,6 +1,18 @@
-"""Calling models."""
+"""Calling models: under a budget, with a checkpoint, and with nothing private written down."""
 
 from swapgate_evaluator.replay.models import Model, resolve_model
-from swapgate_evaluator.replay.session import Reply, Session
+from swapgate_evaluator.replay.reply import Reply, Status
+from swapgate_evaluator.replay.run import RunOptions, case_result, finished_run, open_session
+from swapgate_evaluator.replay.session import Session
 
-__all__ = ["Model", "Reply", "Session", "resolve_model"]
+__all__ = [
+    "Model",
+    "Reply",
+    "RunOptions",
+    "Session",
+    "Status",
+    "case_result",
+    "finished_run",
+    "open_session",
+    "resolve_model",
+]

@@ -3,80 +3,203 @@
 from __future__ import annotations
 
 import asyncio
-import time
+import hashlib
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
-from typing import Self, TypeVar
+from dataclasses import replace
+from typing import TypeVar
 
-import httpx2
+import msgspec
 
-from swapgate_core.chat import text_of, to_messages
 from swapgate_core.config import Config
-from swapgate_evaluator.case import Answer, Request
+from swapgate_core.errors import UsageError
+from swapgate_evaluator.case import Case, Request, Suite
+from swapgate_evaluator.receipt.model import ModelInfo
+from swapgate_evaluator.replay.budget import Budget
+from swapgate_evaluator.replay.call import Call
+from swapgate_evaluator.replay.checkpoint import Checkpoint, Finished
+from swapgate_evaluator.replay.endpoint import Endpoint
+from swapgate_evaluator.replay.halt import Halt, HaltedError
 from swapgate_evaluator.replay.models import Model
+from swapgate_evaluator.replay.privacy import Privacy
+from swapgate_evaluator.replay.reply import Reply, not_made
 
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reply:
-    """An answer, or why there is none."""
-
-    answer: Answer | None = None
-    error: str | None = None
-    made: bool = True  # False if the run stopped before this call was sent
-    served_model: str | None = None
-    cost_usd: float | None = None
-    latency_ms: float | None = None
-
-
 class Session:
-    def __init__(self, config: Config) -> None:
-        self._settings = config.replay
-        self._client = httpx2.AsyncClient(timeout=None)
-        self.stopped: str | None = None
+    """Made by `open_session`."""
+
+    def __init__(self, config: Config, suite: Suite, checkpoint: Checkpoint) -> None:
+        self.suite = suite
+        self.privacy = Privacy(config)
+        self._config = config
+        self._checkpoint = checkpoint
+        self._halt = Halt()
+        self._budget = Budget(budget_of(config), checkpoint, self._halt)
+        self._endpoints: dict[Model, Endpoint] = {}
+        self._cases = {id(case.request): case for case in suite.cases}
+        self._unpriced = False
+
+    @property
+    def stopped(self) -> str | None:
         """Why no more calls are made."""
+        return self._halt.reason
 
-    async def __aenter__(self) -> Self:
-        return self
+    @property
+    def budget_usd(self) -> float | None:
+        return self._budget.cap_usd
 
-    async def __aexit__(self, *_: object) -> None:
-        await self._client.aclose()
+    @property
+    def spend_usd(self) -> float | None:
+        """The run's spend, before any resume too. None if some answer's price is unknown."""
+        return None if self._unpriced else round(self._budget.spent_usd, 10)
+
+    @property
+    def remaining_usd(self) -> float | None:
+        """What is neither spent nor reserved, or None without a budget."""
+        return None if self.budget_usd is None else self._budget.free_usd
+
+    @property
+    def prices(self) -> str | None:
+        """Where the prices came from."""
+        sources = {price.source for model in self._endpoints if (price := model.price)}
+        return ", ".join(sorted(sources)) or None
+
+    def info(self, model: Model) -> ModelInfo:
+        endpoint = self._endpoints.get(model)
+        return ModelInfo(
+            model=model.label,
+            served=sorted(endpoint.served) if endpoint else [],
+            adaptations=sorted(endpoint.adapter.notes) if endpoint else [],
+        )
+
+    def stop(self, reason: str) -> None:
+        self._halt.stop(reason)
 
     async def each(self, work: Callable[[Item], Awaitable[None]], items: Iterable[Item]) -> None:
-        """Work through the items in order, as many at a time as the concurrency allows."""
+        """Work through the items in order, as many at a time as the concurrency allows.
+
+        A stop skips none of them: their calls come back at once as not made.
+        """
         waiting = iter(items)
 
         async def worker() -> None:
             for item in waiting:
                 await work(item)
 
-        await asyncio.gather(*(worker() for _ in range(self._settings.concurrency)))
-
-    async def ask(self, key: str, model: Model, request: Request) -> Reply:
-        """Make one call. `key` names it within the run. A failure is returned, not raised."""
-        if self.stopped:
-            return Reply(error=self.stopped, made=False)
-        body = {**request.params, "model": model.name, "messages": request.messages}
-        body = {name: value for name, value in body.items() if not name.startswith("stream")}
-        if request.tools:
-            body["tools"] = request.tools
-        headers = {"Authorization": f"Bearer {model.key}"} if model.key else {}
-        started = time.perf_counter()
         try:
-            async with asyncio.timeout(self._settings.timeout_s):
-                url = f"{model.base_url}/chat/completions"
-                response = await self._client.post(url, json=body, headers=headers)
-            completion = response.raise_for_status().json()
-            choice = completion["choices"][0]
-            (message,) = to_messages([choice["message"]])
-        except httpx2.ConnectError:
-            self.stopped = f"Cannot reach {model.base_url}"
-            return Reply(error=self.stopped)
-        except (httpx2.HTTPError, TimeoutError, ValueError, LookupError, TypeError) as error:
-            return Reply(error=repr(error))
-        return Reply(
-            answer=Answer(text_of(message), message.get("tool_calls", []), choice["finish_reason"]),
-            served_model=completion.get("model"),
-            latency_ms=round((time.perf_counter() - started) * 1000, 1),
+            async with asyncio.TaskGroup() as workers:
+                for _ in range(self._config.replay.concurrency):
+                    workers.create_task(worker())
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from errors.exceptions[0].__cause__
+
+    async def ask(
+        self,
+        key: str,
+        model: Model,
+        request: Request,
+        *,
+        limit_usd: float | None = None,
+        timeout_s: float | None = None,
+        case: Case | None = None,
+    ) -> Reply:
+        """Make one call, unless the checkpoint has it. A failure is returned, not raised.
+
+        `key` names it within the run. `case` is the one that the answer will be judged on; it is
+        needed only if `request` is not that case's own.
+        """
+        endpoint = self._endpoint(model)
+        call = digest(key, fingerprint(model), request, limit_usd)
+        if stored := self._stored(call):
+            reply = stored.reply
+            endpoint.adapter.notes.update(stored.adaptations)
+        elif model.stored_only:
+            reply = not_made("There is no stored answer")
+        elif self.stopped:
+            reply = not_made(self.stopped)
+        else:
+            settings = self._config.replay
+            reply = await Call(
+                request, endpoint, self._budget, self._halt, settings, limit_usd, timeout_s
+            ).run()
+            self._checkpoint.record(Finished(call, reply, sorted(endpoint.adapter.notes)))
+        if reply.served_model:
+            endpoint.served.add(reply.served_model)
+        return self._counted(reply)
+
+    async def pay(
+        self,
+        key: str,
+        worst_usd: float,
+        work: Callable[[], Awaitable[Reply]],
+        *,
+        case: Case | None = None,
+    ) -> Reply:
+        """Budget and checkpoint work that something else does, such as an agent system.
+
+        `work()` starts once `worst_usd` is reserved, and must not itself call `ask` or `pay`.
+        A reply with no cost is charged `worst_usd`. Its checkpoint holds for this key and this
+        version of the suite, so put whatever else the outcome depends on into the key.
+        """
+        call = digest(key, self.suite.hash)
+        if stored := self._stored(call):
+            return self._counted(stored.reply)
+        try:
+            async with self._budget.hold(worst_usd) as hold, self._halt.within(None):
+                reply = await work()
+                hold.cost_usd = reply.cost_usd
+        except HaltedError:
+            return not_made(self.stopped)
+        if reply.cost_usd is None and worst_usd:
+            reply = replace(reply, cost_usd=worst_usd)
+        self._checkpoint.record(Finished(call, reply))
+        return self._counted(reply)
+
+    async def close(self) -> None:
+        for endpoint in self._endpoints.values():
+            await endpoint.transport.close()
+
+    def _stored(self, call: str) -> Finished | None:
+        stored = self._checkpoint.finished.get(call)
+        return None if stored is None or stored.reply.transient else stored
+
+    def _counted(self, reply: Reply) -> Reply:
+        self._unpriced |= reply.answer is not None and reply.cost_usd is None
+        return reply
+
+    def _endpoint(self, model: Model) -> Endpoint:
+        if (endpoint := self._endpoints.get(model)) is None:
+            require_usable(model, self._config)
+            self.privacy.guard(model)
+            endpoint = self._endpoints[model] = Endpoint(
+                model, self._config.replay.concurrency, self._halt, self.privacy.message
+            )
+        return endpoint
+
+
+def budget_of(config: Config) -> float | None:
+    return None if config.budget_usd == "none" else config.budget_usd
+
+
+def require_usable(model: Model, config: Config) -> None:
+    if model.stored_only:
+        return
+    if model.key_env and not model.key:
+        raise UsageError(f"{model.label} needs a key", f"Set {model.key_env}.")
+    if budget_of(config) is not None and model.price is None:
+        title = model.label if model.label in config.models else model.name
+        raise UsageError(
+            f"The price of {model.name} is unknown, so the budget cannot be kept",
+            f'Set input_price and output_price under [models."{title}"] in swapgate.toml (dollars '
+            "a million tokens; 0 for a free model), or pass --budget none.",
         )
+
+
+def fingerprint(model: Model) -> tuple[object, ...]:
+    """What its answers depend on. Keys and prices are free to change."""
+    return model.name, model.base_url, model.api, model.params
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]

@@ -1,0 +1,120 @@
+"""Opening a session for a run, and turning what it found into a receipt's fields.
+
+with recording(config, suite, label) as issue:
+    async with open_session(config, suite, [model], judge.model, options) as session:
+        await session.each(work, suite.cases)  # which calls session.ask or session.pay
+    cases = [case_result(session, case, before[case.id], after[case.id]) for case in ...]
+    issue(finished_run(session, old_info, session.info(model), judge.name, judge.model, cases))
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import dataclass
+
+from swapgate_core.chat import text_of
+from swapgate_core.config import Config
+from swapgate_core.errors import UsageError
+from swapgate_evaluator.case import Case, Suite
+from swapgate_evaluator.receipt.issue import Run
+from swapgate_evaluator.receipt.model import CaseResult, JudgeInfo, ModelInfo, Result
+from swapgate_evaluator.replay.checkpoint import VERSION, Checkpoint, Header, open_checkpoint
+from swapgate_evaluator.replay.models import Model
+from swapgate_evaluator.replay.session import Session, digest, fingerprint, require_usable
+
+_PROMPT_CHARACTERS = 4000
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    resume: bool = False
+    interrupt: asyncio.Event | None = None  # once set, the run stops and still gets its receipt
+    notify: Callable[[str], None] = lambda text: None  # told what a resume found
+
+
+@contextlib.asynccontextmanager
+async def open_session(
+    config: Config,
+    suite: Suite,
+    models: Sequence[Model],
+    judge_model: Model | None = None,
+    options: RunOptions | None = None,
+    *,
+    identity: str = "",
+) -> AsyncIterator[Session]:
+    """Refuse a run that lacks a key or a price, then open its checkpoint.
+
+    The checkpoint is found by the suite's name, the models' labels and `identity`, which names
+    anything else under test, such as an agent. The judge is no part of that, so a resumed run
+    can judge the same answers another way.
+    """
+    options = options or RunOptions()
+    for model in filter(None, [*models, judge_model]):
+        require_usable(model, config)
+    name = digest(identity, suite.name, [model.label for model in models])
+    path = config.data.create().checkpoints / f"{name}.jsonl"
+    if any(model.stored_only for model in models) and not path.exists():
+        raise UsageError("This suite has no stored answers from these models", "Replay it first.")
+    header = Header(VERSION, suite.hash, [digest(fingerprint(model)) for model in models])
+    with open_checkpoint(path, header, resume=options.resume) as checkpoint:
+        if options.resume:
+            options.notify(_resuming(checkpoint, header))
+        session = Session(config, suite, checkpoint)
+        watcher = asyncio.create_task(_stop_on(options.interrupt or asyncio.Event(), session))
+        try:
+            yield session
+        finally:
+            watcher.cancel()
+            await session.close()
+
+
+def case_result(session: Session, case: Case, baseline: Result, candidate: Result) -> CaseResult:
+    messages = case.request.messages
+    return CaseResult(
+        id=case.id,
+        template=case.template,
+        cluster=case.cluster,
+        must_pass=case.must_pass,
+        prompt=text_of(messages[-1])[-_PROMPT_CHARACTERS:] if messages else "",
+        baseline=baseline,
+        candidate=candidate,
+    )
+
+
+def finished_run(
+    session: Session,
+    baseline: ModelInfo,
+    candidate: ModelInfo,
+    judge_name: str,
+    judge_model: Model | None,
+    cases: list[CaseResult],
+) -> Run:
+    return Run(
+        suite=session.suite,
+        baseline=baseline,
+        candidate=candidate,
+        judge=JudgeInfo(name=judge_name, model=session.info(judge_model) if judge_model else None),
+        cases=cases,
+        spend_usd=session.spend_usd,
+        budget_usd=session.budget_usd,
+        prices=session.prices,
+        stopped=session.stopped,
+    )
+
+
+async def _stop_on(interrupt: asyncio.Event, session: Session) -> None:
+    await interrupt.wait()
+    session.stop("The run was interrupted. Add --resume to finish it.")
+
+
+def _resuming(checkpoint: Checkpoint, now: Header) -> str:
+    if (then := checkpoint.header) is None:
+        return "This suite has no checkpoint for these models, so the run starts afresh."
+    text = f"Resuming from {len(checkpoint.finished)} calls that cost ${checkpoint.spent_usd:.4f}."
+    if then.suite != now.suite:
+        text += " The suite has changed: only answers to unchanged requests are kept."
+    if then.models != now.models:
+        text += " A model's settings have changed: its answers are not kept."
+    return text
