@@ -1,0 +1,132 @@
+"""The format of a catalog, and reading one into a suite."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from swapgate_core.errors import SuiteError
+from swapgate_evaluator.canonical import content_hash
+from swapgate_evaluator.case import Request, Suite, Template
+from swapgate_evaluator.catalog.task import Task, fold
+from swapgate_evaluator.checks import AnyCheck
+from swapgate_evaluator.suite import describe_mistakes, line_of
+
+VERSION = 1
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", defer_build=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_unset(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            raise ValueError("expected keys such as id and description here")
+        return {key: value for key, value in given.items() if value not in (None, "")}
+
+
+class TaskEntry(Entry):
+    id: Text = Field(max_length=200)
+    description: Text = Field(description="The prompt.")
+    layer: Text = "general"
+    mode: Literal["single", "swarm"] = "single"
+    keywords: list[Text] = []
+    min_output_length: int = Field(0, ge=0, le=10**9)
+    rubric: Text | None = Field(None, description="In words, for a judge model.")
+    checks: list[AnyCheck] = Field([], description="Hard checks: one that fails vetoes a pass.")
+    budget_usd: float | None = Field(None, ge=0)
+    timeout_s: float | None = Field(None, gt=0)
+
+    @field_validator("mode", mode="before")
+    @classmethod
+    def _in_any_case(cls, given: Any) -> Any:
+        return given.strip().lower() if isinstance(given, str) else given
+
+    @field_validator("keywords", mode="before")
+    @classmethod
+    def _as_written(cls, given: Any) -> Any:
+        if not isinstance(given, list):
+            raise ValueError("write them as a list, such as [refund, invoice]")
+        for word in given:
+            if isinstance(word, bool | float):  # YAML has lost the spelling: 4.50 is now 4.5
+                raise ValueError(f"put quotes around {str(word).lower()}, so that it stays text")
+        return given
+
+    @field_validator("keywords")
+    @classmethod
+    def _once_each(cls, words: list[str]) -> list[str]:
+        return list({fold(word): word for word in words}.values())
+
+
+class CatalogFile(Entry):
+    version: Literal[1] = 1
+    name: Text | None = Field(None, description="Names its baseline. By default, the file's name.")
+    description: str | None = None
+    tasks: list[TaskEntry] = Field(min_length=1)
+
+
+def read_catalog(path: Path, content: dict[str, Any]) -> Suite:
+    """`content` is what `read_yaml` gave for `path`."""
+    if isinstance(version := content.get("version"), int) and version > VERSION:
+        raise SuiteError(
+            f"{path} is a version {version} catalog, and this swapgate reads version {VERSION}",
+            "Upgrade swapgate.",
+        )
+    try:
+        catalog = CatalogFile.model_validate(content)
+    except ValidationError as error:
+        raise SuiteError(describe_mistakes(path, error), "docs/eval.md lists the keys.") from error
+    _refuse_repeated_ids(path, catalog.tasks)
+    layers = Counter(entry.layer for entry in catalog.tasks)
+    return Suite(
+        name=catalog.name or path.stem,
+        hash=content_hash([entry.model_dump(mode="json") for entry in catalog.tasks]),
+        origin="catalog",
+        approved_by=None,
+        coverage=None,
+        templates={name: Template(name, n / len(catalog.tasks)) for name, n in layers.items()},
+        cases=[_task(entry) for entry in catalog.tasks],
+    )
+
+
+def _refuse_repeated_ids(path: Path, entries: list[TaskEntry]) -> None:
+    places: dict[str, int] = {}
+    for place, entry in enumerate(entries):
+        if (first := places.setdefault(entry.id, place)) != place:
+            here, there = (line_of(path, ["tasks", at, "id"]) for at in (place, first))
+            raise SuiteError(
+                f"{path}, line {here}: the id {entry.id} is already used on line {there}",
+                "Rename one.",
+            )
+
+
+def _task(entry: TaskEntry) -> Task:
+    return Task(
+        id=entry.id,
+        template=entry.layer,
+        cluster=entry.layer,
+        request=Request([{"role": "user", "content": entry.description}]),
+        checks=entry.checks,
+        rubric=entry.rubric,
+        mode=entry.mode,
+        keywords=entry.keywords,
+        min_output_length=entry.min_output_length,
+        budget_usd=entry.budget_usd,
+        timeout_s=entry.timeout_s,
+    )

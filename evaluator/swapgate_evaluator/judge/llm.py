@@ -1,0 +1,32 @@
+"""The judge that asks a model for PASS or FAIL."""
+
+from __future__ import annotations
+
+from typing import Self
+
+from swapgate_core.config import Config
+from swapgate_core.errors import UsageError
+from swapgate_evaluator.case import Answer, Case, Suite
+from swapgate_evaluator.judge.base import Judge, Ruling
+from swapgate_evaluator.judge.grader import Grader
+from swapgate_evaluator.judge.verdicts import PASS_OR_FAIL
+from swapgate_evaluator.replay import Session
+
+
+class LlmJudge(Judge):
+    name = "llm"
+
+    def __init__(self, grader: Grader) -> None:
+        self._grader, self.model = grader, grader.model
+
+    @classmethod
+    def create(cls, config: Config, suite: Suite) -> Self:
+        if not config.judge.model:
+            raise UsageError("The llm judge needs a model", "Name one with --judge-model.")
+        return cls(Grader(config, config.judge.model, PASS_OR_FAIL))
+
+    async def rule(self, case: Case, answer: Answer, session: Session) -> Ruling:
+        mark, reason = await self._grader.grade(case, answer, session)
+        if mark is None:
+            return Ruling("unscored", reasons=[reason])
+        return Ruling("pass" if mark else "fail", float(mark), [reason])
