@@ -1,27 +1,65 @@
-"""A receipt in the terminal."""
+"""A receipt in the terminal: can I swap, which prompts broke and how, and what would I save."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from swapgate.cli.output import say
 from swapgate_core.escape import one_line
-from swapgate_evaluator.receipt.model import Receipt
+from swapgate_evaluator.gate.words import counted, dollars, duration, rate
+from swapgate_evaluator.receipt import wording
+from swapgate_evaluator.receipt.model import Receipt, Side
 
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
-_EXAMPLES = 5
+_TEMPLATES, _EXAMPLES = 5, 3
+_WIDTH = 200
 
 
 def say_summary(receipt: Receipt) -> None:
-    say(receipt.verdict.upper(), fg=_COLOURS[receipt.verdict], bold=True)
-    for reason in filter(None, [*receipt.reasons, receipt.stopped]):
-        say(f"  {reason}")
-    for side in filter(None, (receipt.baseline, receipt.candidate)):
-        say(f"  {side.pass_rate:6.1%}  {side.model}")
-    broke = [
-        case
-        for case in receipt.cases
-        if case.baseline and (case.baseline.verdict, case.candidate.verdict) == ("pass", "fail")
-    ]
-    if broke:
-        say(f"{len(broke)} of {len(receipt.cases)} cases broke:")
-    for case in broke[:_EXAMPLES]:
-        say(f"  {one_line(case.prompt)}\n    {'; '.join(case.candidate.reasons)}")
+    verdict = f"{receipt.verdict.upper()}: {one_line(wording.headline(receipt), _WIDTH)}"
+    say(verdict, fg=_COLOURS[receipt.verdict], bold=True)
+    undecided = [wording.undecided(receipt, role) for role in ("baseline", "candidate")]
+    _say_lines([*receipt.reasons, receipt.stopped, *undecided])
+    say()
+    _say_sides({"baseline": receipt.baseline, "candidate": receipt.candidate})
+    _say_lines(wording.certainty(receipt))
+    broken = wording.breakages(receipt)
+    if broken:
+        say("\nWhat broke", bold=True)
+    for breakage in broken[:_TEMPLATES]:
+        _say_breakage(breakage)
+    if rest := broken[_TEMPLATES:]:
+        cases = counted(sum(len(breakage.cases) for breakage in rest), "case")
+        say(f"  and {cases} in {counted(len(rest), 'more template')}")
+    if money := [line for line in (wording.saving(receipt), wording.spend(receipt)) if line]:
+        say("\n" + " ".join(money))
+
+
+def _say_lines(lines: Sequence[str | None]) -> None:
+    for line in filter(None, lines):
+        say(f"  {one_line(line, 3 * _WIDTH)}")
+
+
+def _say_sides(sides: dict[str, Side | None]) -> None:
+    """Laid out by hand, since importing Rich would cost more than signing the receipt."""
+    row = "  {:9}  {:>9}  {:>10}  {:>9}  {:>8}  {:>8}".format
+    say(row("", "pass rate", "by traffic", "cost", "median", "p95"), dim=True)
+    for role, side in sides.items():
+        if side:
+            rates = rate(side.pass_rate), rate(side.weighted_pass_rate)
+            latency = duration(side.latency_p50_ms), duration(side.latency_p95_ms)
+            say(row(role, *rates, dollars(side.cost_usd), *latency))
+
+
+def _say_breakage(breakage: wording.Breakage) -> None:
+    template, cases, _ = breakage
+    say(
+        f"  {one_line(template.name, 60)}: {len(cases):,} of {counted(template.cases, 'case')}, "
+        f"{rate(template.baseline_pass_rate)} to {rate(template.candidate_pass_rate)}"
+        + (", which fails the gate" if template.regressed else ""),
+        fg="red" if template.regressed else None,
+    )
+    for case in cases[:_EXAMPLES]:
+        mark = " (must pass)" if case.must_pass else ""
+        say(f"    {one_line(case.id, 24)}{mark}: {one_line(case.prompt, 70)}")
+        say(f"      {one_line(wording.how_it_broke(case), _WIDTH)}")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from math import isfinite
 
+from swapgate_evaluator.gate.tally import exact
 from swapgate_evaluator.receipt.model import CaseResult, Result
 
 SCORE_DROP = Fraction(15, 100)
@@ -21,6 +23,7 @@ def _regressed(before: Result, after: Result) -> bool:
         return True
     if {before.verdict, after.verdict} & {"error", "unscored"}:
         return False
-    if before.score is None or after.score is None:
+    old, new = before.score, after.score
+    if old is None or new is None or not (isfinite(old) and isfinite(new)):
         return False
-    return Fraction(str(before.score)) - Fraction(str(after.score)) >= SCORE_DROP - _STORAGE_ERROR
+    return exact(old) - exact(new) >= SCORE_DROP - _STORAGE_ERROR

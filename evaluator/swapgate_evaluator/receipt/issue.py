@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import contextlib
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import msgspec
+
+from swapgate_core import history
 from swapgate_core.config import Config
-from swapgate_core.files import ensure_secret, random_key, write_atomic
-from swapgate_evaluator.canonical import content_hash
-from swapgate_evaluator.case import Suite
-from swapgate_evaluator.gate import decide, pass_rate
+from swapgate_core.datadir import DataDir
+from swapgate_core.files import write_atomic
+from swapgate_evaluator.canonical import content_hash, portable
+from swapgate_evaluator.case import Suite, Template
+from swapgate_evaluator.gate import decide
+from swapgate_evaluator.gate.figures import Figures
 from swapgate_evaluator.receipt import model
-from swapgate_evaluator.receipt.keys import HMAC_KEY_FILE, hmac_signature
+from swapgate_evaluator.receipt.keys import Signer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,48 +49,89 @@ class Issued(NamedTuple):
 def recording(
     config: Config, suite: Suite, candidate: str, kind: model.Kind = "compare"
 ) -> Iterator[Callable[[Run], Issued]]:
-    """Bracket a run, from before its first call. Yields the function that issues its receipt."""
-    key = ensure_secret(config.data.create().keys / HMAC_KEY_FILE, random_key).strip()
+    """Bracket a run, from before its first call. Yields the function that issues its receipt.
 
-    def issue(run: Run) -> Issued:
-        receipt = _decided(config, run)
-        unsigned = receipt.model_dump(exclude={"content_hash", "signatures"})
-        receipt.content_hash = content_hash(unsigned)
-        receipt.signatures = [hmac_signature(key, receipt.content_hash)]
-        path = config.data.receipts / f"{receipt.id}.json"
-        write_atomic(path, receipt.model_dump_json(indent=1) + "\n")
-        return Issued(receipt, path)
+    A run that leaves the block without a receipt stays in the history as one that crashed.
+    """
+    signer = Signer(config.data)
+    thresholds = model.Thresholds.model_validate(config.gate, from_attributes=True)
+    with history.running(config.data, kind, portable(suite.name), portable(candidate)) as started:
 
-    yield issue
+        def issue(run: Run) -> Issued:
+            facts = {
+                **vars(run),
+                "suite": model.SuiteInfo.model_validate(run.suite, from_attributes=True),
+                "thresholds": thresholds,
+                "run_id": started.id,
+                "started_at": started.started_at,
+                "finished_at": _now(),
+                "review": None,
+            }
+            return seal(config.data, signer, facts, run.suite.templates)
+
+        yield issue
 
 
-def _decided(config: Config, run: Run) -> model.Receipt:
-    thresholds = model.Thresholds(**config.gate.model_dump())
-    decision, now = decide(run.cases, thresholds, run.kind), datetime.now(UTC)
-    return model.Receipt(
-        version=1,
-        kind=run.kind,
-        changes=run.changes,
-        id=f"{now:%Y%m%dT%H%M%SZ}-{os.urandom(3).hex()}",
-        created_at=now.isoformat(timespec="seconds"),
-        verdict=decision.verdict,
-        reasons=decision.reasons,
-        stopped=run.stopped,
-        suite=model.SuiteInfo.model_validate(run.suite, from_attributes=True),
-        baseline=_side(run.baseline, [c.baseline for c in run.cases if c.baseline])
-        if run.baseline
-        else None,
-        candidate=_side(run.candidate, [case.candidate for case in run.cases]),
-        judge=run.judge,
-        thresholds=thresholds,
-        spend_usd=run.spend_usd,
-        budget_usd=run.budget_usd,
-        prices=run.prices,
-        cases=run.cases,
-        content_hash="",
-        signatures=[],
+def seal(
+    data: DataDir, signer: Signer, facts: Mapping[str, Any], templates: Mapping[str, Template]
+) -> Issued:
+    """Add what follows from `facts`, a receipt's other fields, then sign it into the chain."""
+    # The verdict is drawn from the cases as they are stored, which is what a verifier sees.
+    stored = [portable(case.model_dump()) for case in facts["cases"]]
+    cases = [model.CaseResult.model_validate(case) for case in stored]
+    findings = _findings(facts, cases, {portable(key): t for key, t in templates.items()})
+    with history.chaining(data) as chain:
+        place = {
+            "id": history.new_id(),
+            "created_at": _now(),
+            "sequence": len(chain) + 1,
+            "previous": chain[-1].content_hash if chain else None,
+        }
+        unsigned = {"cases": [], "content_hash": "", "signatures": []}
+        draft = model.Receipt.model_validate({**facts, **findings, **place, **unsigned})
+        content = portable(draft.model_dump(exclude=set(unsigned))) | {"cases": stored}
+        digest = content_hash(content)
+        signatures = [signature.model_dump() for signature in signer.sign(digest)]
+        content |= {"content_hash": digest, "signatures": signatures}
+        receipt = model.Receipt.model_validate(content | {"cases": cases})
+        path = history.receipt_path(data, receipt.id)
+        write_atomic(path, msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n")
+        chain.append(_link(receipt))
+    return Issued(receipt, path)
+
+
+def _findings(
+    facts: Mapping[str, Any], cases: list[model.CaseResult], templates: Mapping[str, Template]
+) -> dict[str, Any]:
+    thresholds, kind = facts["thresholds"], facts["kind"]
+    names = {key: template.name for key, template in templates.items()}
+    figures = Figures(cases, thresholds, templates)
+    return {
+        "version": model.VERSION,
+        **decide(cases, thresholds, kind, names)._asdict(),
+        "baseline": facts["baseline"] and figures.side(facts["baseline"], "baseline"),
+        "candidate": figures.side(facts["candidate"], "candidate"),
+        "overall": figures.overall(),
+        "templates": figures.templates(kind),
+    }
+
+
+def _link(receipt: model.Receipt) -> history.Link:
+    return history.Link(
+        id=receipt.id,
+        run_id=receipt.run_id,
+        content_hash=receipt.content_hash,
+        finished_at=receipt.finished_at,
+        verdict=receipt.verdict,
+        suite_hash=receipt.suite.hash,
+        baseline=receipt.baseline.model if receipt.baseline else None,
+        baseline_pass_rate=receipt.baseline.pass_rate if receipt.baseline else None,
+        candidate_pass_rate=receipt.candidate.pass_rate,
+        cases=len(receipt.cases),
+        spend_usd=receipt.spend_usd,
+        reviewed_by=receipt.review.by if receipt.review else None,
     )
 
 
-def _side(info: model.ModelInfo, results: list[model.Result]) -> model.Side:
-    return model.Side(**info.model_dump(), pass_rate=float(pass_rate(results)))
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

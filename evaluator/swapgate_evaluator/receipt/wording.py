@@ -1,0 +1,113 @@
+"""What a receipt means, in plain text, for the terminal and for reports. Callers escape it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import NamedTuple
+
+from swapgate_evaluator.gate import regressed_tasks
+from swapgate_evaluator.gate.tally import by_template, has_broken, results_of
+from swapgate_evaluator.gate.words import counted, dollars, percent, points
+from swapgate_evaluator.receipt.model import CaseResult, Interval, Receipt, Role, TemplateResult
+
+_UNDECIDED = {"error": "failed", "unscored": "not made or not scored", "needs-review": "to review"}
+
+
+class Breakage(NamedTuple):
+    template: TemplateResult
+    cases: list[CaseResult]  # the must-pass ones first
+    causes: list[tuple[str, int]]  # with the number of cases, commonest first
+
+
+def headline(receipt: Receipt) -> str:
+    """Can I swap?"""
+    new = receipt.candidate.model
+    if receipt.kind == "eval" or receipt.baseline is None:
+        return f"{new} on {receipt.suite.name}"
+    swap = f"from {receipt.baseline.model} to {new}"
+    return {
+        "pass": f"You can swap {swap}",
+        "fail": f"Do not swap {swap}",
+        "inconclusive": f"This run cannot tell whether to swap {swap}",
+    }[receipt.verdict]
+
+
+def breakages(receipt: Receipt) -> list[Breakage]:
+    """Which prompts broke, and how. Those that fail the gate come first, then the worst hit."""
+    if receipt.kind == "eval":
+        broken = regressed_tasks(receipt.cases)
+    else:
+        broken = [case for case in receipt.cases if has_broken(case)]
+    groups = by_template(sorted(broken, key=lambda case: not case.must_pass))
+    found = [
+        Breakage(template, cases, Counter(map(how_it_broke, cases)).most_common())
+        for template in receipt.templates
+        if (cases := groups.get(template.id))
+    ]
+    return sorted(
+        found, key=lambda b: (not (b.template.regressed or b.cases[0].must_pass), -len(b.cases))
+    )
+
+
+def how_it_broke(case: CaseResult) -> str:
+    before, after = case.baseline, case.candidate
+    if before and before.score is not None and after.score is not None and not has_broken(case):
+        return f"its score fell from {before.score:.2f} to {after.score:.2f}"
+    return "; ".join(after.reasons) or after.status or "it stopped passing"
+
+
+def interval_text(interval: Interval | None) -> str:
+    """In points of pass rate."""
+    return f"{interval.low * 100:+.1f} to {interval.high * 100:+.1f}" if interval else "-"
+
+
+def certainty(receipt: Receipt) -> list[str]:
+    """How far the pass rate changed, how sure that is, and what would settle it."""
+    overall, margin = receipt.overall, points(receipt.thresholds.max_regression)
+    if overall.interval is None or overall.undecided == overall.cases:
+        return []
+    lines = [
+        f"Of {counted(overall.cases - overall.undecided, 'decided case')}, {overall.broke:,} broke "
+        f"and {overall.fixed:,} got better. The change in pass rate is "
+        f"{interval_text(overall.interval)} points at {percent(overall.level)} confidence."
+    ]
+    if receipt.kind == "compare" and overall.more_cases is None:
+        lines.append(f"The drop is too near {margin} for more cases to be likely to settle it.")
+    elif receipt.kind == "compare" and overall.more_cases:
+        more = counted(overall.more_cases, "more case")
+        lines.append(f"About {more} would settle whether the drop is within {margin}.")
+    return lines
+
+
+def undecided(receipt: Receipt, role: Role) -> str | None:
+    """One model's calls that are neither pass nor fail, with the commonest reason."""
+    results = [result for result in results_of(receipt.cases, role) if not result.decided]
+    if not results:
+        return None
+    kinds = Counter(result.verdict for result in results)
+    counts = ", ".join(f"{count:,} {_UNDECIDED[kind]}" for kind, count in kinds.most_common())
+    reasons = Counter(result.reasons[0] for result in results if result.reasons).most_common(1)
+    return f"Calls to the {role}: {counts}" + "".join(f" ({reason})" for reason, _ in reasons)
+
+
+def saving(receipt: Receipt) -> str | None:
+    """What would I save? None where there are not two models to choose from."""
+    if receipt.kind == "eval" or receipt.baseline is None:
+        return None
+    before, after = receipt.baseline.cost_per_call_usd, receipt.candidate.cost_per_call_usd
+    if before is None or after is None:
+        return "The saving is unknown: no case has a price for both models."
+    if before == after:
+        return f"Both models cost {dollars(after * 1000)} per 1,000 calls."
+    prices = f"{dollars(after * 1000)} per 1,000 calls instead of {dollars(before * 1000)}"
+    if after < before:
+        return f"Swapping would save {percent(round(1 - after / before, 3))}: {prices}."
+    more = f"{percent(round(after / before - 1, 3))} more" if before else "more"
+    return f"Swapping would cost {more}: {prices}."
+
+
+def spend(receipt: Receipt) -> str | None:
+    if receipt.spend_usd is None:
+        return None
+    cap = "" if receipt.budget_usd is None else f" of its {dollars(receipt.budget_usd)} budget"
+    return f"This run spent {dollars(receipt.spend_usd)}{cap}."

@@ -1,0 +1,61 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from swapgate.cli.common import EXISTING_FILE, FILE, json_option, settings
+from swapgate.cli.output import say, say_json
+
+
+@click.command()
+@click.option("--suite", required=True, metavar="NAME", help="The suite's name.")
+@click.option("--url", metavar="URL", help="A collector to ask.  [default: the data folder]")
+@click.option("--candidate", metavar="M", help="Only runs for this model.")
+@click.option(
+    "--kind",
+    type=click.Choice(["compare", "eval"]),
+    default="compare",
+    show_default=True,
+    help="The command whose runs count.",
+)
+@click.option(
+    "--max-age", metavar="AGE", default="36h", show_default=True, help="Refuse an older run."
+)
+@click.option("--public-key", type=EXISTING_FILE, help="Verify with this Ed25519 key alone.")
+@click.option("--key", type=EXISTING_FILE, help="Verify with this HMAC key alone.")
+@click.option("--out", type=FILE, help="Write the verified receipt here.")
+@json_option
+def command(url: str | None, max_age: str, out: Path | None, as_json: bool, **flags: Any) -> int:
+    """Verify a suite's newest receipt, and exit with its verdict.
+
+    A collector is sent the token in SWAPGATE_COLLECTOR_READ_TOKEN.
+    """
+    from swapgate.cli.summary import say_summary
+    from swapgate_core.files import write_atomic
+    from swapgate_core.times import parse_duration
+    from swapgate_evaluator.gate.words import counted
+    from swapgate_evaluator.receipt.keys import trusted_keys
+    from swapgate_evaluator.receipt.latest import Wanted, local_latest, remote_latest
+    from swapgate_evaluator.receipt.model import EXIT_CODES
+
+    config = settings()
+    wanted = Wanted(flags["suite"], parse_duration(max_age), flags["candidate"], flags["kind"])
+    keys = trusted_keys(config.data, flags["key"], flags["public_key"])
+    if url is None:
+        receipt, content, live_runs = local_latest(config.data, wanted, keys)
+    else:
+        secret = config.collector.read_token
+        token = secret.get_secret_value() if secret else None
+        receipt, content, live_runs = remote_latest(url, token, wanted, keys)
+    if out:
+        write_atomic(out, content)
+    if as_json:
+        say_json(receipt.model_dump(exclude={"cases"}) | {"live_runs": live_runs})
+    else:
+        say_summary(receipt)
+        say(f"Verified receipt {receipt.id}, of a run that ended at {receipt.finished_at}.")
+        if live_runs:
+            say(f"Not counted: {counted(live_runs, 'run')} still going.")
+    return EXIT_CODES[receipt.verdict]
