@@ -12,7 +12,7 @@ from swapgate_core.errors import InputError
 from swapgate_daemon.batch import Batch, Origin
 from swapgate_daemon.dialects import litellm, otel, secmcp
 from swapgate_daemon.dialects.faults import UNREADABLE, reject_reason
-from swapgate_daemon.otlp import json, protobuf
+from swapgate_daemon.otlp import from_json, from_protobuf
 
 FORMATS: dict[str, Callable[[bytes, Origin, Batch], None]] = {
     "litellm": litellm.read,
@@ -38,8 +38,8 @@ def read_export(
 ) -> None:
     """Read an OTLP export request. Raises InputError only if the whole body is undecodable."""
     if encoding == "protobuf":
-        otel.read_groups(protobuf.groups(body, logs=signal == "logs"), origin, batch)
-    elif groups := json.groups(body or b"{}"):
+        otel.read_groups(from_protobuf.groups(body, logs=signal == "logs"), origin, batch)
+    elif groups := from_json.groups(body or b"{}"):
         otel.read_groups(groups, origin, batch)
     elif groups is None and not body.lstrip().startswith(b"{") and body:
         raise InputError("The body is not an OTLP export request", "Send a JSON object.")

@@ -13,13 +13,13 @@ from swapgate_daemon.dialects.faults import (
     reject_reason,
 )
 from swapgate_daemon.dialects.span import read_span
-from swapgate_daemon.otlp import bare, json, repair
+from swapgate_daemon.otlp import bare, from_json, repair
 from swapgate_daemon.otlp.records import Group, LogRecord, Span
 
 
 def read(record: bytes, origin: Origin, batch: Batch) -> None:
     """Read an OTLP/JSON export request of either signal, or one bare span or log record."""
-    if (groups := json.groups(record)) is not None:
+    if (groups := from_json.groups(record)) is not None:
         read_groups(groups, origin, batch)
         return
     document = repair.decode(record, repair.ANY)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from swapgate_core.chat.values import as_count, as_name, as_object, first
-from swapgate_daemon.otlp.json import attributes_of, failure_of
+from swapgate_daemon.otlp.from_json import attributes_of, failure_of
 from swapgate_daemon.otlp.records import LogRecord, Span, SpanEvent
 from swapgate_daemon.otlp.stamps import SPAN_DIGITS, TRACE_DIGITS, hex_id, nanoseconds
 
