@@ -1,79 +1,182 @@
-"""Redaction of text and of whole tables."""
+"""Redaction of text, of decoded JSON and of whole tables."""
 
 from __future__ import annotations
 
+import functools
 import hmac
+import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-import msgspec
 import pyarrow as pa
-import pyarrow.compute as pc
-import re2
 
 from swapgate_core.config.redaction import RedactionConfig
-from swapgate_core.redaction.kinds import KINDS
+from swapgate_core.redaction.columns import Columns, Edit, splice
+from swapgate_core.redaction.custom import Custom
+from swapgate_core.redaction.kinds import KINDS, Kind
+from swapgate_core.redaction.quoting import Structure
+from swapgate_core.redaction.rules import scanner
+from swapgate_core.redaction.scan import Hit, behind, pattern, reach
 from swapgate_core.redaction.spelling import canonical
-from swapgate_core.tables import JSON_COLUMNS
+from swapgate_core.redaction.view import END, View, spelled
 
-_PATTERNS = {
-    "EMAIL": r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
-    "API_KEY": r"sk-[\w-]{20,}",
-    "PHONE": r"\+\d[\d ()-]{7,16}\d",
-    "CARD": r"\d{4}(?:[ -]?\d{4}){3}",
-    "IP": r"(?:\d{1,3}\.){3}\d{1,3}",
-}
-_ANY = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items())
-_OWN_COLUMNS = frozenset({"id", "event_id", "trace_id", "span_id"})
+_STRING = pa.string()
+_OWN_COLUMNS = frozenset({"id", "event_id", "trace_id", "span_id", "source", "status"})
+_SETTINGS_COLUMNS = frozenset({"params", "content"})  # a reject's content holds its parameters
+_REPETITIVE_COLUMNS = frozenset({"tools"})
+_NUMBER = pattern(r"-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?")
+_NUMERIC = pattern(r"[\d.eE+-]*")
+_ENDS_VALUE = pattern(r"[\d.eE+-]{0,400}\s{0,400}[,\]}]")
+_WHOLE_PSEUDONYM = pattern(r"<[A-Z][A-Z_]*_[0-9a-f]{12,}>").fullmatch
+_CACHED_SIZE = 128
 
 
 class Redactor:
-    """Safe to share between threads."""
+    """Safe to share between threads, and to pickle for worker processes."""
 
     def __init__(self, config: RedactionConfig, key: bytes) -> None:
-        self._key = key
-        self._pattern = None if config.profile == "none" else re2.compile(_ANY)
+        self._config, self._key = config, key
+        self._scanner = None if config.profile == "none" else scanner(config.profile)
+        self._custom = Custom(config)
+        self._keyed = hmac.new(key, digestmod="sha256")
+        self._recent = functools.lru_cache(8192)(self._replacement)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Redactor, (self._config, self._key)
 
     @property
     def key_id(self) -> str:
         """Names the key without revealing it."""
         return hmac.digest(self._key, b"key id", "sha256")[:8].hex()
 
+    def pseudonyms(self, value: str) -> set[str]:
+        """Every pseudonym that `value` could have been stored under, by any kind or profile."""
+        seen = spelled(View(END + value.encode(errors="surrogatepass") + END).text[1:-1])
+        return {
+            self._pseudonym(kind, canonical(kind, form))
+            for kind in (*KINDS, *self._custom.kinds)
+            for form in (value, seen, *(["+" + seen] if kind == Kind.PHONE else []))
+        }
+
     def text(self, text: str) -> str:
-        return self._pattern.sub(self._pseudonym, text) if self._pattern else text
+        return self.data(text.encode(errors="surrogatepass")).decode(errors="surrogatepass")
+
+    def data(self, data: bytes) -> bytes:
+        """Redact UTF-8 text. Bytes that are not UTF-8 pass through."""
+        raw = END + data + END
+        edits = self._edits(raw)
+        return splice(raw, edits, len(END), len(raw) - len(END)) if edits else data
 
     def value(self, value: Any) -> Any:
         """Redact decoded JSON."""
-        if isinstance(value, dict):
-            return {self.text(key): self.value(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.value(item) for item in value]
-        return self.text(value) if isinstance(value, str) else value
+        encoded = json.dumps([value], ensure_ascii=False, separators=(",", ":"))
+        clean = self.text(encoded)
+        return value if clean == encoded else json.loads(clean)[0]
 
     def table(self, table: pa.Table) -> pa.Table:
-        """Redact every text column. Only cells in which a pattern occurs are decoded."""
-        if not self._pattern:
+        """Redact every text column but the store's own ids."""
+        if not self._scanner and not self._custom.kinds:
             return table
-        for index, field in enumerate(table.schema):
-            if field.type != pa.string() or field.name in _OWN_COLUMNS:
+        names, columns = table.schema.names, table.columns
+        arrays = {
+            index: column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+            for index, column in enumerate(columns)
+            if column.null_count < len(column)
+            and names[index] not in _OWN_COLUMNS
+            and column.type == _STRING
+        }
+        changed = {}
+        if self._scanner and "user_id" in names and (index := names.index("user_id")) in arrays:
+            changed[index] = pa.array(map(self._user, arrays.pop(index).to_pylist()), _STRING)
+        if arrays:
+            changed.update(self._arrays(arrays, names))
+        if not changed:
+            return table
+        columns = [changed.get(index, column) for index, column in enumerate(columns)]
+        return pa.Table.from_arrays(columns, schema=table.schema)
+
+    def _arrays(self, arrays: dict[int, pa.Array], names: list[str]) -> dict[int, pa.Array]:
+        """Redact columns in one pass, and return those that changed."""
+        coded = {
+            index: array.dictionary_encode()
+            for index, array in arrays.items()
+            if names[index] in _REPETITIVE_COLUMNS and len(array) > 1
+        }
+        content = [index for index in arrays if names[index] not in _SETTINGS_COLUMNS]
+        order = content + [index for index in arrays if index not in content]
+        joined = Columns([coded[i].dictionary if i in coded else arrays[i] for i in order])
+        edits = self._edits(joined.text, joined.starts[len(content)])
+        changed = {order[position]: array for position, array in joined.edited(edits).items()}
+        return {
+            index: array.take(coded[index].indices) if index in coded else array
+            for index, array in changed.items()
+        }
+
+    def _user(self, user: str | None) -> bytes | str | None:
+        if not user or _WHOLE_PSEUDONYM(value := user.encode()):
+            return user
+        return self._lookup(Kind.USER, value) or user
+
+    def _edits(self, raw: bytes, settings_from: int | None = None) -> list[Edit]:
+        view = View(raw)
+        text = view.text
+        hits = []
+        if self._scanner:
+            hits = self._scanner.find(text, view.place(settings_from or len(raw)))
+        if self._custom.kinds:
+            hits = _disjoint(
+                hit for hit in hits + self._custom.find(text) if self._hides(text, hit)
+            )
+        edits = list(self._replacements(text, hits))
+        if not edits:
+            return edits
+        starts, ends, replacements = zip(*edits, strict=True)
+        return list(zip(view.raw_places(starts), view.raw_places(ends), replacements, strict=True))
+
+    def _hides(self, text: bytes, hit: Hit) -> bool:
+        return self._lookup(hit[2], text[hit[0] : hit[1]]) is not None
+
+    def _replacements(self, text: bytes, hits: list[Hit]) -> Iterator[Edit]:
+        structure, done, own_kinds = Structure(text), 0, self._custom.kinds
+        for start, end, kind in hits:
+            quote = None
+            if kind in own_kinds or (
+                _ENDS_VALUE.match(text, end) and _NUMERIC.fullmatch(text, start, end)
+            ):
+                quote = structure.quote_for(start)
+            if start < done:
                 continue
-            column = table[index].combine_chunks()
-            hits = pc.match_substring_regex(column, _ANY).fill_null(False)
-            if cells := column.filter(hits).to_pylist():
-                redact = self._json if field.name in JSON_COLUMNS else self.text
-                clean = pa.array(map(redact, cells), pa.string())
-                table = table.set_column(index, field, pc.replace_with_mask(column, hits, clean))
-        return table
+            if quote:  # all of a JSON number is replaced, and no other token
+                start -= reach(_NUMERIC, behind(text, start, 400)[::-1])
+                end = reach(_NUMERIC, text, end)
+                if not _NUMBER.fullmatch(text, start, end):
+                    continue
+            if pseudonym := self._lookup(kind, text[start:end]):
+                done = end
+                yield start, end, quote + pseudonym + quote if quote else pseudonym
 
-    def _json(self, text: str) -> str:
-        return msgspec.json.encode(self.value(msgspec.json.decode(text))).decode()
+    def _lookup(self, kind: str, found: bytes) -> bytes | None:
+        return (self._recent if len(found) <= _CACHED_SIZE else self._replacement)(kind, found)
 
-    def pseudonyms(self, value: str) -> set[str]:
-        """Every pseudonym that `value` could have been stored under, by any kind or profile."""
-        return {self._name(kind, value) for kind in KINDS}
+    def _replacement(self, kind: str, found: bytes) -> bytes | None:
+        """The pseudonym for a stretch of a view, or None if it is allowed to stay."""
+        value = spelled(found)
+        spelling = canonical(kind, value)
+        if self._custom.allows(kind, value, spelling):
+            return None
+        return self._pseudonym(kind, spelling).encode()
 
-    def _pseudonym(self, match: Any) -> str:
-        return self._name(match.lastgroup, match[0])
+    def _pseudonym(self, kind: str, spelling: str) -> str:
+        digest = self._keyed.copy()
+        digest.update(f"{kind}:{spelling}".encode(errors="surrogatepass"))
+        return f"<{kind}_{digest.hexdigest()[:16]}>"
 
-    def _name(self, kind: str, value: str) -> str:
-        digest = hmac.digest(self._key, f"{kind}:{canonical(kind, value)}".encode(), "sha256")
-        return f"<{kind}_{digest[:8].hex()}>"
+
+def _disjoint(hits: Iterable[Hit]) -> list[Hit]:
+    """Order hits, and cut each down to what no earlier or longer one covers."""
+    result, done = [], 0
+    for start, end, kind in sorted(hits, key=lambda hit: (hit[0], -hit[1])):
+        if end > done:
+            result.append((max(start, done), end, kind))
+            done = end
+    return result

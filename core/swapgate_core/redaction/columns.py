@@ -1,0 +1,70 @@
+"""Editing many Arrow columns as one text, without a Python object for each cell."""
+
+from __future__ import annotations
+
+import bisect
+from collections.abc import Sequence
+from operator import itemgetter
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from swapgate_core.redaction.view import END
+
+Edit = tuple[int, int, bytes]
+"""Start, end and replacement."""
+
+_EMPTY, _END = pa.scalar(""), pa.scalar(END.decode())
+_NULL_AS_EMPTY = pc.JoinOptions("replace")
+
+
+def splice(data: bytes | memoryview, edits: Sequence[Edit], start: int, end: int) -> bytes:
+    pieces = []
+    for first, last, replacement in edits:
+        pieces += (data[start:first], replacement)
+        start = last
+    return b"".join([*pieces, data[start:end]])
+
+
+class Columns:
+    """String arrays end to end in `text`, with `END` around each cell."""
+
+    def __init__(self, arrays: Sequence[pa.Array]) -> None:
+        self._arrays = arrays
+        cells = pc.call_function(
+            "binary_join_element_wise", [pa.concat_arrays(arrays), _EMPTY, _END], _NULL_AS_EMPTY
+        )
+        self._offsets = _offsets(cells) + len(END)
+        self._first_cells = np.cumsum([0, *map(len, arrays)])
+        self.starts: list[int] = self._offsets[self._first_cells].tolist()
+        self.text = b"".join((END, memoryview(cells.buffers()[2])[: self.starts[-1] - len(END)]))
+
+    def edited(self, edits: Sequence[Edit]) -> dict[int, pa.Array]:
+        """The arrays that `edits` to `text` change, by their position."""
+        bounds = [bisect.bisect_left(edits, start, key=itemgetter(0)) for start in self.starts]
+        return {
+            index: self._edit(index, edits[bounds[index] : bounds[index + 1]])
+            for index in range(len(self._arrays))
+            if bounds[index] < bounds[index + 1]
+        }
+
+    def _edit(self, index: int, edits: Sequence[Edit]) -> pa.Array:
+        array, (starts, ends, replacements) = self._arrays[index], zip(*edits, strict=True)
+        joined, offsets = self._offsets[self._first_cells[index] :], _offsets(array)
+        cells = joined.searchsorted(starts, "right") - 1
+        shifts = offsets[cells] - joined[cells]
+        firsts, lasts = shifts + starts, shifts + ends
+        moved = list(zip(firsts.tolist(), lasts.tolist(), replacements, strict=True))
+        data = splice(memoryview(array.buffers()[2]), moved, offsets[0], offsets[-1])
+        growth = np.zeros(len(offsets), np.int32)
+        np.add.at(growth, cells + 1, firsts - lasts + list(map(len, replacements)))
+        offsets = offsets - offsets[0] + growth.cumsum(dtype=np.int32)
+        valid = array.is_valid().buffers()[1] if array.null_count else None
+        buffers = [valid, pa.py_buffer(offsets), pa.py_buffer(data)]
+        return pa.Array.from_buffers(pa.string(), len(array), buffers)
+
+
+def _offsets(array: pa.Array) -> NDArray[np.int32]:
+    return np.frombuffer(array.buffers()[1], np.int32, len(array) + 1, 4 * array.offset)

@@ -1,0 +1,105 @@
+"""What stands around an `@` or between colons: e-mail, UPI ids, logins in URLs, and IPv6."""
+
+from __future__ import annotations
+
+import functools
+import ipaddress
+
+from swapgate_core.redaction.kinds import Kind
+from swapgate_core.redaction.rules.cues import cue_before
+from swapgate_core.redaction.rules.level import Level
+from swapgate_core.redaction.scan import Rule, Scan, behind, pattern, reach
+from swapgate_core.redaction.view import QUOTE
+
+# Letters of two bytes (Latin, Greek, Cyrillic, Arabic) belong to the word they touch. Those of
+# three often do not, since Chinese, Japanese and Thai put no space before an address.
+_NARROW, _NARROW_BACK = r"[\xc3-\xdf][\x80-\xbf]", r"[\x80-\xbf][\xc3-\xdf]"
+_WIDE = r"(?:[\xe0\xe1\xe4-\xed][\x80-\xbf]|\xe3[\x81-\xbf])[\x80-\xbf]"
+_WIDE_BACK = r"[\x80-\xbf](?:[\x80-\xbf][\xe0\xe1\xe4-\xed]|[\x81-\xbf]\xe3)"
+_MAILBOX_BACK = pattern(
+    rf"(?:[\w.+%-]+|{_NARROW_BACK}|(?<=\w)(?:'|{_WIDE_BACK})(?=[A-Za-z]))++|(?:{_WIDE_BACK})+"
+)
+_LABELS = rf"(?:(?:[A-Za-z0-9-]+|{_NARROW}|{_WIDE}){{1,63}}+\.){{1,8}}"
+_DOMAIN = pattern(
+    rf"{_LABELS}(?:xn--[a-z0-9-]+|[A-Za-z]{{2,24}}+)|{_LABELS}(?:{_NARROW}|{_WIDE}){{2,12}}"
+    r"|\[[\d.]{7,15}\]"
+)
+_FILE_TYPES = tuple(
+    b"." + suffix
+    for suffix in b"png jpg jpeg gif svg webp js css json ts tgz service socket patch".split()
+)
+_LOGIN = pattern(
+    rf"://([^\s\0/:{QUOTE}]{{0,128}}:(?!\d+[/?#])[^\s\0@{QUOTE}]{{1,256}}(?:@[^\s\0/@,{QUOTE}]*)*"
+    r"|[\w-]{16,256})@"
+)
+_TEMPLATE = pattern(r"[{<]\w+[}>]|\$\{|:\$[A-Z_]+$|%s|:\*+$")
+_HANDLE = pattern(r"[A-Za-z]{2,20}(?![\w-]|\.\w)")
+_UPI_HANDLES = pattern(
+    r"(?i)ok[a-z]+|wa(?:axis|icici|sbi|hdfcbank)|pt(?:yes|axis|sbi|hdfc)|[a-z]+bank|[yia]bl|axl|y?apl"
+    r"|upi|paytm|sbi|icici|hdfc|axisb?|kotak|kmbl?|pnb|boi|cnrb|barodampay|fbl|federal|idbi|indus|rbl"
+    r"|airtel|jio|ikwik|freecharge|jupiteraxis|slice|superyes|naviaxis|postbank|dbs|hsbc|uco|iob"
+)
+_GROUP = "[0-9A-Fa-f]{1,4}"
+_IPV6 = pattern(r"[0-9A-Fa-f:]{2,39}(?:(?:\.\d{1,3}){3})?(?:%[a-z]+\d*)?")
+_PORT = pattern(r":\d{0,5}\Z")
+
+
+def rules(level: Level) -> list[Rule]:
+    return [
+        Rule(r"@[\w\x80-\xf4\[]", functools.partial(_around_at, level >= Level.BHARAT)),
+        Rule(rf"\b{_GROUP}(?:(?::{_GROUP}){{0,6}}::|(?::{_GROUP}){{6}})|::[fF\d]", _ipv6),
+    ]
+
+
+def _around_at(upi: bool, scan: Scan, at: int, _: int) -> int | None:
+    text = scan.text
+    scheme = text.rfind(b"://", max(at - 384, 0), at)
+    if scheme >= 0 and (login := _LOGIN.match(text, scheme, at + 256)) and login.end() > at:
+        if not _TEMPLATE.search(login[1]):
+            scan.hide(*login.span(1), Kind.SECRET)
+        return login.end()
+    before = behind(text, at, 128)
+    mailbox = before[len(before) - reach(_MAILBOX_BACK, before[::-1]) :].lstrip(b".+%-")
+    if not mailbox:
+        return None
+    start = at - len(mailbox)
+    if domain := _DOMAIN.match(text, at + 1, at + 256):
+        if mailbox != b"git" and not domain[0].endswith(_FILE_TYPES):
+            scan.hide(start, domain.end(), Kind.EMAIL)
+    elif upi and (handle := _HANDLE.match(text, at + 1)):
+        is_mobile = len(mailbox) == 10 and mailbox.isdigit()
+        if (
+            is_mobile
+            or _UPI_HANDLES.fullmatch(handle[0])
+            or cue_before(scan, start).name == Kind.UPI
+        ):
+            scan.hide(start, handle.end(), Kind.UPI)
+    return None
+
+
+def _ipv6(scan: Scan, start: int, _: int) -> int | None:
+    text = scan.text
+    found = text[start : reach(_IPV6, text, start)]
+    end = start + len(found)
+    if text[start - 1 : start].isalnum() or text[end : end + 1].isalnum() or text[end] in b"_(":
+        return None
+    address = next(filter(_is_ipv6, (found, _PORT.sub(b"", found))), None)
+    if not address:
+        return None
+    groups = [group for group in address.split(b":") if group]
+    is_fingerprint = b"::" not in address and all(len(group) == 2 for group in groups)
+    # Short ones are slices, such as a[1::2], or paths in C++ and Rust, such as Face::add.
+    is_code = len(groups) < 3 and not (
+        b"." in address
+        or (len(groups[0]) == 4 and groups[0].lower().startswith((b"2", b"fd", b"fe8")))
+    )
+    if not is_fingerprint and not is_code:
+        scan.hide(start, start + len(address), Kind.IP)
+    return end
+
+
+def _is_ipv6(text: bytes) -> bool:
+    try:
+        return int(ipaddress.IPv6Address(text.decode())) > 1
+    except ValueError:
+        return False

@@ -1,0 +1,100 @@
+"""What the words just before a value say that it is."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from swapgate_core.redaction.kinds import Kind
+from swapgate_core.redaction.scan import Scan, pattern
+
+OTHER = "other"
+"""The cue of an order, a sum of money or another thing that is no person's."""
+
+VERSION = "version"
+
+_WORDS: dict[str, str] = {
+    Kind.PHONE: """phone phones telephone tel ph mobile mobiles mob cell cellphone fax whatsapp sms
+        landline msisdn call calling called dial ring text reach reached reachable contact desk
+        hotline helpline phonenumber telefon telefono telefone telefonnummer telefoon handy
+        handynummer rufnummer celular cellulare movil portable""",
+    Kind.CARD: """card cards cc visa mastercard amex maestro rupay creditcard cardnumber tarjeta
+        carte kreditkarte karte carta""",
+    Kind.SSN: "ssn ss social itin",
+    Kind.IBAN: "iban",
+    Kind.AADHAAR: "aadhaar aadhar adhaar adhar uidai",
+    Kind.AADHAAR_VID: "vid virtual",
+    Kind.PAN: "pan",
+    Kind.UPI: "upi vpa",
+    Kind.BANK_ACCOUNT: "account acct acc ac khata",
+    VERSION: """version versions ver v release build firmware section sections clause chapter rfc
+        upgrade upgraded bump oid""",
+    OTHER: """order orders invoice tracking awb sku ref reference transaction txn ticket isbn ean
+        upc gtin serial imei part item product booking pnr shipment timestamp ts time epoch created
+        updated amount total price balance rs inr usd eur size bytes count seed hash commit""",
+}
+_CUES = {word.encode(): cue for cue, words in _WORDS.items() for word in words.split()}
+_NATIVE_CUES = {
+    Kind.AADHAAR: re.compile("आधार"),
+    Kind.PAN: re.compile("पैन"),
+    Kind.BANK_ACCOUNT: re.compile("खात[ाे]"),
+    Kind.CARD: re.compile("कार्ड|cartão|карт[аыу]|卡号|カード"),
+    Kind.PHONE: re.compile(
+        "t[eé]l[eé](?:ph|f)on|^tél$|móvil|llám|телефон|^тел$|फ़?ोन|\u095eोन|मोबाइल|संपर्क|कॉल"
+        "|电话|電話|手机|携帯|전화|هاتف"
+    ),
+}
+_FILLERS = frozenset(
+    """number numbers num no nr nbr id is was are s it its me us him her them on at to my our your
+    the new back here please directly or and of via as security value role user content numero
+    nummer es est ist lautet de mein meine unter au al hai c नंबर नम्बर संख्या है número
+    numéro""".encode().split()
+)
+_WORD = pattern(r"[A-Z]?[a-z\x80-\xf4]+|[A-Z]+(?![a-z])")
+_SINCE_NUMBER = pattern(r"[^\d\0]*")
+_LIST_GAP = pattern(r"""[\s,;/"'\xf5-\xfd]*(?:or |and )?""")
+_OWN_NUMBER = pattern(r"(?i)\b(?:my|his|her|their|mera|new) (?:number|no)\b")
+_WINDOW = 56
+_MAX_STRAY_WORDS = 2
+
+
+class Cue(NamedTuple):
+    name: str = ""
+    adjacent: bool = False  # only words such as "number is" stand between it and the value
+
+
+NONE = Cue()
+
+
+def cue_before(scan: Scan, start: int) -> Cue:
+    window = scan.text[max(start - _WINDOW, 0) : start]
+    if scan.hits:  # the items of a list share one cue
+        _, end, kind = scan.hits[-1]
+        if (
+            kind == Kind.PHONE
+            and start - end < _WINDOW
+            and _LIST_GAP.fullmatch(scan.text, end, start)
+        ):
+            return Cue(kind, False)
+    recent = _SINCE_NUMBER.findall(window[::-1])[0][::-1]
+    strays, is_id = 0, False
+    for word in map(bytes.lower, reversed(_WORD.findall(recent))):
+        if word in _FILLERS:
+            is_id = is_id or (word == b"id" and not strays)
+        elif name := _CUES.get(word) or _native(word):
+            if is_id and name in (Kind.PHONE, Kind.BANK_ACCOUNT):  # "call_id", "account id"
+                break
+            return Cue(name, not strays)
+        elif (strays := strays + 1) > _MAX_STRAY_WORDS:
+            break
+    if is_id:
+        return Cue(OTHER, True)
+    return Cue(Kind.PHONE, strays <= 1) if _OWN_NUMBER.search(recent[-24:]) else NONE
+
+
+def _native(word: bytes) -> str | None:
+    """Many scripts inflect their words or put no spaces between them."""
+    if word.isascii():
+        return None
+    text = word.decode(errors="ignore").lower()
+    return next((kind for kind, cue in _NATIVE_CUES.items() if cue.search(text)), None)

@@ -1,0 +1,131 @@
+"""Reading `key: value` in JSON, YAML, headers, query strings, XML and source code."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from swapgate_core.redaction.scan import behind, pattern, reach
+from swapgate_core.redaction.view import QUOTE, QUOTES
+
+ANY_QUOTE = f"['{QUOTE}]"
+ASSIGNS = rf"(?:{ANY_QUOTE}?\]?\*{{0,2}}[ \t]*[:=>]|{ANY_QUOTE},\s*{ANY_QUOTE}value)"
+"""The part of a trigger that follows a key."""
+
+_KEY_BACK = pattern(r"[\w.-]*")
+_KEY_WORD = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SEPARATOR = pattern(
+    rf"""(?P<close>{ANY_QUOTE})?(?:
+        ,\s*{ANY_QUOTE}value{ANY_QUOTE}\s*:\s*(?:\{{\s*{ANY_QUOTE}\w+Value{ANY_QUOTE}\s*:\s*)?
+      | \]?\*{{0,2}}[ \t]*(?:=>|:=|=(?!=)|:(?!:)|>)(?:\*\*(?=\s))?(?(close)\s*|[ \t]*)
+    )(?:[bru](?={ANY_QUOTE}))?""",
+    re.VERBOSE,
+)
+_STRINGS = {
+    ord("'"): pattern(rf"[^'\0\n\v{QUOTE}]*"),
+    **{
+        quote: re.compile(rb"[^\0\n" + QUOTES[: depth + 1] + rb"]*")
+        for depth, quote in enumerate(QUOTES)
+    },
+}
+_AFTER_STRING = pattern(r"\s*(?:[,:}\]\0]|[\"\xf5-\xfd])")
+_NUMBER = pattern(r"-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?(?=\s*[,}\]\0]|\s)")
+_SPACE = pattern(r"\s*")
+_COMMA = pattern(r"\s*,\s*")
+_MEMBER = pattern(rf"{ANY_QUOTE}([\w$ -]{{1,40}}){ANY_QUOTE}\s*:\s*")
+_LITERAL = pattern(r"null|true|false|None|True|False")
+_SCHEMA_WORDS = frozenset(
+    b"type $ref anyOf oneOf allOf enum const description title properties format default".split()
+)
+_NO_VALUE = pattern(
+    r"""(?ix) \s* | str(?:ing)? | text | int(?:eger)? | number | bool(?:ean)? | bytes | object | any
+    | null | nil | none | undefined | true | false | yes | no | required | optional | n/a | unknown
+    | \W?redacted\W? | [*x.]+ | <[\w\ -]+> | \$?\{.*\} | \$\(.* | \$(?-i:[A-Z_]+) | %\(?\w*\)?s"""
+)
+
+
+class Value(NamedTuple):
+    start: int
+    end: int
+
+
+class Field(NamedTuple):
+    """A key, and where its value starts."""
+
+    words: list[bytes]  # of the key, in lower case
+    start: int  # of the key
+    quoted: bool  # whether the key is
+    separator: bytes
+    value_at: int
+
+
+def field_at(text: bytes, key_end: int) -> Field | None:
+    """The field whose key ends here."""
+    if not (separator := _SEPARATOR.match(text, key_end)):
+        return None
+    start = key_end - reach(_KEY_BACK, behind(text, key_end, 64)[::-1])
+    if separator[0].lstrip().startswith(b">") and not _is_element(text, start, separator.end()):
+        return None
+    words = [word.lower() for word in _KEY_WORD.findall(text, start, key_end)]
+    return Field(words, start, bool(separator["close"]), separator[0], separator.end())
+
+
+def _is_element(text: bytes, start: int, content: int) -> bool:
+    closing = text.find(b"<", content, content + 256)
+    return text[start - 1] in b"<:" and closing > content and text[closing + 1] == ord("/")
+
+
+def string_at(text: bytes, place: int, *, surely: bool = False) -> Value | None:
+    """The inside of the string that opens here.
+
+    Unless it `surely` opens, a quote followed by JSON's punctuation is taken to close a string.
+    """
+    inside = _STRINGS.get(text[place])
+    if not inside or (not surely and _AFTER_STRING.match(text, place + 1)):
+        return None
+    return Value(place + 1, reach(inside, text, place + 1))
+
+
+def literals(text: bytes, field: Field) -> list[Value] | None:
+    """A field's string or number, or those of its flat list or object. None if it is bare text."""
+    place = field.value_at
+    if field.quoted and text[place] in b"[{":
+        found = _members(text, place)
+    elif field.quoted:
+        same_quote = text[place] == field.separator[0]
+        found = [value] if (value := _scalar(text, place, same_quote)) else []
+    elif text[place] in _STRINGS:
+        found = [value] if (value := string_at(text, place)) else []
+    else:
+        return None
+    return [value for value in found if is_value(text, value)]
+
+
+def is_value(text: bytes, value: Value) -> bool:
+    """Not a type, a template's slot or a mask."""
+    return value.end - value.start > 200 or not _NO_VALUE.fullmatch(text, *value)
+
+
+def _scalar(text: bytes, place: int, surely: bool) -> Value | None:
+    number = _NUMBER.match(text, place)
+    return Value(*number.span()) if number else string_at(text, place, surely=surely)
+
+
+def _members(text: bytes, place: int) -> list[Value]:
+    """The leading scalars of a list or an object, unless it is a JSON Schema."""
+    is_object, found = text[place] == ord("{"), []
+    place = reach(_SPACE, text, place + 1)
+    for _ in range(256):
+        if is_object:
+            if not (member := _MEMBER.match(text, place)):
+                break
+            if member[1] in _SCHEMA_WORDS:
+                return []
+            place = member.end()
+        if value := _scalar(text, place, surely=bool(found) or is_object):
+            found.append(value)
+            place = value.end + (value.start > place and text[value.end] == text[place])
+        if not (comma := _COMMA.match(text, reach(_LITERAL, text, place))):
+            break
+        place = comma.end()
+    return found

@@ -1,0 +1,236 @@
+"""Runs of digits: phone numbers, cards, IPv4 addresses, national ids and bank accounts."""
+
+from __future__ import annotations
+
+import re
+
+from swapgate_core.redaction.kinds import Kind
+from swapgate_core.redaction.rules.checksums import luhn, verhoeff
+from swapgate_core.redaction.rules.cues import NONE, OTHER, VERSION, Cue, cue_before
+from swapgate_core.redaction.rules.level import Level
+from swapgate_core.redaction.scan import Rule, Scan, behind, pattern, reach
+
+_NEXT = r"(?:(?:\)?[ ./-]?\(?| [/-] )\d)"
+_QUAD = r"\d{1,3}(?:\.\d{1,3}){3}"
+# After a dash, a dot or an underscore it takes ten digits, so most ids cost nothing.
+_TRIGGER = rf"(?:[^\w.-]\d{_NEXT}{{6}}|[._-]\d{_NEXT}{{9}}|[^\w.]{_QUAD}){_NEXT}*"
+
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_SHAPES = pattern(
+    rf"""(?<![\d.])(?P<ip>{_OCTET}(?:\.{_OCTET}){{3}})(?!\w|\.\d)
+    | (?<![\d+)])(?P<plus>(?:\(\+|\+\ ?\(?)[1-9]{_NEXT}{{6,16}})
+    | (?<![^\W_])(?<!\d[.-])(?:
+        (?P<fours>\d{{4}}(?P<gap>[ .-])\d{{4}}(?P=gap)\d{{4}}(?P=gap)\d{{4}}(?:(?P=gap)\d{{3}})?
+            | 3\d{{3}}[ -]\d{{6}}[ -]\d{{4,5}})
+      | (?P<aadhaar>[2-9]\d{{3}}[ -]\d{{4}}[ -]\d{{4}})
+      | (?P<ssn>(?!000|666)\d{{3}}-(?!00)\d\d-(?!0000)\d{{4}})
+      | (?P<american>(?:(?:00)?1[ .-]?)?
+            (?:\([2-9]\d\d\)[ -]?\d{{3}}[ .-]|[2-9]\d\d-\d{{3}}-|[2-9]\d\d\.\d{{3}}\.)\d{{4}})
+      | (?P<indian>(?:(?:00)?91[ -]?|0)?[6-9]\d{{4}}[ -]?\d{{5}})
+      | (?P<trunk>(?:\(0[1-9]\d{{0,3}}\)\ ?|0[1-9]\d{{0,3}}[ -])(?:\d{{3,4}}[ -]\d{{3,4}})
+            | 0[1-9]\d{{3}}\ \d{{6}} | 0[67](?:[ .]\d\d){{4}})
+      | (?P<plain>\d{{7,19}})
+    )(?![^\Wx]|x\D|-\w{{2}}(?<![a-z]{{2}})|\.\d)""",
+    re.VERBOSE,
+)
+_ISSUERS = pattern(
+    r"4\d{15}|(?:5[0-8]|2[2-7]|6\d|35|8[12])\d{14}|3[47]\d{13}|3[0689]\d{12}|4\d{12}|(?:4\d|62)\d{17}"
+)
+_DATE = pattern(
+    r"(?:(?:19|20)\d\d([./-])[01]?\d\1[0-3]?\d|[0-3]?\d([./-])[0-3]?\d\2(?:19|20)\d\d)(?![.-]?\d)"
+)
+_DECIMAL = pattern(r"\+?\d+\.(?!0\b)\d+")
+_EXTENSION = pattern(r"(?i) ?(?:x|ext\.? ?)\d{1,6}\b")
+_JOINED = pattern(r"[^\Wx]|x\D|-[0-9a-f]{4}|:\d\d|,\d{3}\b|%")
+_LINE_LABEL = pattern(
+    r"(?i)[ -]\(?(?:office|mobile|cell|fax|home|work)\)?[ ,;]*(?![ \w:])"
+    r"| is my (?:new )?(?:phone|mobile|cell|number)"
+)
+_VERSION_BEFORE = pattern(r"(?:[=<>~!]= ?|[~^]|[a-z][_-]|\b[A-Z][A-Za-z]+/)\Z")
+_VERSION_AFTER = pattern(r"[+~]\w|-(?!\d+\.\d+\.\d+\.)\w|\.(?:dev|post|jar|tar|zip|Final)")
+_GROUP_END = pattern(r"\d(?= )")
+_SEPARATORS = b" ()+./-"
+_NOT_HOSTS = (b"0.", b"127.", b"255.")
+_ID_MARKS = (b"-", b"_", b"#", b"/", b"$", *(sign.encode() for sign in "€£₹¥"))
+# Digits with the calling code, where all of a country's numbers are alike.
+_FULL_LENGTHS = {b"1": 11, b"7": 11, b"33": 11, b"34": 11, b"44": 12, b"91": 12}
+
+
+def rules(level: Level) -> list[Rule]:
+    return [Rule(_TRIGGER, _Numbers(level).read)]
+
+
+class _Numbers:
+    def __init__(self, level: Level) -> None:
+        self._indian, self._strict = level >= Level.BHARAT, level >= Level.STRICT
+
+    def read(self, scan: Scan, start: int, end: int) -> int:
+        text = scan.text
+        start = _first(text, start, end)
+        if date := _DATE.match(text, start):
+            return date.end()
+        shape = _SHAPES.match(text, start)
+        if shape and self._self_evident(scan, shape):
+            if shape.end() >= end and scan.hits and scan.hits[-1][1] >= end:
+                return end
+            cue = NONE
+        else:
+            cue = cue_before(scan, start)
+            if self._whole(scan, start, end, cue):
+                return end
+        if cue is NONE and text.endswith(_ID_MARKS, 0, start):
+            cue = Cue(OTHER, True)
+        place = max(start, scan.hits[-1][1] if scan.hits else 0)
+        while (shape := _SHAPES.search(text, place, end + 4)) and shape.start() < end:
+            place = self._shape(scan, shape, cue if shape.start() == start else NONE)
+        return end
+
+    def _self_evident(self, scan: Scan, shape: re.Match[bytes]) -> bool:
+        """Hide what needs no look at the words before it."""
+        if shape.lastgroup == "plus":
+            return _international(scan, *shape.span())
+        if shape.lastgroup == "fours" and _is_card(digits := shape[0].translate(None, _SEPARATORS)):
+            if not self._indian or not verhoeff(digits):
+                scan.hide(*shape.span(), Kind.CARD)
+                return True
+        return False
+
+    def _whole(self, scan: Scan, start: int, end: int, cue: Cue) -> bool:
+        """Hide a whole run, however it is grouped, if a label says what it is."""
+        text = scan.text
+        if not cue.adjacent and _LINE_LABEL.match(text, reach(_EXTENSION, text, end)):
+            cue = Cue(Kind.PHONE, True)
+        if not cue.name or end - start > 32 or _DECIMAL.fullmatch(text, start, end):
+            return False
+        number = text[start:end].removesuffix(b".0")
+        if _JOINED.match(text, end) and not _EXTENSION.match(text, end):
+            return False
+        if (shape := _SHAPES.match(text, start)) and shape.lastgroup == "ip":
+            return False
+        if kind := self._labelled(number, cue):
+            _hide(scan, start, start + len(number), kind)
+        return kind is not None
+
+    def _labelled(self, number: bytes, cue: Cue) -> str | None:
+        digits = number.translate(None, _SEPARATORS)
+        size = len(digits)
+        if cue.name == Kind.PHONE:
+            plausible = size >= 9 and (digits != number or (size <= 11 and digits[:1] != b"1"))
+            fits = 7 <= size <= 15 and (cue.adjacent or plausible)
+            return Kind.PHONE if fits and not _is_card(digits) else None
+        if cue.name == Kind.SSN:
+            return Kind.SSN if size == 9 else None
+        if cue.name == Kind.BANK_ACCOUNT:
+            fits = self._strict and cue.adjacent and 8 <= size <= 18
+            return Kind.BANK_ACCOUNT if fits and not _is_card(digits) else None
+        if self._indian and cue.name in (Kind.AADHAAR, Kind.AADHAAR_VID, Kind.CARD):
+            kind = {12: Kind.AADHAAR, 16: Kind.AADHAAR_VID}.get(size)
+            if cue.name != Kind.CARD and (self._strict or verhoeff(digits)):
+                return kind
+            if size == 12 and _is_aadhaar(digits):  # "Aadhaar card"
+                return kind
+        if cue.name in (Kind.CARD, Kind.PAN) and 12 <= size <= 19:
+            return Kind.CARD if luhn(digits) or (self._strict and cue.adjacent) else None
+        return None
+
+    def _shape(self, scan: Scan, shape: re.Match[bytes], cue: Cue) -> int:
+        """Hide one shape in a run if it passes its checks, and return where to look next."""
+        (start, end), name = shape.span(), shape.lastgroup
+        if name == "plus":
+            return scan.hits[-1][1] if _international(scan, start, end) else start + 1
+        if name == "ip":
+            if _is_host(scan.text, start, end, cue):
+                scan.hide(start, end, Kind.IP)
+            return end
+        number = shape[0]
+        if name == "fours" and len(number) > 19 and not luhn(number.translate(None, _SEPARATORS)):
+            number = number[:19]  # the last group is a security code
+        if kind := self._labelled(number, cue) or self._unlabelled(name, number, cue):
+            _hide(scan, start, start + len(number), kind)
+            return start + len(number)
+        return start + 1
+
+    def _unlabelled(self, shape: str | None, number: bytes, cue: Cue) -> str | None:
+        digits = number.translate(None, _SEPARATORS)
+        if shape == "fours" and _is_card(digits):
+            return Kind.CARD
+        if cue.adjacent and cue.name in (OTHER, VERSION):
+            return None
+        if shape == "ssn":
+            return Kind.SSN
+        if shape in ("american", "trunk") or (shape == "indian" and self._indian):
+            return Kind.PHONE if len(digits) >= 10 else None
+        if _is_card(digits):
+            return Kind.CARD
+        if self._indian and len(digits) in (12, 16) and not _years(number):
+            if _is_aadhaar(digits) and (len(digits) == 12 or shape == "fours"):
+                return Kind.AADHAAR if len(digits) == 12 else Kind.AADHAAR_VID
+            if self._strict and len(digits) == 12 and digits[0] >= ord("2"):
+                return Kind.AADHAAR
+        mistyped = (shape == "fours" and not _years(number)) or _ISSUERS.fullmatch(digits)
+        return Kind.CARD if self._strict and mistyped else None
+
+
+def _first(text: bytes, start: int, end: int) -> int:
+    """Where the number begins, given the place of the character before its first digit."""
+    if text[start] == ord("+"):
+        return start - (text[start - 1] == ord("("))
+    if text[start] == ord("(") and text.find(b")", start, end) > 0:
+        return start - (text[start - 1] == ord("+"))
+    return start + 1
+
+
+def _hide(scan: Scan, start: int, end: int, kind: str) -> None:
+    scan.hide(start, reach(_EXTENSION, scan.text, end) if kind == Kind.PHONE else end, kind)
+
+
+def _is_card(digits: bytes) -> bool:
+    return bool(_ISSUERS.fullmatch(digits)) and luhn(digits)
+
+
+def _is_aadhaar(digits: bytes) -> bool:
+    return digits[0] >= ord("2") and digits != digits[::-1] and verhoeff(digits)
+
+
+_YEARS = pattern(r"(?:(?:19|20)\d\d[ -]?){3,4}|20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d[0-5]\d+")
+
+
+def _years(number: bytes) -> bool:
+    """A row of years, or a compact timestamp."""
+    return bool(_YEARS.fullmatch(number))
+
+
+def _is_host(text: bytes, start: int, end: int, cue: Cue) -> bool:
+    """Not a version, and not an address that every machine has."""
+    return not (
+        text.startswith(_NOT_HOSTS, start)
+        or cue == (VERSION, True)
+        or _VERSION_AFTER.match(text, end)
+        or (text[start - 2 : start].isascii() and _VERSION_BEFORE.search(behind(text, start, 16)))
+    )
+
+
+def _international(scan: Scan, start: int, end: int) -> bool:
+    """Hide a number that starts with a plus, leaving out the unrelated groups that follow it."""
+    text = scan.text
+    digits = _dialled(text[start:end])
+    full = _FULL_LENGTHS.get(digits[:1]) or _FULL_LENGTHS.get(digits[:2])
+    if len(digits) > (full or 15):
+        ends = [group.end() for group in _GROUP_END.finditer(text, start, end)]
+        sizes = {len(_dialled(text[start:place])): place for place in ends}
+        size = full if full in sizes else max((n for n in sizes if n <= 13), default=0)
+        if full in sizes or len(digits) > 15:
+            digits, end = digits[:size], sizes.get(size or 0, start)
+    if not (full - 1 if full else 8) <= len(digits) <= 15 or _DATE.match(text, start + 1):
+        return False
+    if _DECIMAL.fullmatch(text, start, end) and not (len(digits) == full and text[end - 11] == 46):
+        return False  # but registries write +1.4155550123
+    if text[end : end + 1].isdigit() or (text[start - 1 : start].isalnum() and not full):
+        return False
+    found = len(scan.hits)
+    _hide(scan, start, end, Kind.PHONE)
+    return len(scan.hits) > found
+
+
+def _dialled(number: bytes) -> bytes:
+    return number.replace(b"(0)", b"").translate(None, _SEPARATORS)

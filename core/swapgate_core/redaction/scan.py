@@ -1,0 +1,111 @@
+"""One RE2 pass finds where some rule may apply, and Python reads only those places."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import re2
+
+from swapgate_core.redaction.kinds import PSEUDONYM
+
+Hit = tuple[int, int, str]
+"""Start, end and kind."""
+
+_DFA_MEMORY = 64 << 20  # a ceiling: states are built as text needs them
+_ENCODED = re.compile(rb"[A-Za-z0-9+/]*")
+_ENCODED_RUN = 120
+_PSEUDONYM = re.compile(PSEUDONYM.pattern.encode())
+
+
+def pattern(source: str, flags: int = 0) -> re.Pattern[bytes]:
+    return re.compile(source.encode(), flags)
+
+
+class Scan:
+    """The text of a view, and what has been found in it so far, in order and disjoint."""
+
+    __slots__ = ("hits", "settings_from", "text")
+
+    def __init__(self, text: bytes, settings_from: int) -> None:
+        self.text = text
+        self.settings_from = settings_from  # request parameters, not content, from here on
+        self.hits: list[Hit] = []
+
+    def hide(self, start: int, end: int, kind: str) -> None:
+        """Record a hit. It replaces the earlier hits that it covers, and yields to the others."""
+        text, hits = self.text, self.hits
+        if text[start] > 0x7F or text[end] > 0x7F:
+            start, end = _boundary(text, start, -1), _boundary(text, end, 1)
+        if text[start] == ord("<") and (known := _PSEUDONYM.match(text, start)):
+            if known.end() >= end:
+                return
+        elif inside_base64(text, start, end):
+            return
+        while hits and hits[-1][0] >= start and hits[-1][1] <= end:
+            hits.pop()
+        if hits:
+            start = max(start, hits[-1][1])
+        if start < end:
+            hits.append((start, end, kind))
+
+
+def _boundary(text: bytes, place: int, step: int) -> int:
+    """Move off the middle of a UTF-8 character."""
+    return next((p for p in range(place, place + 4 * step, step) if text[p] >> 6 != 2), place)
+
+
+def inside_base64(text: bytes, start: int, end: int) -> bool:
+    """Images and audio hold every short pattern sooner or later, by chance."""
+    if text[start - 1] in b" \"'" or not _ENCODED.fullmatch(text, start, end):
+        return False
+    before = text[max(start - _ENCODED_RUN, 0) : start][::-1]
+    after = text[end : end + _ENCODED_RUN]
+    return reach(_ENCODED, before) + reach(_ENCODED, after) >= _ENCODED_RUN
+
+
+def reach(stretch: re.Pattern[bytes], text: bytes, start: int = 0) -> int:
+    """Where a match at `start` ends, or `start` if there is none."""
+    match = stretch.match(text, start)
+    return match.end() if match else start
+
+
+def behind(text: bytes, place: int, size: int) -> bytes:
+    return text[max(place - size, 0) : place]
+
+
+class Rule(NamedTuple):
+    """A cheap sign of some kind of data, and the code that reads what is there.
+
+    `trigger` is valid for both RE2 and `re`, and has no groups. To keep the pass linear, it repeats
+    without bound only over spaces or at its end, and `read` looks a bounded way ahead or else
+    returns the place where the search goes on.
+    """
+
+    trigger: str
+    read: Callable[[Scan, int, int], int | None]
+
+
+class Scanner:
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        options = re2.Options()
+        options.encoding = re2.Options.Encoding.LATIN1
+        options.max_mem = _DFA_MEMORY
+        triggers = [rule.trigger for rule in rules]
+        # The wrapper's match objects cost more than the search; the object beneath gives spans.
+        self._search: Any = re2.compile("|".join(triggers).encode(), options)._regexp.Match
+        self._anywhere = re2._Anchor.UNANCHORED
+        self._which: Any = pattern("|".join(f"({trigger})" for trigger in triggers)).match
+        self._readers = [rule.read for rule in rules]
+
+    def find(self, text: bytes, settings_from: int) -> list[Hit]:
+        scan, place, size = Scan(text, settings_from), 0, len(text)
+        search, anywhere, which, readers = self._search, self._anywhere, self._which, self._readers
+        hits = scan.hits
+        while True:
+            start, end = search(anywhere, text, place, size)[0]
+            if start < 0:
+                return hits
+            resume = readers[which(text, start).lastindex - 1](scan, start, end)
+            place = max(resume or start + 1, hits[-1][1] if hits else 0)

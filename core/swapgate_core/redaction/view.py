@@ -1,0 +1,196 @@
+r"""Text as the rules read it: escapes undone at every depth, with a way back to the raw bytes.
+
+Rules thus need no knowledge of `\u0040`, `\\n`, `%40` or Devanagari digits, and a match can never
+split an escape. A whole batch is decoded at once with array operations.
+"""
+
+from __future__ import annotations
+
+import html
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bytes = NDArray[np.uint8]
+Places = NDArray[np.int64]
+
+END = b"\0"
+"""Stands between cells, and at both ends of the text."""
+
+QUOTES = b'"' + bytes(range(0xF5, 0xFE))
+"""A double quote by the number of JSON strings around it, in bytes that UTF-8 never uses."""
+
+QUOTE = r'"\xf5-\xfd'
+"""`QUOTES` for use inside a character class."""
+
+ESCAPED_NEWLINE = b"\v"
+
+_GAP = 0xFF  # fills what remains of a decoded escape, until it is cut out
+_PADDING = bytes(12)  # lets decoders read past the last escape
+_ENTITY = re.compile(rb"&(?:#\d{2,3}|#[xX][0-9a-fA-F]{2}|commat|plus|nbsp|quot|apos|amp);")
+_ZEROS = (0x660, 0x6F0, *range(0x966, 0xD67, 0x80), 0xE50, 0xFF10)
+
+
+def _table(size: int, default: int, entries: dict[int, int]) -> NDArray[np.int32]:
+    table = np.full(size, default, np.int32)
+    table[list(entries)] = list(entries.values())
+    return table
+
+
+_HEX = _table(256, -(1 << 16), {byte: int(chr(byte), 16) for byte in b"0123456789abcdefABCDEF"})
+_SHORT_ESCAPES = _table(256, 0, dict(zip(b"nrtbf/'", ESCAPED_NEWLINE + b"\r\t\b\f/'", strict=True)))
+_FOLDS = {
+    **{zero + digit: ord("0") + digit for zero in _ZEROS for digit in range(10)},
+    **{ord(c): ord(unicodedata.normalize("NFKC", c)) for c in "＋－．＠（）：＝"},
+    **dict.fromkeys((0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000), ord(" ")),
+    **dict.fromkeys((*range(0x2010, 0x2014), 0x2212), ord("-")),
+    **dict.fromkeys((0xAD, 0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060), _GAP),
+}
+_FOLD = _table(1 << 16, 0, _FOLDS)
+_MAY_FOLD = _table(1 << 16, 0, {int.from_bytes(chr(code).encode()[:2]): 1 for code in _FOLDS})
+# Encoders leave letters and digits alone, so the `%41` of LIKE '%4111%' is no escape.
+_PERCENT = _table(
+    256,
+    0,
+    {
+        **{byte: byte for byte in (*b"\t\r !#$%&'()*+,-./:;<=>?@[]_{|}", *range(0x80, 0xF5))},
+        ord('"'): ord("'"),  # it is no part of the JSON around it
+        ord("\n"): ord(ESCAPED_NEWLINE),
+    },
+)
+
+
+class View:
+    def __init__(self, raw: bytes) -> None:
+        self.text = raw
+        self._gaps: Places | None = None
+        escaped, percent, plain = b"\\" in raw, b"%" in raw, raw.isascii()
+        if b"&" in raw:
+            raw = _ENTITY.sub(_entity, raw)
+        if plain and not escaped and not percent and raw == self.text:
+            return
+        decoded = bytearray().join((raw, _PADDING))
+        data = np.frombuffer(decoded, np.uint8)
+        if not plain:
+            _fold(data)
+        if escaped:
+            _unescape(data)
+        if percent:
+            _unquote(data)
+        self._gaps = np.flatnonzero(data == _GAP)
+        self.text = bytes(decoded.replace(bytes([_GAP]), b""))[: -len(_PADDING)]
+
+    def raw_places(self, places: Sequence[int]) -> Sequence[int]:
+        """Where these offsets into `text` lie in the raw bytes."""
+        if self._gaps is None:
+            return places
+        closed = self._gaps - np.arange(len(self._gaps))
+        moved: list[int] = (closed.searchsorted(places, "right") + places).tolist()
+        return moved
+
+    def place(self, raw_place: int) -> int:
+        """Where an offset into the raw bytes lies in `text`."""
+        return raw_place - (0 if self._gaps is None else int(self._gaps.searchsorted(raw_place)))
+
+
+_UNMARK = bytes.maketrans(QUOTES + ESCAPED_NEWLINE, b'"' * len(QUOTES) + b"\n")
+
+
+def spelled(text: bytes) -> str:
+    """A stretch of a view as ordinary text."""
+    return text.translate(_UNMARK).decode(errors="replace")
+
+
+def _entity(match: re.Match[bytes]) -> bytes:
+    character = html.unescape(match[0].decode()).replace("\xa0", " ").replace('"', "'")
+    if len(character) != 1 or not " " <= character <= "~" or character in "\\%":
+        return match[0]
+    return character.encode().ljust(len(match[0]), bytes([_GAP]))
+
+
+def _put(data: Bytes, starts: Places, ends: Places, values: NDArray[np.integer]) -> None:
+    """Replace each range with one byte."""
+    sizes = ends - starts
+    data[np.repeat(ends - sizes.cumsum(), sizes) + np.arange(sizes.sum())] = _GAP
+    data[starts] = values
+
+
+def _hex(data: Bytes, places: Places) -> NDArray[np.int32]:
+    """The two hex digits at each place, or a negative number."""
+    return _HEX[data[places]] * 16 + _HEX[data[places + 1]]
+
+
+def _fold(data: Bytes) -> None:
+    """Turn other scripts' digits, spaces and dashes into ASCII, and drop invisible marks."""
+    starts = np.flatnonzero(data >= 0xC2)
+    starts = starts[_MAY_FOLD[data[starts].astype(np.int32) << 8 | data[starts + 1]] > 0]
+    if not len(starts):
+        return
+    first, second, third = (data[starts + n].astype(np.int32) for n in range(3))
+    wide = first >= 0xE0
+    codes = (first & 0x1F) << 6 | second & 0x3F
+    folded = _FOLD[np.where(wide, codes << 6 | third & 0x3F, codes)]
+    keep = (folded > 0) & (~wide | (third >> 6 == 2))
+    _put(data, starts[keep], (starts + 2 + wide)[keep], folded[keep])
+
+
+def _unescape(data: Bytes) -> None:
+    """Read each run of backslashes with what follows it as one character."""
+    slashes = np.flatnonzero(data == ord("\\"))
+    starts = slashes[data[slashes - 1] != ord("\\")]
+    after = slashes[data[slashes + 1] != ord("\\")] + 1
+    following, runs = data[after], after - starts
+    values = _SHORT_ESCAPES[following]
+    # Each encoding doubles the backslashes before a quote and adds one.
+    values = np.where(following == ord('"'), _quotes(_trailing_ones(runs)), values)
+    _put(data, starts, after + (values > 0), np.where(values > 0, values, ord("\\")))
+    if (coded := following == ord("u")).any():
+        _unescape_codes(data, starts[coded], after[coded] + 1, runs[coded])
+
+
+def _unescape_codes(data: Bytes, starts: Places, digits: Places, runs: Places) -> None:
+    high, low = _hex(data, digits), _hex(data, digits + 2)
+    valid = (high >= 0) & (low >= 0)
+    starts, digits, runs, codes = (
+        starts[valid],
+        digits[valid],
+        runs[valid],
+        (high << 8 | low)[valid],
+    )
+    # No rule looks inside characters beyond the basic plane, so a surrogate pair is one U+FFFD.
+    codes = np.where(codes >> 10 == 0x36, 0xFFFD, codes)
+    single = np.select(
+        [codes == ord('"'), codes == ord("\n"), codes == 0, codes < 0x80, codes >> 10 == 0x37],
+        [_quotes(_trailing_ones(runs | runs - 1)), ord(ESCAPED_NEWLINE), 1, codes, _GAP],
+        _FOLD[codes],
+    )
+    wide = codes >= 0x800
+    lead = np.where(wide, 0xE0 | codes >> 12, 0xC0 | codes >> 6)
+    _put(data, starts, digits + 4, np.where(single > 0, single, lead))
+    starts, codes, wide = starts[single == 0], codes[single == 0], wide[single == 0]
+    data[starts + 1] = 0x80 | codes >> 6 & 0x3F
+    data[starts + 1 + wide] = 0x80 | codes & 0x3F
+
+
+def _trailing_ones(numbers: Places) -> Bytes:
+    return np.bitwise_count(numbers ^ numbers + 1) - 1
+
+
+def _quotes(depths: Bytes) -> Bytes:
+    return np.frombuffer(QUOTES, np.uint8).take(depths, mode="clip")
+
+
+def _unquote(data: Bytes) -> None:
+    """Undo percent-encoding, up to three layers of it."""
+    starts = np.flatnonzero(data == ord("%"))
+    digits = starts + 1
+    for _ in range(2):
+        digits = digits + 2 * ((_hex(data, digits) == ord("%")) & (_hex(data, digits + 2) >= 0))
+    values = _PERCENT[_hex(data, digits).clip(0)]
+    # The bytes of a non-ASCII character never come alone.
+    joined = (data[digits + 2] == ord("%")) | np.append(False, starts[1:] == digits[:-1] + 2)
+    keep = (values > 0) & ((values < 0x80) | joined)
+    _put(data, starts[keep], digits[keep] + 2, values[keep])
