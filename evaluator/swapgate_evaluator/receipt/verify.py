@@ -27,7 +27,7 @@ from swapgate_evaluator.gate.tally import results_of
 from swapgate_evaluator.receipt.keys import Key, trusted_keys
 from swapgate_evaluator.receipt.model import VERSION, Receipt, Role, Scheme, Signature
 
-_HEX = re.compile("(?:[0-9a-f]{2})+")
+_HEX = re.compile("(?:[0-9a-f]{2}){1,64}")
 
 
 class RefusedError(InvalidReceiptError):

@@ -1,0 +1,186 @@
+"""What a third party can check, in Python, in Node and with openssl."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import rfc8785
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from swapgate_core.errors import UsageError
+from swapgate_evaluator.canonical import canonical
+from swapgate_evaluator.case import Case, Request
+from swapgate_evaluator.gate import decide
+from swapgate_evaluator.receipt.keys import PublicKey, SharedKey, Signer, trusted_keys
+from swapgate_evaluator.receipt.model import Thresholds
+from swapgate_evaluator.receipt.verify import RefusedError, check_suite, verify, verify_file
+from tests.receipts.make_fixtures import FIXTURES, ODD
+from tests.support.project import REPOSITORY
+from tests.support.receipts import cases, issue, suite
+
+KEYS = [PublicKey.read(FIXTURES / "public.pem"), SharedKey.read(FIXTURES / "hmac.txt")]
+in_one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+
+
+def json_values(text, numbers):
+    keys = text | st.sampled_from(["😀", "\uffff", "9", "10", "__proto__"])
+    leaves = st.none() | st.booleans() | text | numbers
+    return st.recursive(leaves, lambda inner: st.lists(inner) | st.dictionaries(keys, inner))
+
+
+FLOATS = st.floats(allow_nan=False, allow_infinity=False) | st.builds(
+    lambda digits, power: float(f"{digits}e{power}"), st.integers(-999, 999), st.integers(-9, 23)
+)
+PORTABLE = json_values(st.text(), FLOATS | st.integers(-(2**53) + 1, 2**53 - 1))
+ANY_TEXT = st.text(st.characters() | st.sampled_from("\ud800\udfff😀"))
+
+
+def outcome(content, keys=KEYS):
+    try:
+        return verify(content, keys).verdict
+    except RefusedError as error:
+        return error.step
+
+
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*/*.json")), ids=lambda path: path.stem)
+def test_the_shared_receipts(path):
+    assert str(outcome(path.read_bytes())) == path.stem.split("-")[0]
+
+
+@settings(max_examples=200)
+@given(PORTABLE)
+def test_the_canonical_form_is_that_of_the_reference_library(value):
+    assert canonical(value) == rfc8785.dumps(value)
+
+
+@settings(max_examples=200)
+@given(PORTABLE | st.integers())
+def test_node_has_the_same_canonical_form(node, value):
+    assert node("canonical", value) == canonical(value).decode()
+
+
+@in_one_folder
+@given(ANY_TEXT, json_values(ANY_TEXT, st.floats() | st.integers()), st.floats())
+def test_any_model_output_gets_a_receipt_that_both_accept(config, node, text, value, score):
+    answer = {"output": text, "reasons": [text], "tool_calls": [{"x": value}], "score": score}
+    receipt, path = issue(config, cases(text, pp=1, after=answer), name=text, candidate=text)
+    assert verify_file(config, path) == receipt
+    signer = Signer(config.data)
+    assert node("verify", str(path), signer.public.pem, signer.shared.secret.decode()) == "pass"
+
+
+def test_values_that_json_cannot_carry_are_replaced(config):
+    deep = json.loads("[" * 100 + "]" * 100)
+    odd = {"big": 2**53 + 1, "vast": 10**5000, "nan": float("nan"), "\ud800": deep}
+    answer = {"output": "a\ud83db", "tool_calls": [odd], "latency_ms": float("inf")}
+    stored = verify_file(config, issue(config, cases(pp=1, after=answer)).path).cases[0].candidate
+    [call] = stored.tool_calls
+    assert (stored.output, stored.latency_ms) == ("a\ufffdb", None)
+    assert (call["big"], len(call["vast"]), call["nan"]) == ("9007199254740993", 5001, None)
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(
+        st.fixed_dictionaries(
+            {"pp": st.integers(0, 60)},
+            optional=dict.fromkeys(["pf", "fp", "ff", "pe", "ur", "-p"], st.integers(0, 9)),
+        ),
+        max_size=3,
+    ),
+    st.builds(
+        Thresholds,
+        fail_under=st.sampled_from([0, 0.5]) | st.floats(0, 1),
+        max_regression=st.sampled_from([0, 1e-7, 0.05, 0.1, 0.2, 1]) | st.floats(0, 1),
+        confidence=st.sampled_from([None, 0.5, 0.95]),
+    ),
+    st.sampled_from(["compare", "compare", "compare", "eval"]),
+    st.integers(0, 60),
+)
+def test_node_reaches_the_same_verdict(node, groups, thresholds, kind, score):
+    scores = {"before": {"score": score / 60}, "after": {"score": (score - 8 - score % 2) / 60}}
+    results = [c for at, counts in enumerate(groups) for c in cases(str(at), **scores, **counts)]
+    run = {"cases": [case.model_dump() for case in results], "thresholds": dict(thresholds)}
+    assert node("decide", run | {"kind": kind}) == decide(results, thresholds, kind).verdict
+
+
+@pytest.mark.parametrize(("broke", "expected"), [(44, "pass"), (45, "inconclusive")])
+def test_node_draws_the_confidence_line_at_the_same_case(node, broke, expected):
+    results = cases(pf=broke, fp=10, pp=990 - broke)
+    thresholds = Thresholds(fail_under=0.5, max_regression=0.05, confidence=0.95)
+    run = {"cases": [case.model_dump() for case in results], "thresholds": dict(thresholds)}
+    assert node("decide", run | {"kind": "compare"}) == expected
+    assert decide(results, thresholds).verdict == expected
+
+
+@settings(in_one_folder, max_examples=300)
+@given(st.data())
+def test_both_refuse_a_damaged_file_at_the_same_step(project, node, data):
+    content = bytearray((FIXTURES / "good" / "pass-odd-values.json").read_bytes())
+    at = data.draw(st.sampled_from(range(len(content))))
+    content[at : at + data.draw(st.integers(0, 2))] = data.draw(
+        st.sampled_from([b"", b"0", b'"', b"\\", b" ", b"\xff", b"\x00", b"e9", b"-", b"}"])
+    )
+    (path := project.root / "damaged.json").write_bytes(content)
+    assert node("verify", str(path), KEYS[0].pem, KEYS[1].secret.decode()) == outcome(content)
+
+
+def test_a_public_key_is_all_that_a_third_party_needs(project, config):
+    project.write("public.pem", project.run("public-key").stdout)
+    shutil.copy(issue(config, cases(pf=1)).path, "receipt.json")
+    project.run("verify", "receipt.json", "--public-key", FIXTURES / "public.pem", code=2)
+    shutil.rmtree(project.data)
+    assert (
+        "Valid: FAIL" in project.run("verify", "receipt.json", "--public-key", "public.pem").stdout
+    )
+    assert not project.data.exists()
+
+
+@pytest.mark.parametrize("which", [0, 1])
+def test_with_both_local_keys_both_signatures_are_checked(config, which):
+    content = issue(config, cases(pp=1)).receipt.model_dump()
+    content["signatures"][which]["value"] = "00" * 32
+    assert outcome(json.dumps(content).encode(), trusted_keys(config.data)) == 5
+
+
+def test_key_files_as_people_save_them_and_mix_them_up(project, config):
+    for name in ("public.pem", "hmac.txt"):
+        project.write(name, "\ufeff\n" + (FIXTURES / name).read_text().replace("\n", "\r\n"))
+    receipt = FIXTURES / "good" / "pass-plain.json"
+    assert verify_file(config, receipt, Path("hmac.txt"), Path("public.pem")).verdict == "pass"
+    with pytest.raises(UsageError, match="not an HMAC key"):
+        verify_file(config, receipt, key=Path("public.pem"))
+    with pytest.raises(UsageError, match="not an Ed25519 public key"):
+        verify_file(config, receipt, public_key=Path("hmac.txt"))
+
+
+def test_a_receipt_is_checked_against_its_suite(config):
+    receipt = issue(config, cases(pp=2)).receipt
+    listed = [
+        Case(id=c.id, template="orders", cluster="", request=Request([])) for c in receipt.cases
+    ]
+    same = replace(suite(), cases=listed)
+    check_suite(receipt, same)
+    for other in (replace(same, hash="sha256:1"), replace(same, cases=[*listed, listed[0]])):
+        with pytest.raises(RefusedError, match="step 9"):
+            check_suite(receipt, other)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
+def test_the_openssl_recipe_in_the_docs(project, config):
+    page = (REPOSITORY / "docs" / "receipts.md").read_text()
+    recipe = re.search(r"## With openssl.*?```sh\n(.*?)```", page, re.DOTALL)[1]
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    project.write("public.pem", Signer(config.data).public.pem)
+    signed = issue(config, cases(pf=1, after=ODD)).path.read_text()
+    for text, code in ((signed, 0), (signed.replace('"fail"', '"pass"'), 1)):
+        project.write("receipt.json", text)
+        done = subprocess.run(["sh", "-c", recipe], env={"PATH": path}, capture_output=True)
+        assert done.returncode == code, done.stderr
