@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -96,9 +95,12 @@ def _fetch(url: str, token: str | None, wanted: Wanted) -> history.Latest:
         live = response.headers.get(history.LIVE_RUNS_HEADER, "")
         return history.Latest(response.content, int(live) if live.isdecimal() else 0)
     problem = f"The collector answered HTTP {response.status_code}"
-    with contextlib.suppress(ValueError, KeyError, TypeError):
+    try:
         problem += f": {one_line(str(response.json()['error']), 400)}"
+        remedy = ""
+    except (ValueError, KeyError, TypeError):
+        remedy = "Check that --url is its HTTP address, and that it has a read_token set."
     if response.status_code in (401, 403):
         raise UnauthenticatedError(problem, "Set SWAPGATE_COLLECTOR_READ_TOKEN to its read token.")
     errors = {kind.http_status: kind for kind in (NotFoundError, history.UnfinishedRunError)}
-    raise errors.get(response.status_code, SwapgateError)(problem)
+    raise errors.get(response.status_code, SwapgateError)(problem, remedy)
