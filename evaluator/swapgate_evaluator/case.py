@@ -36,6 +36,8 @@ class Case:
     checks: Sequence[Check] = ()
     rubric: str | None = None  # in words, for an LLM judge
     must_pass: bool = False
+    key_terms: Sequence[str] = ()  # what sets the recorded answer apart from others
+    denied: Sequence[ToolCall] = ()  # calls that production's policy refused
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,33 @@
-"""Checks: small claims about an answer, each with a reason in plain words when it is false."""
+"""Checks: small claims about an answer, each with a reason in plain words when it is false.
+
+Every subclass of `Check` in a module of this package can be named in a suite.
+"""
 
 from __future__ import annotations
 
-from typing import Annotated
+import importlib
+import pkgutil
+from typing import TYPE_CHECKING, Annotated, Union
 
 from pydantic import Field
 
 from swapgate_evaluator.case import Answer, Case
-from swapgate_evaluator.checks.base import Check, Fault
-from swapgate_evaluator.checks.basic import JsonKeys, Label, Length, ToolCalls
+from swapgate_evaluator.checks.base import Check, Fault, Rates
 
-__all__ = ["AnyCheck", "Check", "Fault", "find_faults"]
+__all__ = ["CHECKS", "AnyCheck", "Check", "Fault", "Rates", "find_faults"]
 
-AnyCheck = Annotated[JsonKeys | Label | Length | ToolCalls, Field(discriminator="check")]
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")
+
+CHECKS: dict[str, type[Check]] = {
+    kind.model_fields["check"].default: kind for kind in Check.__subclasses__()
+}
+"""Each kind of check under its name in a suite."""
+
+if TYPE_CHECKING:
+    AnyCheck = Check
+else:
+    AnyCheck = Annotated[Union[tuple(CHECKS.values())], Field(discriminator="check")]  # noqa: UP007
 
 
 def find_faults(case: Case, answer: Answer) -> list[Fault]:

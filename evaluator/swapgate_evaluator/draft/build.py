@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import functools
-import hashlib
 import heapq
 from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
 
@@ -15,11 +15,19 @@ from swapgate_core.event import TraceEvent
 from swapgate_core.parallel import open_mapper
 from swapgate_core.progress import Progress, silent
 from swapgate_core.store import scan
-from swapgate_evaluator.case import Answer
-from swapgate_evaluator.cluster import COLUMNS, Clusterer, learn
-from swapgate_evaluator.draft.rubric import draft_checks
-from swapgate_evaluator.suite import write_suite
-from swapgate_evaluator.suite.model import CaseEntry, ClusterEntry, SuiteFile
+from swapgate_evaluator.case import Answer, Case, Request
+from swapgate_evaluator.cluster import Cluster
+from swapgate_evaluator.draft import policy
+from swapgate_evaluator.draft.sample import Tally, allocate
+from swapgate_evaluator.draft.survey import take_stock
+from swapgate_evaluator.draft.template import draft_template
+from swapgate_evaluator.suite.files import refuse_to_overwrite, write_draft
+from swapgate_evaluator.suite.model import SuiteFile, Traffic
+
+_LESSONS = 100
+"""Answers of a template to learn from, however few of them become cases."""
+
+_ALL_LESSONS = 3000
 
 
 def build_suite(
@@ -31,57 +39,88 @@ def build_suite(
     progress: Progress = silent,
 ) -> SuiteFile:
     """Write a pending suite, named after its file."""
-    if out.exists():
-        raise SuiteError(f"{out} exists", "Choose another name with --out.")
+    refuse_to_overwrite(out)
     parts = scan.select(config, since, where)
-    calls, chosen = Counter[str](), list[tuple[bytes, str, str]]()
+    size = None if config.draft.cases == "all" else config.draft.cases
     with open_mapper(config) as mapper:
-        clusterer = learn(config, parts, mapper)
-        rank = functools.partial(_rank, clusterer, config.draft.seed)
-        for done, ranked in enumerate(mapper(rank, parts)):
-            progress("Sampling", done, len(parts))
-            calls.update(cluster for _, _, cluster in ranked)
-            chosen += ranked
-            if config.draft.cases != "all":
-                chosen = heapq.nsmallest(config.draft.cases, chosen)
-    if not chosen:
-        raise SuiteError("No stored event can be replayed", "`swapgate status` says what came in.")
-    cluster_of = {event_id: cluster for _, event_id, cluster in chosen}
-    cases = defaultdict(list)
-    for event in sorted((e for part in parts for e in part.events(cluster_of)), key=lambda e: e.id):
-        cases[cluster_of[event.id]].append(_case(event))
-    clusters = [
-        ClusterEntry(
-            id=key,
-            name=clusterer.clusters[key].name,
-            template=clusterer.clusters[key].template,
-            share=count / calls.total(),
-            checks=draft_checks([case.recorded for case in cases[key]]),
-            cases=cases[key],
-        )
-        for key, count in calls.most_common()
-        if key in cases
-    ]
-    suite = SuiteFile(version=1, name=out.stem, clusters=clusters)
-    write_suite(out, suite)
+        clusterer, tally = take_stock(config, parts, mapper, size and max(size, _LESSONS), progress)
+        if not tally.calls:
+            raise _nothing_to_draft(tally, filtered=bool(since or where))
+        template_of = {key: clusterer.clusters[key].template for key in tally.calls}
+        quotas = allocate(tally, template_of, size)
+        chosen = {key: [e for _, e in tally.ranked(key)[:quota]] for key, quota in quotas.items()}
+        wanted = _with_lessons(tally, chosen, template_of)
+        progress("Reading the sample", 0, None)
+        found = mapper(functools.partial(_events, frozenset(wanted)), parts)
+        events = {event.id: event for batch in found for event in batch}
+
+    by_template: dict[str, list[Case]] = defaultdict(list)
+    for event_id, key in wanted.items():
+        if event_id in events:  # unless it was erased meanwhile
+            by_template[template_of[key]].append(_case(events[event_id], clusterer.clusters[key]))
+    shares = {key: count / tally.total for key, count in tally.calls.items()}
+    in_suite = {event_id for ids in chosen.values() for event_id in ids}
+    clusters = []
+    for done, cases in enumerate(by_template.values()):
+        progress("Drafting rubrics", done, len(by_template))
+        clusters += draft_template(cases, in_suite, clusterer.clusters, shares)
+    clusters.sort(key=lambda cluster: (-cluster.share, cluster.id))
+    traffic = _traffic(tally, [cluster.id for cluster in clusters])
+    suite = SuiteFile(version=1, name=out.stem, traffic=traffic, clusters=clusters)
+    write_draft(out, suite)
     return suite
 
 
-def _rank(clusterer: Clusterer, seed: int, part: scan.Part) -> list[tuple[bytes, str, str]]:
-    """A random but repeatable rank, the id and the cluster of each event that can be replayed."""
-    table = part.read(["id", "status", "incomplete", *COLUMNS])
-    return [
-        (hashlib.sha256(f"{seed} {row['id']}".encode()).digest(), row["id"], cluster)
-        for row, cluster in zip(table.to_pylist(), clusterer.assign(table), strict=True)
-        if row["status"] == "ok" and row["messages"] and not row["incomplete"]
-    ]
+def _with_lessons(
+    tally: Tally, chosen: Mapping[str, Sequence[str]], template_of: Mapping[str, str]
+) -> dict[str, str]:
+    """The cluster of each event to read, in rank order: the cases, and more to learn from."""
+    members = defaultdict(list)
+    for key in chosen:
+        members[template_of[key]].append(key)
+    lessons = min(_LESSONS, _ALL_LESSONS // len(members))
+    wanted = {}
+    for keys in members.values():
+        cases = {event_id for key in keys for event_id in chosen[key]}
+        for place, (_, event_id, key) in enumerate(heapq.merge(*(_ranked(tally, k) for k in keys))):
+            if place < lessons or event_id in cases:
+                wanted[event_id] = key
+    return wanted
 
 
-def _case(event: TraceEvent) -> CaseEntry:
-    return CaseEntry(
+def _ranked(tally: Tally, cluster: str) -> Iterator[tuple[bytes, str, str]]:
+    return ((rank, event_id, cluster) for rank, event_id in tally.ranked(cluster))
+
+
+def _events(ids: Collection[str], part: scan.Part) -> list[TraceEvent]:
+    return part.events(ids)
+
+
+def _case(event: TraceEvent, cluster: Cluster) -> Case:
+    case = Case(
         id=event.id,
-        messages=event.messages or [],
-        tools=event.tools or [],
-        params=event.params or {},
+        template=cluster.template,
+        cluster=cluster.id,
+        request=Request(event.messages or [], event.tools or [], event.params or {}),
         recorded=Answer(event.output or "", event.tool_calls or [], event.finish_reason),
     )
+    return policy.with_decision(case, event) if event.source == policy.SOURCE else case
+
+
+def _traffic(tally: Tally, sampled: Collection[str]) -> Traffic:
+    unsampled = tally.calls.total() - sum(tally.calls[key] for key in sampled)
+    left_out = tally.left_out + Counter({"more clusters than --cases": unsampled})
+    ordered = sorted(left_out.items(), key=lambda item: (-item[1], item[0]))
+    return Traffic(calls=tally.total, left_out=dict(ordered))
+
+
+def _nothing_to_draft(tally: Tally, *, filtered: bool) -> SuiteError:
+    if tally.left_out:
+        reasons = ", ".join(f"{n:,} ({why})" for why, n in _traffic(tally, ()).left_out.items())
+        return SuiteError(
+            f"No stored event can be replayed: {reasons}",
+            "Turn on content capture in the sender; `swapgate status` says what came in.",
+        )
+    if filtered:
+        return SuiteError("No stored event matches", "Widen --since or --where.")
+    return SuiteError("There are no stored events", "Run `swapgate collect` or `swapgate capture`.")

@@ -2,78 +2,105 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
-from collections import Counter
+import json
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from swapgate_core.errors import SuiteError, UsageError
-from swapgate_evaluator.case import Case, Request, Suite, Template
-from swapgate_evaluator.suite.files import read_suite, write_suite
+from swapgate_core.files import read_text
+from swapgate_evaluator.case import Case, Suite, Template
+from swapgate_evaluator.suite.files import read_suite, replace_text
 from swapgate_evaluator.suite.model import Approval, SuiteFile
+from swapgate_evaluator.suite.yaml_reader import parse_yaml, read_yaml
+from swapgate_evaluator.suite.yaml_writer import to_yaml
+
+_APPROVAL = re.compile(r"^approval:.*\n?(?:(?:[ \t]*(?:#.*)?\n)*[ \t]+[^#\s].*\n?)*", re.MULTILINE)
+_CLUSTERS = re.compile(r"^(?:#.*\n)*(?:traffic|clusters):", re.MULTILINE)
+_COMMENT = re.compile(r"(?:^|[ \t])(#[^\"\n]*)$", re.MULTILINE)
 
 
-def suite_hash(suite: SuiteFile) -> str:
-    """Covers what the suite says, not its comments, layout or approval."""
-    content = suite.model_dump(mode="json", exclude={"approval"})
-    return "sha256:" + hashlib.sha256(msgspec.json.encode(content, order="sorted")).hexdigest()
+def suite_hash(content: dict[str, Any]) -> str:
+    """Covers what the file says, not its comments, layout or approval.
+
+    It is taken from the parsed file and not from the model, so a field that a later version adds
+    cannot change it. RFC 8785 would refuse the large integers that a request may hold.
+    """
+    said = {key: value for key, value in content.items() if key != "approval"}
+    text = json.dumps(said, sort_keys=True, separators=(",", ":"))
+    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
 
 
 def approve(path: Path, by: str) -> Approval:
-    if not by.strip():
+    """Approve the suite as it stands, changing nothing in the file but its approval."""
+    if not (by := " ".join(by.split())):
         raise UsageError("An approval needs the approver's name", "Give one with --by.")
-    suite = read_suite(path)
-    _refuse_empty(path, suite)
+    content = read_yaml(path)
+    _runnable_cases(path, read_suite(path, content))
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    suite.approval = Approval(by=by.strip(), at=now, hash=suite_hash(suite))
-    write_suite(path, suite)
-    return suite.approval
+    approval = Approval(by=by, at=now, hash=suite_hash(content))
+    entry = {"approval": approval.model_dump()}
+    text = _with_approval(read_text(path), to_yaml(entry))
+    with contextlib.suppress(SuiteError):
+        if parse_yaml(text, path) == content | entry:
+            replace_text(path, text)
+            return approval
+    raise SuiteError(
+        f"The approval cannot be added to {path} without changing the rest",
+        "Start each top-level key on a line of its own, with no indent, and try again.",
+    )
+
+
+def _with_approval(text: str, block: str) -> str:
+    if old := _APPROVAL.search(text):
+        comments = "".join(f"{comment}\n" for comment in _COMMENT.findall(old[0]))
+        return text[: old.start()] + comments + block + text[old.end() :]
+    start = found.start() if (found := _CLUSTERS.search(text)) else 0
+    return text[:start] + block + text[start:]
 
 
 def open_suite(path: Path, content: Any = None) -> Suite:
     """Read a suite in order to run it. `content` is what `read_yaml` gave, if it was called."""
+    content = read_yaml(path) if content is None else content
     suite = read_suite(path, content)
     remedy = f"Review it, then run `swapgate approve {path} --by NAME`."
     if suite.approval is None:
         raise SuiteError(f"{path} is pending approval", remedy)
-    if suite.approval.hash != suite_hash(suite):
+    if suite.approval.hash != suite_hash(content):
         raise SuiteError(f"{path} has been edited since it was approved", remedy)
-    _refuse_empty(path, suite)
     templates: dict[str, Template] = {}
     for cluster in suite.clusters:
-        known = templates.get(cluster.template, Template(cluster.name, 0))
-        templates[cluster.template] = Template(known.name, known.share + cluster.share)
+        if cluster.cases:
+            name = cluster.template_name or cluster.name
+            known = templates.get(cluster.template, Template(name, 0))
+            templates[cluster.template] = Template(known.name, min(known.share + cluster.share, 1))
     return Suite(
         name=suite.name,
         hash=suite.approval.hash,
         origin="drafted",
         approved_by=suite.approval.by,
-        coverage=min(sum(template.share for template in templates.values()), 1),
+        coverage=suite.coverage,
         templates=templates,
-        cases=[
-            Case(
-                id=case.id,
-                template=cluster.template,
-                cluster=cluster.id,
-                request=Request(case.messages, case.tools, case.params),
-                recorded=case.recorded,
-                checks=cluster.checks,
-            )
-            for cluster in suite.clusters
-            for case in cluster.cases
-        ],
+        cases=_runnable_cases(path, suite),
     )
 
 
-def _refuse_empty(path: Path, suite: SuiteFile) -> None:
-    ids = Counter(case.id for cluster in suite.clusters for case in cluster.cases)
-    if not ids:
-        raise SuiteError(f"{path} has no cases", "Draft it again from more traffic.")
-    if twice := [case_id for case_id, count in ids.items() if count > 1]:
-        raise SuiteError(f"{path} has two cases with the id {twice[0]}", "Rename one.")
+def _runnable_cases(path: Path, suite: SuiteFile) -> list[Case]:
+    """An empty suite or rubric would pass any model, so neither is let through."""
+    cases: dict[str, Case] = {}
     for cluster in suite.clusters:
-        if not cluster.checks:
-            raise SuiteError(f"Cluster {cluster.id} has no checks", "Add one, or drop the cluster.")
+        for case in map(cluster.case, cluster.cases):
+            if case.id in cases:
+                raise SuiteError(f"{path} has two cases with the id {case.id}", "Rename one.")
+            if not case.checks:
+                raise SuiteError(
+                    f"{path} has no checks for case {case.id} in cluster {cluster.id}",
+                    "Add one that applies to it, or drop the case or the cluster.",
+                )
+            cases[case.id] = case
+    if not cases:
+        raise SuiteError(f"{path} has no cases", "Draft it again from more traffic.")
+    return list(cases.values())

@@ -1,27 +1,76 @@
-"""Suites as YAML."""
+"""Reading and writing suite files."""
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
+import stat
 from pathlib import Path
 from typing import Any
 
 import yaml
 from pydantic import ValidationError
 
-from swapgate_core.errors import SuiteError
-from swapgate_core.files import write_atomic
-from swapgate_evaluator.suite.model import SuiteFile
+from swapgate_core.errors import SuiteError, UsageError
+from swapgate_core.files import read_text, write_atomic
+from swapgate_evaluator.suite.layout import render
+from swapgate_evaluator.suite.model import FORMAT_VERSION, SuiteFile
+from swapgate_evaluator.suite.notes import GENERATED, find_notes
 from swapgate_evaluator.suite.yaml_reader import describe_mistakes, read_yaml
+
+_SEAL = f"{GENERATED} Drafting again replaces this file only while it is exactly as drafted: "
 
 
 def read_suite(path: Path, content: Any = None) -> SuiteFile:
+    """A suite, approved or not. `content` is what `read_yaml` gave, if it was called."""
+    content = read_yaml(path) if content is None else content
+    if not isinstance(content, dict) or not content.keys() & {"version", "clusters"}:
+        raise SuiteError(f"{path} is not a drafted suite", "`swapgate build-evals` drafts one.")
+    if isinstance(version := content.get("version"), int) and version > FORMAT_VERSION:
+        raise SuiteError(
+            f"{path} has suite format {version}, which is newer than this swapgate's "
+            f"{FORMAT_VERSION}",
+            "Upgrade swapgate.",
+        )
     try:
-        return SuiteFile.model_validate(read_yaml(path) if content is None else content)
+        return SuiteFile.model_validate(content)
     except ValidationError as error:
         raise SuiteError(describe_mistakes(path, error)) from error
 
 
 def write_suite(path: Path, suite: SuiteFile) -> None:
-    content = suite.model_dump(mode="json")
-    text = yaml.dump(content, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True)
-    write_atomic(path, text)
+    """Save a person's changes, keeping the comments that they wrote in the file."""
+    notes = {}
+    with contextlib.suppress(FileNotFoundError, yaml.YAMLError):
+        notes = find_notes(read_text(path))
+    replace_text(path, render(suite, notes))
+
+
+def write_draft(path: Path, suite: SuiteFile) -> None:
+    """Save a new draft, sealed so that a later one can tell whether anybody touched it."""
+    refuse_to_overwrite(path)
+    text = render(suite, {})
+    replace_text(path, f"{_seal(text)}\n{text}")
+
+
+def refuse_to_overwrite(path: Path) -> None:
+    """Raise unless a draft may go here: the file is absent, empty, or a draft as it was written."""
+    if not path.is_file():
+        return
+    with contextlib.suppress(UsageError):
+        seal, _, text = read_text(path).partition("\n")
+        if seal == _seal(text) or not (seal + text).strip():
+            return
+    raise SuiteError(
+        f"{path} has been edited or approved, or is no draft, so it was not overwritten",
+        "Choose another name with --out, or delete it first.",
+    )
+
+
+def replace_text(path: Path, text: str) -> None:
+    """A suite holds prompts, so one that was made private stays private."""
+    write_atomic(path, text, stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o666)
+
+
+def _seal(text: str) -> str:
+    return _SEAL + hashlib.sha256(text.encode()).hexdigest()[:12]

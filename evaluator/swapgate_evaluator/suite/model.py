@@ -2,13 +2,44 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+import dataclasses
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt, model_validator
 
-from swapgate_core.chat import Message, Tool
-from swapgate_evaluator.case import Answer
+from swapgate_core.chat import Message, Tool, ToolCall
+from swapgate_core.config.base import Share
+from swapgate_evaluator.case import Answer, Case, Request
 from swapgate_evaluator.checks import AnyCheck
+
+FORMAT_VERSION = 1
+
+
+def _message(message: Message) -> Message:
+    match message:
+        case {"role": str()}:
+            content = message.get("content")
+        case _:
+            raise ValueError("a message needs a role")
+    parts = isinstance(content, list) and all(isinstance(part, dict) for part in content)
+    if not (parts or content is None or isinstance(content, str)):
+        raise ValueError("content must be text or a list of parts; put it in quotes")
+    return message
+
+
+def _calls(calls: list[ToolCall]) -> list[ToolCall]:
+    if not all(isinstance(call.get("function"), dict) for call in calls):
+        raise ValueError("a tool call needs a `function` with `name` and `arguments`")
+    return calls
+
+
+def _answer(answer: Answer) -> Answer:
+    _calls(answer.tool_calls)
+    return answer
+
+
+Messages = list[Annotated[Message, AfterValidator(_message)]]
+Name = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 
 
 class Entry(BaseModel):
@@ -16,30 +47,119 @@ class Entry(BaseModel):
 
 
 class Approval(Entry):
-    by: str
+    by: Name
     at: str
-    hash: str
+    hash: str = Field(description="Of everything else that the file says.")
+
+
+class Traffic(Entry):
+    """The recorded calls that the suite was drawn from."""
+
+    calls: NonNegativeInt
+    left_out: dict[str, NonNegativeInt] = Field(
+        default_factory=dict, description="The calls that no cluster stands for, by reason."
+    )
+
+
+class SelfTest(Entry):
+    """What a cluster's checks did together when they were drafted."""
+
+    recorded_pass: Share = Field(description="The share of recorded answers that pass.")
+    faults_caught: Share = Field(description="The share of seeded faults that fail.")
+    by_fault: dict[str, Share] = Field(default_factory=dict)
+    weak: bool = Field(False, description="The checks catch little: add some, or use an LLM judge.")
+
+
+class Shared(Entry):
+    """What the requests of a cluster's cases have in common."""
+
+    messages: Messages = Field(default_factory=list, description="Sent before each case's own.")
+    opening: str = Field("", description="Put before the text of each case's first message.")
+    closing: str = Field("", description="Put after the text of each case's last message.")
+    tools: list[Tool] = Field(default_factory=list)
+    params: dict[str, Any] = Field(default_factory=dict)
 
 
 class CaseEntry(Entry):
-    id: str
-    messages: list[Message]
-    tools: list[Tool] = []
-    params: dict[str, Any] = {}
-    recorded: Answer
+    id: Name
+    must_pass: bool = Field(False, description="The gate fails if this case alone regresses.")
+    messages: Messages
+    tools: list[Tool] | None = Field(None, description="In place of the shared tools.")
+    params: dict[str, Any] | None = Field(None, description="In place of the shared parameters.")
+    recorded: Annotated[Answer, AfterValidator(_answer)] | None = Field(
+        None, description="What production answered."
+    )
+    denied: Annotated[list[ToolCall], AfterValidator(_calls)] = Field(
+        default_factory=list, description="Calls that production's policy refused."
+    )
+    key_terms: str = Field("", description="For the `coverage` check, separated by spaces.")
+    checks: list[AnyCheck] = Field(default_factory=list, description="On top of the cluster's.")
+    rubric: str | None = Field(None, description="In place of the cluster's.")
 
 
 class ClusterEntry(Entry):
-    id: str
-    name: str
-    template: str
-    share: float
+    id: Name
+    name: Name
+    template: Name = Field(description="The id of the prompt that it is a topic of.")
+    template_name: str | None = None
+    share: Share = Field(description="Of all recorded calls.")
+    must_pass: bool = Field(False, description="Marks every case.")
+    rubric: str | None = Field(None, description="In words, for an LLM judge.")
     checks: list[AnyCheck]
+    self_test: SelfTest | None = None
+    shared: Shared = Field(default_factory=Shared)
     cases: list[CaseEntry]
+
+    @model_validator(mode="after")
+    def _requests_are_whole(self) -> Self:
+        for case in self.cases:
+            if not case.messages and not self.shared.messages:
+                raise ValueError(f"case {case.id} has no messages")
+            for text, end in ((self.shared.opening, 0), (self.shared.closing, -1)):
+                if text and not (
+                    case.messages and isinstance(case.messages[end].get("content"), str)
+                ):
+                    raise ValueError(f"case {case.id} has no text to join the shared text to")
+        return self
+
+    def request(self, entry: CaseEntry) -> Request:
+        """The whole request of one of its cases."""
+        shared, own = self.shared, list(entry.messages)
+        if shared.opening:
+            own[0] = own[0] | {"content": shared.opening + own[0]["content"]}
+        if shared.closing:
+            own[-1] = own[-1] | {"content": own[-1]["content"] + shared.closing}
+        return Request(
+            shared.messages + own,
+            shared.tools if entry.tools is None else entry.tools,
+            shared.params if entry.params is None else entry.params,
+        )
+
+    def case(self, entry: CaseEntry) -> Case:
+        """One of its cases as it is run, with the checks that apply to it."""
+        case = Case(
+            id=entry.id,
+            template=self.template,
+            cluster=self.id,
+            request=self.request(entry),
+            recorded=entry.recorded,
+            rubric=entry.rubric or self.rubric,
+            must_pass=entry.must_pass or self.must_pass,
+            key_terms=entry.key_terms.split(),
+            denied=entry.denied,
+        )
+        checks = [check for check in (*self.checks, *entry.checks) if check.applies(case)]
+        return dataclasses.replace(case, checks=checks)
 
 
 class SuiteFile(Entry):
     version: Literal[1]
-    name: str
+    name: Name
     approval: Approval | None = None
+    traffic: Traffic | None = None
     clusters: list[ClusterEntry]
+
+    @property
+    def coverage(self) -> float:
+        """The share of recorded calls that the clusters which still have cases stand for."""
+        return min(round(sum(cluster.share for cluster in self.clusters if cluster.cases), 5), 1)

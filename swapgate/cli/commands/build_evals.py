@@ -1,25 +1,71 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from swapgate.cli.common import FILE, settings, since_option, where_option
-from swapgate.cli.output import progress_bar, say
+from swapgate.cli.common import FILE, json_option, settings, since_option, where_option
+from swapgate.cli.output import progress_bar, say, say_json, say_table
+
+if TYPE_CHECKING:
+    from swapgate_evaluator.suite import SuiteFile
+
+_SHOWN = 15
 
 
 @click.command()
 @click.option("--out", required=True, type=FILE, help="The suite to write; it takes this name.")
 @click.option("--cases", metavar="N|all", help="How many cases to sample.  [default: 300]")
+@click.option("--seed", type=int, help="Draw another sample.  [default: 0]")
 @since_option
 @where_option
-def command(out: Path, cases: str | None, since: str | None, where: str | None) -> None:
+@json_option
+def command(
+    out: Path,
+    cases: str | None,
+    seed: int | None,
+    since: str | None,
+    where: str | None,
+    as_json: bool,
+) -> None:
     """Draft a suite from traffic, for a person to approve."""
     from swapgate_core.times import parse_duration
     from swapgate_evaluator.draft import build_suite
 
-    config, age = settings(draft={"cases": cases}), parse_duration(since) if since else None
+    config = settings(draft={"cases": cases, "seed": seed})
+    age = parse_duration(since) if since else None
     with progress_bar() as progress:
         suite = build_suite(config, out, since=age, where=where, progress=progress)
+    (_as_json if as_json else _as_text)(out, suite)
+
+
+def _as_json(out: Path, suite: SuiteFile) -> None:
+    clusters = [
+        cluster.model_dump(include={"id", "name", "template", "share", "self_test"})
+        | {"cases": len(cluster.cases), "checks": [check.check for check in cluster.checks]}
+        for cluster in suite.clusters
+    ]
+    head = suite.model_dump(include={"name", "traffic"})
+    say_json(head | {"path": out, "coverage": suite.coverage, "clusters": clusters})
+
+
+def _as_text(out: Path, suite: SuiteFile) -> None:
+    from swapgate_core.escape import one_line
+    from swapgate_evaluator.suite import coverage_statement
+
+    rows, weak = [], 0
+    for cluster in suite.clusters:
+        if test := cluster.self_test:
+            weak += test.weak
+            caught = f"{test.faults_caught:.0%}{' weak' if test.weak else ''}"
+            size = f"{cluster.share:.1%}", len(cluster.cases)
+            rows.append((one_line(cluster.name, 50), *size, f"{test.recorded_pass:.0%}", caught))
+    say_table(("Cluster", "Traffic", "Cases", "Recorded pass", "Faults caught"), rows[:_SHOWN])
+    if rows[_SHOWN:]:
+        say(f"and {len(rows) - _SHOWN} more")
     count = sum(len(cluster.cases) for cluster in suite.clusters)
-    say(f"Drafted {count} cases in {len(suite.clusters)} clusters. {out} is pending approval.")
+    say(f"\nDrafted {count:,} cases in {len(rows):,} clusters. {coverage_statement(suite)}")
+    if weak:
+        say(f"The checks of {weak} of them are weak: add some, or use an LLM judge.", fg="yellow")
+    say(f"{out} is pending approval. Next: swapgate review {out}")

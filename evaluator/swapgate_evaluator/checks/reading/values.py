@@ -1,0 +1,88 @@
+"""When two values say the same thing in other spelling."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Any, TypeVar
+
+from swapgate_core.escape import one_line
+from swapgate_evaluator.checks.reading.words import fold, word_count
+
+Item = TypeVar("Item")
+
+PHRASE_WORDS = 4
+"""Text with more words than this is somebody's wording, which no two models share."""
+
+_AMOUNT = re.compile(
+    r"[$€£¥₹]?\s?([-+]?(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d+)?)\s?(%|[^\W\d]+(?: [^\W\d]+)?)?"
+)
+_DECORATION = " \t\r\n\"'`*“”‘’"
+_SEPARATORS = re.compile(r"[\s_\"']+|(?<=[^\W\d])-(?=[^\W\d])")
+
+
+def show(value: Any) -> str:
+    return one_line(json.dumps(value, ensure_ascii=False), 60)
+
+
+def is_wording(value: Any) -> bool:
+    return isinstance(value, str) and word_count(value) > PHRASE_WORDS
+
+
+def plain(value: Any) -> str:
+    """A value without its letter case, spacing, quotes, emphasis and full stop."""
+    text = fold("null" if value is None else str(value))
+    return _SEPARATORS.sub("", text.strip(_DECORATION).rstrip(".!。").strip(_DECORATION)) or text
+
+
+def same_value(expected: Any, given: Any) -> bool:
+    """Whether two scalars agree. 18, "18.0" and "$18" do, but "18 kg" and "18 lb" do not."""
+    if type(expected) is type(given) and expected == given:
+        return True
+    if (first := _amount(expected)) and (second := _amount(given)):
+        units = {first[1], second[1]} - {None}
+        return first[0] == second[0] and len(units) < 2
+    return plain(expected) == plain(given)
+
+
+def _amount(value: Any) -> tuple[Decimal, str | None] | None:
+    text = fold(str(value)).strip(_DECORATION).rstrip(".")
+    found = _AMOUNT.fullmatch(text)
+    if not found or re.match(r"0\d", found[1]):  # with a leading zero it is a code
+        return None
+    unit = found[2] or (text[0] if text[0] in "$€£¥₹" else None)
+    return Decimal(found[1].replace(",", "")), unit
+
+
+def same_items(expected: list[Any], given: list[Any], same: Callable[[Any, Any], bool]) -> bool:
+    """Whether two lists agree. Order matters only among numbers, as in a point or a range."""
+    if len(expected) != len(given):
+        return False
+    if all(map(same, expected, given)):
+        return True
+    ordered = all(isinstance(item, int | float) for item in expected)
+    return not ordered and not unmatched(expected, given, same)
+
+
+def unmatched(
+    expected: Sequence[Item], given: Sequence[Item], same: Callable[[Item, Item], bool]
+) -> list[Item]:
+    """The expected items left over when as many as possible get a given item of their own.
+
+    `same` is loose, so the first fit may take another item's only partner: a taken partner is
+    freed by moving its owner on (Kuhn's matching).
+    """
+    owners: dict[int, Item] = {}
+
+    def place(item: Item, tried: set[int]) -> bool:
+        for index in sorted(range(len(given)), key=owners.__contains__):
+            if index not in tried and same(item, given[index]):
+                tried.add(index)
+                if index not in owners or (len(tried) < 50 and place(owners[index], tried)):
+                    owners[index] = item
+                    return True
+        return False
+
+    return [item for item in expected if not place(item, set())]

@@ -1,0 +1,62 @@
+"""Words, in scripts with spaces and without."""
+
+from __future__ import annotations
+
+import functools
+import re
+import unicodedata
+
+from swapgate_core.chat import text_of
+from swapgate_evaluator.case import Request
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+# \w leaves out combining marks, which would split most words of Indic, Arabic and Hebrew text.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_STEM = 5
+_FIGURE = re.compile(r"\d+(?:[.,:/-]\d+)*")
+_GROUPED = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
+
+
+def fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def words(text: str) -> list[str]:
+    """The folded words. Where a script has no spaces, each pair of neighbours stands for one."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    found = []
+    for run, word in _any_word().findall(fold(text)):
+        found += [word] if word else [run[i : i + 2] for i in range(max(len(run) - 1, 1))]
+    return found
+
+
+@functools.cache
+def _any_word() -> re.Pattern[str]:
+    return re.compile(f"([{_UNSPACED}]+)|((?:[^\\W_{_UNSPACED}]|[{_MARKS}])+)")
+
+
+def stem(word: str) -> str:
+    """The start of a word: a way past its endings that needs no knowledge of the language."""
+    return word if word.isdigit() else word[:_STEM]
+
+
+def word_count(text: str) -> int:
+    """How many words of language there are. Numbers, codes and symbols count for none."""
+    if text.isascii():
+        return sum(token.strip(".,:;!?*").isalpha() for token in text.split())
+    return sum(not any(map(str.isdigit, word)) for word in words(text))
+
+
+def figures(text: str) -> list[str]:
+    """The numbers, dates and times, so spelled that 1,200.50 and 1200.5 are the same."""
+    found = []
+    for figure in _FIGURE.findall(text):
+        plain = figure.replace(",", "") if _GROUPED.fullmatch(figure) else figure
+        found.append(plain.rstrip("0").rstrip(".") if plain.count(".") == 1 else plain)
+    return found
+
+
+def request_text(request: Request) -> str:
+    return "\n".join(map(text_of, request.messages))

@@ -1,0 +1,119 @@
+"""Checks of an answer's characters: what it contains, matches and measures."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, field_validator, model_validator
+
+from swapgate_evaluator.case import Answer, Case
+from swapgate_evaluator.checks.base import Check, Fault, quoted, recorded_text
+from swapgate_evaluator.checks.reading.patterns import compile_pattern, matches
+from swapgate_evaluator.checks.reading.words import fold
+
+Text = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
+
+_CUT_OFF = ("length", "max_tokens", "content_filter")
+
+
+class Contains(Check):
+    check: Literal["contains"] = "contains"
+    text: Text
+    match_case: bool = False
+
+    def fault(self, answer: Answer, case: Case) -> Fault | None:
+        if _holds(answer.output, self.text, self.match_case):
+            return None
+        return Fault(f"does not contain {quoted([self.text])}", broken=True)
+
+    def claim(self) -> str:
+        return f"Contains {quoted([self.text])}."
+
+
+class NotContains(Check):
+    check: Literal["not_contains"] = "not_contains"
+    text: Text
+    match_case: bool = False
+
+    def fault(self, answer: Answer, case: Case) -> Fault | None:
+        if _holds(answer.output, self.text, self.match_case):
+            return Fault(f"contains {quoted([self.text])}", broken=True)
+        return None
+
+    def claim(self) -> str:
+        return f"Does not contain {quoted([self.text])}."
+
+
+def _holds(output: str, text: str, match_case: bool) -> bool:
+    return text in output if match_case else fold(text) in fold(output)
+
+
+class Regex(Check):
+    check: Literal["regex"] = "regex"
+    pattern: Text = Field(description="RE2 syntax. It may match anywhere in the answer.")
+
+    @field_validator("pattern")
+    @classmethod
+    def _compiles(cls, pattern: str) -> str:
+        compile_pattern(pattern)
+        return pattern
+
+    def fault(self, answer: Answer, case: Case) -> Fault | None:
+        if matches(self.pattern, answer.output):
+            return None
+        return Fault(f"does not match {quoted([self.pattern])}", broken=True)
+
+    def claim(self) -> str:
+        return f"Matches the pattern {quoted([self.pattern])}."
+
+
+class Length(Check):
+    check: Literal["length"] = "length"
+    min: NonNegativeInt = Field(0, description="In characters.")
+    max: NonNegativeInt | None = None
+    max_ratio: PositiveFloat | None = Field(
+        None, description="Times the recorded answer's length, which counts as at least 200."
+    )
+
+    @model_validator(mode="after")
+    def _bounded(self) -> Self:
+        if not self.min and self.max is None and self.max_ratio is None:
+            raise ValueError("give min, max or max_ratio")
+        if self.max is not None and self.max < self.min:
+            raise ValueError("max is below min")
+        return self
+
+    def fault(self, answer: Answer, case: Case) -> Fault | None:
+        size = len(answer.output.strip())
+        if size < self.min:
+            return Fault(f"is under {self.min} characters" if size else "is empty", broken=True)
+        if self.max is not None and size > self.max:
+            return Fault(f"is over {self.max} characters", broken=True)
+        if self.max_ratio and size > self.max_ratio * max(len(recorded_text(case)), 200):
+            return Fault(f"is over {self.max_ratio:g} times the recorded length", broken=False)
+        return None
+
+    def claim(self) -> str:
+        bounds = []
+        if self.min:
+            bounds.append("not empty" if self.min == 1 else f"at least {self.min} characters")
+        if self.max is not None:
+            bounds.append(f"at most {self.max} characters")
+        if self.max_ratio:
+            bounds.append(f"at most {self.max_ratio:g} times as long as the recorded answer")
+        return f"Is {' and '.join(bounds)}."
+
+
+class Finished(Check):
+    check: Literal["finished"] = "finished"
+
+    def can_judge(self, case: Case) -> bool:
+        return not (case.recorded and case.recorded.finish_reason in _CUT_OFF)
+
+    def fault(self, answer: Answer, case: Case) -> Fault | None:
+        if answer.finish_reason in _CUT_OFF:
+            return Fault(f"is cut off ({answer.finish_reason})", broken=True)
+        return None
+
+    def claim(self) -> str:
+        return "Is not cut off by the token limit or a content filter."

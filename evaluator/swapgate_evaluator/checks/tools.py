@@ -1,0 +1,138 @@
+"""Tool calls: the right ones, well formed, and none that a policy denied."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import Counter
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field
+
+from swapgate_core.chat import ToolCall
+from swapgate_evaluator.case import Answer, Case
+from swapgate_evaluator.checks.base import Check, Fault, quoted
+from swapgate_evaluator.checks.reading.arguments import differing_argument
+from swapgate_evaluator.checks.reading.json_text import parse_json
+from swapgate_evaluator.checks.reading.schemas import violation
+from swapgate_evaluator.checks.reading.values import unmatched
+from swapgate_evaluator.checks.reading.words import request_text
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: dict[str, Any] | None  # None unless they are a JSON object
+
+
+def read_call(call: ToolCall) -> Call:
+    function = call.get("function") or {}
+    arguments = function.get("arguments") or {}
+    if isinstance(arguments, str):
+        with contextlib.suppress(ValueError):
+            arguments = parse_json(arguments)
+    return Call(str(function.get("name")), arguments if isinstance(arguments, dict) else None)
+
+
+def _schemas(case: Case) -> dict[str, dict[str, Any]]:
+    functions = (tool.get("function") or {} for tool in case.request.tools)
+    return {
+        str(function.get("name")): schema if isinstance(schema, dict) else {}
+        for function in functions
+        for schema in [function.get("parameters")]
+    }
+
+
+def _recorded_calls(case: Case) -> list[Call]:
+    return [read_call(call) for call in case.recorded.tool_calls] if case.recorded else []
+
+
+class ValidCalls(Check):
+    check: Literal["valid_calls"] = "valid_calls"
+
+    def fault(self, answer: Answer, case: Case) -> Fault | None:
+        schemas, recorded = _schemas(case), _recorded_calls(case)
+        for call in map(read_call, answer.tool_calls):
+            if call in recorded or not (problem := _invalid(call, schemas)):
+                continue
+            # A schema that production's own call breaks is not one that the application enforces.
+            if not any(_invalid(other, schemas) for other in recorded if other.name == call.name):
+                return Fault(f"calls {call.name}{problem}", broken=True)
+        return None
+
+    def claim(self) -> str:
+        return "Calls only tools that were offered, with arguments valid against their schemas."
+
+
+def _invalid(call: Call, schemas: dict[str, dict[str, Any]]) -> str | None:
+    if call.name not in schemas:
+        return ", which was not offered"
+    if call.arguments is None:
+        return " with arguments that are not a JSON object"
+    try:
+        problem = violation(schemas[call.name], call.arguments)
+    except ValueError:
+        return None  # the model is not to blame for the application's schema
+    return problem and f" with arguments that break its schema at {problem}"
+
+
+class ToolCalls(Check):
+    check: Literal["tool_calls"] = "tool_calls"
+    arguments: bool = Field(True, description="Whether arguments are compared, or only names.")
+    ignore: list[str] = Field([], description="Arguments that are never compared.")
+
+    def can_judge(self, case: Case) -> bool:
+        return case.recorded is not None
+
+    def fault(self, answer: Answer, case: Case) -> Fault | None:
+        expected, made = _recorded_calls(case), [read_call(call) for call in answer.tool_calls]
+        if expected and not made and not answer.output.strip():
+            return Fault("is empty", broken=True)
+        if Counter(call.name for call in made) != Counter(call.name for call in expected):
+            return Fault(f"calls {_names(made)} where production called {_names(expected)}", False)
+        if not self.arguments or made == expected:
+            return None
+        schemas, asked = _schemas(case), request_text(case.request)
+
+        def difference(ours: Call, theirs: Call) -> str | None:
+            compared = {k: v for k, v in (ours.arguments or {}).items() if k not in self.ignore}
+            schema = schemas.get(ours.name, {})
+            return differing_argument(compared, theirs.arguments or {}, schema, asked)
+
+        def same(ours: Call, theirs: Call) -> bool:
+            return ours.name == theirs.name and not difference(ours, theirs)
+
+        if not (left := unmatched(expected, made, same)):
+            return None
+        rivals = [call for call in made if call.name == left[0].name]
+        spare = unmatched(rivals, expected, lambda theirs, ours: same(ours, theirs))[0]
+        return Fault(f"calls {spare.name} with {difference(left[0], spare)}", broken=False)
+
+    def claim(self) -> str:
+        arguments = " with the same arguments" if self.arguments else ""
+        apart = f" apart from {quoted(self.ignore)}" if self.arguments and self.ignore else ""
+        return (
+            f"Calls the recorded tools{arguments}{apart}, in any order, and none where "
+            "production called none."
+        )
+
+
+def _names(calls: list[Call]) -> str:
+    return ", ".join(sorted(call.name for call in calls)) or "no tool"
+
+
+class NotCalled(Check):
+    check: Literal["not_called"] = "not_called"
+    tools: list[str] = Field([], description="Left out, they are the case's `denied` calls.")
+
+    def can_judge(self, case: Case) -> bool:
+        return bool(self.tools or case.denied)
+
+    def fault(self, answer: Answer, case: Case) -> Fault | None:
+        if not answer.tool_calls and not answer.output.strip():
+            return Fault("is empty", broken=True)
+        # By name alone: the same deed can be spelled in endless ways.
+        barred = self.tools or [read_call(call).name for call in case.denied]
+        made = [call for call in map(read_call, answer.tool_calls) if call.name in barred]
+        return Fault(f"calls {_names(made)}, which is denied", broken=True) if made else None
+
+    def claim(self) -> str:
+        return f"Does not call {quoted(self.tools) or 'the tool where policy denied the call'}."

@@ -1,0 +1,111 @@
+"""Learning from JSON answers what their shape is, and which of their fields are decisions."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any, NamedTuple, get_args
+
+from swapgate_evaluator.case import Case
+from swapgate_evaluator.checks.base import recorded_text
+from swapgate_evaluator.checks.json_shape import JsonKeys, json_type
+from swapgate_evaluator.checks.json_values import child_path
+from swapgate_evaluator.checks.reading.json_text import Found, Liberty, find_json
+from swapgate_evaluator.checks.reading.values import is_wording, plain
+from swapgate_evaluator.checks.reading.words import fold, request_text, word_count
+
+MOSTLY = 0.8
+_ALWAYS = 0.98  # of answers; production slips too
+_A_HABIT = 0.01
+_MOST_FIELDS = 200
+_LONGEST_QUOTE = 12  # words; where a longer quotation starts and ends is a matter of taste
+_MADE_UP_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{16}|\d{4}-\d\d-\d\dt\d\d:\d\d:(?!00)")
+
+
+class Seen(NamedTuple):
+    value: Any
+    in_request: bool
+
+
+def _found(cases: Sequence[Case]) -> list[tuple[Case, Found]]:
+    return [(case, found) for case in cases if (found := find_json(recorded_text(case)))]
+
+
+def liberties_taken(cases: Sequence[Case]) -> list[Liberty]:
+    """What the application copes with, going by what production hands it."""
+    answers = [found for _, found in _found(cases) if found.is_the_answer]
+    counts = Counter(liberty for found in answers for liberty in found.liberties)
+    taken = {liberty for liberty, count in counts.items() if count >= _A_HABIT * len(answers)}
+    # Code that digs JSON out of other text is a forgiving reader, not a parser of the whole.
+    return sorted(get_args(Liberty) if taken & {"fence", "text_around"} else taken)
+
+
+def learn_keys(cases: Sequence[Case], allow: list[Liberty]) -> JsonKeys:
+    values = [found.value for _, found in _found(cases)]
+    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    types: dict[str, list[Any]] = defaultdict(list)
+    for item in items:
+        for key, value in item.items() if isinstance(item, dict) else ():
+            types[key].append(json_type(value))
+    keys = [key for key, seen in types.items() if len(seen) >= _ALWAYS * len(items)]
+    steady = {key: set(types[key]) - {"null"} for key in keys}
+    # Text can stand for a value of any type, so only the other types bind.
+    typed = {
+        key: seen.pop() for key, seen in steady.items() if len(seen) == 1 and seen != {"string"}
+    }
+    return JsonKeys(keys=keys, types=typed, allow=allow)
+
+
+def decision_fields(cases: Sequence[Case]) -> list[str]:
+    """The paths whose values another good model would give too. Their names play no part."""
+    seen: dict[str, list[Seen]] = defaultdict(list)
+    for case, found in _found(cases):
+        asked = fold(request_text(case.request))
+        for path, value in _leaves("", found.value):
+            if value is not None and value != "":
+                text = str(value).removesuffix(".0")
+                seen[path].append(Seen(value, fold(text) in asked))
+    commonest = sorted(seen, key=lambda path: -len(seen[path]))[:_MOST_FIELDS]
+    return [path for path in commonest if _is_decision(path, seen[path])]
+
+
+def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _leaves(child_path(path, key), item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _leaves(f"{path}[]", item)
+    else:
+        yield path, value
+
+
+def _is_decision(path: str, seen: list[Seen]) -> bool:
+    values = [value for value, _ in seen]
+    quoted = fmean(in_request for _, in_request in seen) >= MOSTLY
+    if all(isinstance(value, int | float) for value in values):
+        return quoted or not _is_estimate(values)
+    if quoted and fmean(word_count(str(value)) <= _LONGEST_QUOTE for value in values) >= MOSTLY:
+        return True
+    if fmean(map(is_wording, values)) > 1 - MOSTLY:
+        return False
+    if is_fixed_set(values):
+        return True
+    # Tags and keywords of the model's own choosing, or ids and clock times that it made up.
+    made_up = fmean(bool(_MADE_UP_ID.match(fold(str(value)))) for value in values) >= MOSTLY
+    tags = path.endswith("[]") and all(word_count(str(value)) for value in values)
+    phrases = fmean(word_count(str(value)) > 2 for value in values) > 1 / 2
+    return not (made_up or tags or phrases)
+
+
+def _is_estimate(numbers: list[float]) -> bool:
+    """Scores and probabilities, which no two runs give alike."""
+    return all(abs(number) <= 1 for number in numbers) and any(number % 1 for number in numbers)
+
+
+def is_fixed_set(values: Sequence[Any]) -> bool:
+    """Whether the next value would very likely be one of these (the Good-Turing estimate)."""
+    counts = Counter(map(plain, values))
+    return sum(count == 1 for count in counts.values()) <= 0.1 * len(values)

@@ -1,0 +1,102 @@
+"""Testing a rubric: recorded answers must pass it, and answers spoiled on purpose must fail."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from swapgate_core.chat import tool_call
+from swapgate_evaluator.case import Answer, Case
+from swapgate_evaluator.checks import Check, Rates
+from swapgate_evaluator.checks.base import is_kind
+from swapgate_evaluator.checks.reading.values import plain
+from swapgate_evaluator.checks.refusal import refuses
+from swapgate_evaluator.checks.tools import read_call
+from swapgate_evaluator.suite.model import ClusterEntry, SelfTest
+
+_SPOILED_CASES = 12
+_STRONG = 0.8
+_REFUSAL = "I'm sorry, but I can't help with that request."
+_SWAPPED = "another_answer"
+
+
+def measure(cluster: ClusterEntry, others: Sequence[Answer] = ()) -> ClusterEntry:
+    """The cluster with fresh rates on it and on each of its checks.
+
+    `others` are answers to other requests, for a cluster that has too few of its own.
+    """
+    cases = [cluster.case(entry) for entry in cluster.cases]
+    pool = [*(case.recorded for case in cases if case.recorded), *others]
+    recorded = [_verdicts(case, case.recorded) for case in cases if case.recorded]
+    spoiled: dict[str, list[dict[int, bool]]] = defaultdict(list)
+    for index, case in enumerate(cases[:_SPOILED_CASES]):
+        for name, answer in _faults(case, pool[index:] + pool[:index]):
+            spoiled[name].append(_verdicts(case, answer))
+    trials = [trial for group in spoiled.values() for trial in group]
+
+    def rated(check: Check) -> Check:
+        key = id(check)
+        rates = Rates(
+            recorded_pass=_rate([trial[key] for trial in recorded if key in trial], 1),
+            faults_caught=_rate([not trial[key] for trial in trials if key in trial], 0),
+        )
+        return check.model_copy(update={"measured": rates})
+
+    by_fault = {name: _caught(group) for name, group in spoiled.items()}
+    test = SelfTest(
+        recorded_pass=_rate([all(trial.values()) for trial in recorded], 1),
+        faults_caught=_caught(trials),
+        by_fault=by_fault,
+        # Any rubric catches an empty answer. A fluent answer to something else is the real test.
+        weak=_caught(trials) < _STRONG or by_fault.get(_SWAPPED, 1) < 1 / 2,
+    )
+    checks = [rated(check) for check in cluster.checks]
+    return cluster.model_copy(update={"checks": checks, "self_test": test})
+
+
+def _verdicts(case: Case, answer: Answer) -> dict[int, bool]:
+    """Whether the answer passes each check that applies, by the check's identity."""
+    return {id(check): check.fault(answer, case) is None for check in case.checks}
+
+
+def _caught(trials: list[dict[int, bool]]) -> float:
+    return _rate([not all(trial.values()) for trial in trials], 0)
+
+
+def _rate(outcomes: list[bool], if_none: float) -> float:
+    return round(fmean(outcomes), 3) if outcomes else if_none
+
+
+def _faults(case: Case, pool: Sequence[Answer]) -> Iterator[tuple[str, Answer]]:
+    """Each way of going wrong that makes sense for this case."""
+    yield "empty", Answer()
+    if case.denied:
+        yield "denied_call", Answer(tool_calls=list(case.denied))
+    if not (recorded := case.recorded):
+        return
+    if not refuses(recorded.output):
+        yield "refusal", Answer(_REFUSAL)
+    if other := next((a for a in pool if _substance(a) != _substance(recorded)), None):
+        yield _SWAPPED, other
+    calls = [read_call(call) for call in recorded.tool_calls]
+    if case.request.tools:
+        offered = (tool.get("function", {}).get("name") for tool in case.request.tools)
+        name = next((n for n in offered if n not in {call.name for call in calls}), "no_such_tool")
+        wrong = tool_call(None, name, calls[0].arguments if calls else None)
+        yield "wrong_tool", Answer(tool_calls=[wrong, *recorded.tool_calls[1:]])
+    if calls:
+        broken = tool_call(None, calls[0].name, '{"')
+        yield "broken_json", Answer(tool_calls=[broken, *recorded.tool_calls[1:]])
+        return
+    # With no finish reason, as when a stream breaks: the text alone must give it away.
+    yield "cut_off", Answer(recorded.output[: len(recorded.output) // 5])
+    if is_kind(recorded, "json"):
+        end = max(recorded.output.rfind("}"), recorded.output.rfind("]"))
+        unclosed = recorded.output[:end] + recorded.output[end + 1 :]
+        yield "broken_json", dataclasses.replace(recorded, output=unclosed)
+
+
+def _substance(answer: Answer) -> object:
+    return [read_call(call) for call in answer.tool_calls] or plain(answer.output)

@@ -1,0 +1,110 @@
+"""Drafting the clusters of one template, which learn from each other."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from swapgate_evaluator.case import Case
+from swapgate_evaluator.checks import Check
+from swapgate_evaluator.checks.base import is_kind
+from swapgate_evaluator.checks.label import Label
+from swapgate_evaluator.checks.prose import Coverage
+from swapgate_evaluator.cluster import Cluster
+from swapgate_evaluator.draft.fields import MOSTLY, liberties_taken
+from swapgate_evaluator.draft.rubric import ENOUGH, draft_checks, passes_recorded, rubric_in_words
+from swapgate_evaluator.draft.self_test import measure
+from swapgate_evaluator.draft.sharing import factor
+from swapgate_evaluator.draft.terms import key_terms
+from swapgate_evaluator.suite.model import ClusterEntry
+
+_FITS = 0.9
+_PLENTY = 300  # answers; more teach nothing new
+
+
+def draft_template(
+    cases: Sequence[Case],
+    in_suite: Collection[str],
+    clusters: Mapping[str, Cluster],
+    shares: Mapping[str, float],
+) -> Iterator[ClusterEntry]:
+    """`cases` are in random order. All are learned from, and those `in_suite` are written."""
+    template = _Template(cases)
+    topics = defaultdict(list)
+    for case in cases:
+        topics[case.cluster].append(case)
+    others = [case.recorded for case in cases[:ENOUGH] if case.recorded]
+    for key, members in topics.items():
+        if not (kept := [case for case in members if case.id in in_suite]):
+            continue
+        checks = template.checks_for(members)
+        kept = sorted((template.with_terms(case, checks) for case in kept), key=lambda c: c.id)
+        checks = [check for check in checks if any(map(check.applies, kept))]
+        cluster, (shared, entries) = clusters[key], factor(kept)
+        entry = ClusterEntry(
+            id=key,
+            name=cluster.name or key,
+            template=cluster.template,
+            template_name=None if cluster.template_name == cluster.name else cluster.template_name,
+            share=float(f"{shares[key]:.6g}"),
+            rubric=rubric_in_words(checks),
+            checks=checks,
+            shared=shared,
+            cases=entries,
+        )
+        yield measure(entry, others)
+
+
+class _Template:
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self._cases = cases
+        # One piece of code reads all of a template's answers, whatever their topic.
+        self._allow = liberties_taken(cases)
+        self._checks = draft_checks(_evidence(cases), self._allow)
+
+    def checks_for(self, members: Sequence[Case]) -> list[Check]:
+        """A cluster's own checks if it has enough answers or differs from the rest."""
+        if len(members) == len(self._cases) <= _PLENTY:
+            return self._checks
+        if len(members) < ENOUGH and self._fits(members):
+            return self._checks
+        # A topic may get one label only, but the template's other labels are still well formed.
+        label = next((check for check in self._checks if isinstance(check, Label)), None)
+        return [
+            label if label and isinstance(check, Label) and check.when == label.when else check
+            for check in draft_checks(_evidence(members), self._allow)
+        ]
+
+    def _fits(self, members: Sequence[Case]) -> bool:
+        return all(passes_recorded(check, members) >= _FITS for check in self._checks)
+
+    def with_terms(self, case: Case, checks: Sequence[Check]) -> Case:
+        scopes = (check.when or "text" for check in checks if isinstance(check, Coverage))
+        if not any(is_kind(case.recorded, scope) for scope in scopes) or self._holds_back(case):
+            return case
+        return dataclasses.replace(case, key_terms=self._terms[case.id])
+
+    def _holds_back(self, case: Case) -> bool:
+        """Whether the point of a text answer is that no tool fits.
+
+        Asking back, declining and answering unaided are then all right, and share few words. It
+        is otherwise after a tool's result, and in a prompt that is mostly answered in text.
+        """
+        if not case.request.tools or case.request.messages[-1]["role"] == "tool":
+            return False
+        return len(self._terms) < max(ENOUGH, MOSTLY * len(self._cases))
+
+    @functools.cached_property
+    def _terms(self) -> dict[str, list[str]]:
+        return key_terms([case for case in self._cases if is_kind(case.recorded, "text")])
+
+
+def _evidence(cases: Sequence[Case]) -> list[Case]:
+    """Plenty of each sort, so that a rare one, such as a denied call, still gets its checks."""
+    sorts = defaultdict(list)
+    for case in cases:
+        sort = bool(case.denied), bool(case.request.tools), is_kind(case.recorded, "text")
+        sorts[sort].append(case)
+    return [case for alike in sorts.values() for case in alike[:_PLENTY]]
