@@ -95,3 +95,59 @@ def test_a_capture_gives_the_calls_that_were_made(name):
 def test_protobuf_and_json_give_the_same_records(name):
     requests = list(documents(*CASES[name]))
     assert read_protobuf(*requests) == read("otel", *requests)
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("litellm-jsonl/logging_off_pii", "content withheld by the sender"),
+        ("litellm-jsonl/image", "media lost"),
+        ("litellm-otel-v2/image", "media lost"),
+        ("openllmetry-openai-0.40/attribute_limit", "attributes evicted"),
+        ("openinference-openai/attribute_limit", None),
+        ("otel-openai-v2-span/image", "message content lost"),
+        ("otel-openai-v2-span/tool_followup", "tool definitions lost"),
+        ("otel-openai-v2-events/tools_parallel", "tool definitions lost"),
+        ("otel-openai-v2-events/structured", "output schema lost"),
+        ("openllmetry-anthropic/structured", "output schema lost"),
+        ("pydantic-ai/error_500", "no content"),
+    ],
+)
+def test_what_an_emitter_lost_is_named(name, reason):
+    assert [event.incomplete for event in events_of(name)] == [reason]
+
+
+@pytest.mark.parametrize(
+    "name", [n for n in CASES if n.endswith(("plain", "multiturn", "unicode"))]
+)
+def test_an_ordinary_call_is_complete(name):
+    (event,) = events_of(name)
+    assert (event.incomplete, event.finish_reason) == (None, "stop")
+    assert event.latency_ms > 0
+    assert set(event.params or ()) <= {"temperature", "max_tokens"}
+
+
+@pytest.mark.parametrize(
+    "emitter", ["litellm-jsonl", "openinference-openai", "openllmetry-openai", "pydantic-ai"]
+)
+def test_an_output_schema_becomes_the_response_format(emitter):
+    (event,) = events_of(f"{emitter}/structured")
+    form = event.params.pop("response_format")
+    assert form["json_schema"]["schema"]["required"] == ["category", "urgent"]
+    assert event.params == {"temperature": 0.2, "max_tokens": 150}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [name for name in CASES if name.endswith("/image") and not re.search("jsonl|v2/|span/", name)],
+)
+def test_an_image_becomes_an_openai_part(name):
+    (event,) = events_of(name)
+    image = event.messages[0]["content"][1]
+    assert image["image_url"]["url"].startswith("data:image/png;base64,iVBORw0KGgo")
+    assert event.incomplete is None
+
+
+def test_a_placeholder_is_not_stored_as_a_prompt():
+    (event,) = events_of("litellm-jsonl/logging_off_pii")
+    assert "redacted-by-litellm" not in repr(event)

@@ -9,12 +9,14 @@ from swapgate_core.chat.params import to_params
 from swapgate_core.chat.reply import Reply, to_finish_reason, to_reply
 from swapgate_core.chat.shape import Message, Tool, ToolCall, text_of, tool_call
 from swapgate_core.chat.tools import to_tools
+from swapgate_core.chat.values import as_text
 
 __all__ = [
     "Message",
     "Reply",
     "Tool",
     "ToolCall",
+    "as_text",
     "text_of",
     "to_finish_reason",
     "to_messages",

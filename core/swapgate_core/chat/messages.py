@@ -52,17 +52,24 @@ def to_messages(items: Any, role: str = "user") -> list[Message]:
     return messages
 
 
-def pair_calls(messages: list[Message]) -> None:
-    """Give ids to tool calls and results that came without, pairing them in order."""
+def pair_calls(messages: list[Message]) -> bool:
+    """Give ids to tool calls and results that came without, pairing them in order.
+
+    Returns False if some result follows no call, which every API refuses.
+    """
+    all_paired = True
     unanswered: deque[str] = deque()
     for position, message in enumerate(messages):
         if calls := message.get("tool_calls"):
             for index, call in enumerate(calls):
                 call["id"] = call["id"] or f"call_{position}_{index}"
             unanswered = deque(call["id"] for call in calls)
-        elif message["role"] == "tool" and unanswered:
+        elif message["role"] == "tool" and not unanswered:
+            all_paired = False
+        elif message["role"] == "tool":
             due = unanswered.popleft()
             message["tool_call_id"] = message.get("tool_call_id") or due
+    return all_paired
 
 
 def _add(messages: list[Message], item: Any, default_role: str) -> None:

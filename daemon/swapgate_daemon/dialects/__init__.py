@@ -12,7 +12,7 @@ from swapgate_core.errors import InputError
 from swapgate_daemon.batch import Batch, Origin
 from swapgate_daemon.dialects import litellm, otel, secmcp
 from swapgate_daemon.dialects.faults import UNREADABLE, reject_reason
-from swapgate_daemon.otlp import from_json, from_protobuf
+from swapgate_daemon.otlp import from_json, from_protobuf, repair
 
 FORMATS: dict[str, Callable[[bytes, Origin, Batch], None]] = {
     "litellm": litellm.read,
@@ -39,10 +39,12 @@ def read_export(
     """Read an OTLP export request. Raises InputError only if the whole body is undecodable."""
     if encoding == "protobuf":
         otel.read_groups(from_protobuf.groups(body, logs=signal == "logs"), origin, batch)
-    elif groups := from_json.groups(body or b"{}"):
+    elif (groups := from_json.groups(body or b"{}")) is not None:
         otel.read_groups(groups, origin, batch)
-    elif groups is None and not body.lstrip().startswith(b"{") and body:
+    elif not isinstance(document := repair.decode(body or b"{}", repair.ANY), dict):
         raise InputError("The body is not an OTLP export request", "Send a JSON object.")
+    elif document:
+        read_record(body, origin, batch)
 
 
 def read_traces(body: bytes, origin: Origin, batch: Batch) -> None:

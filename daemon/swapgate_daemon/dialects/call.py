@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import re
 from typing import Any
 
@@ -25,6 +24,7 @@ from swapgate_core.errors import InputError
 from swapgate_core.event import TraceEvent
 from swapgate_daemon.dialects import gaps
 from swapgate_daemon.otlp import repair
+from swapgate_daemon.otlp.memo import Memo
 
 _SYSTEM_KEYS = ("system", "instructions", "system_instruction", "systemInstruction")
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*[{"\]]|\{\s*["}])').match
@@ -67,13 +67,14 @@ def to_event(call: Call, source: str, params: dict[str, Any], lost: list[str]) -
     if call.usage:
         reply.input_tokens, reply.output_tokens = to_usage(call.usage)
     cost = call.cost and as_number(call.cost)
+    served = as_name(call.response_model) or reply.model
     event = TraceEvent(
         id="",
         source=source,
         response_id=as_name(call.response_id) or reply.id,
-        model=as_name(call.model),
-        response_model=as_name(call.response_model) or reply.model,
-        provider=_provider(call.provider) if type(call.provider) is str else None,
+        model=as_name(call.model) or served,
+        response_model=served,
+        provider=_PROVIDERS[call.provider] if type(call.provider) is str else None,
         messages=messages or None,
         tools=_tools(call.tools, lost) if call.tools else None,
         params=to_params(params) or None,
@@ -130,12 +131,13 @@ def text_or_answers(value: Any) -> Any:
         return decoded
     head = decoded[0] if isinstance(decoded, list) and decoded else decoded
     if isinstance(head, dict) and (_is_answer(head) or _is_answer(as_object(head.get("message")))):
-        return decoded
+        return decoded if isinstance(decoded, list) else [decoded]
     return [as_text(value)]
 
 
 def _is_answer(item: dict[str, Any]) -> bool:
-    return item.get("role") in ("assistant", "model") or "finish_reason" in item
+    is_item = item.get("type") in ("function_call", "reasoning") and "id" in item
+    return is_item or item.get("role") in ("assistant", "model") or "finish_reason" in item
 
 
 def _structured(value: Any, lost: list[str]) -> Any:
@@ -208,9 +210,7 @@ def _reply(call: Call, lost: list[str]) -> Reply:
 
 
 def _tools(value: Any, lost: list[str]) -> list[Tool] | None:
-    # An application sends the same definitions with every call.
-    is_cached = type(value) is str and len(value) < 65_536
-    tools, reasons = _read_tools_once(value) if is_cached else _read_tools(value)
+    tools, reasons = _TOOLS[value] if type(value) is str else _read_tools(value)
     lost += reasons
     return tools or None
 
@@ -223,10 +223,10 @@ def _read_tools(value: Any) -> tuple[list[Tool], list[str]]:
     return tools, reasons
 
 
-_read_tools_once = functools.lru_cache(64)(_read_tools)
-
-
-@functools.lru_cache(64)
 def _provider(name: str) -> str | None:
     """`OpenAI` and `openai.chat` are `openai`."""
-    return re.sub(r"\.(chat|responses|messages|completion)$", "", name[:200].lower()) or None
+    return re.sub(r"\.(chat|responses|messages|completion)$", "", name.lower()) or None
+
+
+_TOOLS = Memo(_read_tools)  # an application sends the same definitions with every call
+_PROVIDERS = Memo(_provider)

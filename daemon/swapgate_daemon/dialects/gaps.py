@@ -26,32 +26,26 @@ SEPARATOR = "; "
 # What LiteLLM, OpenInference and Logfire leave in the place of content.
 _PLACEHOLDERS = ("redacted-by-litellm", "__REDACTED__")
 _SCRUBBED = "[Scrubbed due to "
-_CUT_MARK = re.compile(
-    r"litellm_truncated|truncated by litellm|\[base64_data truncated|truncated\]"
-)
+_SHORT = 80  # no placeholder is longer
+_CUT_MARK = re.compile(r"litellm_truncated|truncated by litellm|\[base64_data truncated")
 
 
 def mark_gaps(event: TraceEvent, known: Iterable[str] = ()) -> TraceEvent:
     """Set `incomplete` from what the event holds, and from losses that only its reader saw."""
     reasons = list(known)
-    messages = event.messages or ()
+    messages = event.messages or []
     uses_tools = event.tool_calls is not None
     for message in messages:
         content = message["content"]
-        if len(message) > 2:
-            uses_tools = True
-        elif not content and message["role"] == "user":
-            reasons.append(MESSAGE_LOST)
-        if type(content) is list:
-            reasons += _gaps_in_parts(message)
-        elif content and (len(content) < 80 or "truncated" in content):
-            reasons += _gaps_in_text(content)
-    if event.output and (len(event.output) < 80 or "truncated" in event.output):
+        uses_tools = uses_tools or len(message) > 2
+        if type(content) is not str or len(content) < _SHORT or "truncated" in content:
+            reasons += _gaps_in_message(message)
+    if event.output and (len(event.output) < _SHORT or "truncated" in event.output):
         reasons += _gaps_in_text(event.output)
-    if uses_tools:
-        pair_calls(event.messages or [])
-        if not event.tools:
-            reasons.append(TOOLS_LOST)
+    if uses_tools and not pair_calls(messages):
+        reasons.append(MESSAGE_LOST)
+    if uses_tools and not event.tools:
+        reasons.append(TOOLS_LOST)
     if event.params and "response_format" in event.params and _lost_schema(event):
         reasons.append(SCHEMA_LOST)
     if not messages:
@@ -69,9 +63,14 @@ def _gaps_in_text(text: str) -> list[str]:
     return [TRUNCATED] if "truncated" in text and _CUT_MARK.search(text) else []
 
 
-def _gaps_in_parts(message: Message) -> list[str]:
+def _gaps_in_message(message: Message) -> list[str]:
+    content = message["content"]
+    if not content:
+        return [MESSAGE_LOST] if message["role"] == "user" else []
+    if isinstance(content, str):
+        return _gaps_in_text(content)
     reasons = []
-    for part in message["content"]:
+    for part in content:
         if part["type"] == "text":
             reasons += _gaps_in_text(part["text"])
         elif part["type"] not in OPENAI_PARTS or not _has_media(part.get(part["type"])):
@@ -89,7 +88,7 @@ def _has_media(media: object) -> bool:
 def _lost_schema(event: TraceEvent) -> bool:
     """Most senders say only "json". JSON mode needs that word in the prompt; a schema does not."""
     form = (event.params or {})["response_format"]
-    if form["type"] == "json_object":
+    if form["type"] == "json_object" and event.provider != "anthropic":  # it has no JSON mode
         return not any("json" in text_of(message).lower() for message in event.messages or ())
     return "json_schema" not in form
 

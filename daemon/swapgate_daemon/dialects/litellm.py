@@ -55,9 +55,7 @@ _PAYLOAD = msgspec.json.Decoder(_Payload | list[Any] | str | float | bool | None
 def read(record: bytes, origin: Origin, batch: Batch) -> None:
     payload = repair.decode(record, _PAYLOAD)
     extras: dict[str, Any] = {}
-    if isinstance(payload, _Payload) and not (
-        payload.call_type and payload.model_parameters is not None
-    ):
+    if isinstance(payload, _Payload) and None in (payload.call_type, payload.model_parameters):
         extras = _lowered(repair.decode(record, repair.ANY))
         payload = _from_minimal(extras)
     if not isinstance(payload, _Payload):
@@ -73,7 +71,7 @@ def _lowered(document: dict[str, Any]) -> dict[str, Any]:
     fields = {key.lower(): value for key, value in document.items()}
     for key in ("kwargs", "standard_logging_object", "proxy_server_request", "request"):
         inner = {name.lower(): value for name, value in as_object(fields.get(key)).items()}
-        fields = inner | {name: value for name, value in fields.items() if value}
+        fields |= {name: value for name, value in inner.items() if not fields.get(name)}
     return fields
 
 

@@ -71,7 +71,7 @@ def complete(event: TraceEvent, fragments: Sequence[Fragment]) -> TraceEvent:
     joined = msgspec.structs.replace(event, incomplete=None)
     turns = [message for body in bodies for message in body.get("turn", ())]
     whole = next((body["messages"] for body in bodies if body.get("messages")), None)
-    joined.messages = whole or turns or None
+    joined.messages = event.messages or whole or turns or None
     for body in bodies:
         for name in _JOINED:
             if getattr(joined, name) is None:

@@ -5,7 +5,6 @@ An application sends the same few sets over and over, so reading a span is then 
 
 from __future__ import annotations
 
-import functools
 import importlib
 import operator
 import pkgutil
@@ -17,6 +16,7 @@ from swapgate_core.chat.values import MAX_NESTING, too_deep
 from swapgate_daemon.dialects import spans
 from swapgate_daemon.dialects.call import Call
 from swapgate_daemon.dialects.spans.dialect import Dialect, Via
+from swapgate_daemon.otlp.memo import Memo
 
 Getter = Callable[[list[Any]], Any]
 _Tree = dict[str, "_Tree | int"]  # key segments down to the position of a value
@@ -46,6 +46,7 @@ class Plan:
             (self._positions[key] for key in _OPERATION_KEYS if key in self._positions), None
         )
         """The position of the value that says what kind of span this is."""
+        self.skips = [skip for d in _DIALECTS for key, skip in d.skips.items() if key in keys]
         self.has_gap = False
         """Whether numbered messages start late or skip some."""
         self.fields: set[str] = set()
@@ -92,7 +93,7 @@ class Plan:
         return _builder(items) if items else None
 
 
-plan_for = functools.lru_cache(512)(Plan)
+PLANS = Memo(Plan)
 
 
 def _then(get: Getter, convert: Callable[[Any], Any]) -> Getter:

@@ -56,7 +56,6 @@ def _event(fields: dict[str, Any]) -> TraceEvent:
         session_id=first(fields, "session", "session_id"),
         user_id=first(fields, "user", "user_id"),
         messages=llm.get("messages"),
-        tools=llm.get("tools"),
         output=llm.get("output"),
     )
     event = to_event(call, "secmcp", {}, lost)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import functools
-
 import msgspec
 
 from swapgate_core.chat.values import as_name, as_text
@@ -16,7 +14,8 @@ from swapgate_daemon.dialects.faults import (
     WRAPPER,
     skip_reason,
 )
-from swapgate_daemon.dialects.plan import CALL_OPERATIONS, Plan, plan_for
+from swapgate_daemon.dialects.plan import CALL_OPERATIONS, PLANS, Plan
+from swapgate_daemon.otlp.memo import Memo
 from swapgate_daemon.otlp.records import Span
 
 _CALL = "call"
@@ -25,13 +24,17 @@ _CALL = "call"
 def read_span(span: Span, origin: Origin) -> TraceEvent | str:
     """The span's event, or why it has none."""
     lost: list[str] = []
-    keys, values = _with_events(span, lost) if span.events else (span.keys, span.values)
-    plan = plan_for(keys)
-    operation = None if plan.operation is None else values[plan.operation]
-    kind = _kind(operation) if type(operation) is str else None
+    if span.events:
+        span = _with_events(span, lost)
+    plan = PLANS[span.keys]
+    operation = None if plan.operation is None else span.values[plan.operation]
+    kind = _KINDS[operation] if type(operation) is str else None
     if kind != _CALL and (kind or not _looks_like_call(plan, has_operation=bool(operation))):
         return kind or (WRAPPER if operation else NOT_A_CALL)
-    call, params = plan.read(values)
+    for skip in plan.skips:
+        if reason := skip(span):
+            return reason
+    call, params = plan.read(span.values)
     if kind != _CALL and not (call.messages or call.request or call.output_tokens):
         return NOT_A_CALL
     if (span.dropped_attributes or plan.has_gap) and not (call.request and call.response):
@@ -39,22 +42,28 @@ def read_span(span: Span, origin: Origin) -> TraceEvent | str:
     if span.failure is not None:
         call.error = span.failure or _exception(span) or call.error or "error"
     event = to_event(call, "otel", params, lost)
+    _place(event, span, origin)
+    return gaps.mark_gaps(event, lost)
+
+
+def _place(event: TraceEvent, span: Span, origin: Origin) -> None:
     set_times(event, span.start, span.end)
     if span.trace_id and span.span_id:
         event.id = span.trace_id + span.span_id
     else:
-        content = msgspec.json.encode([span.start, span.end, sorted(keys), event])
+        content = msgspec.json.encode([span.start, span.end, event])
         event.id = stable_id(span.trace_id, span.span_id, content, "" if event.ts else origin.mark)
     event.trace_id, event.span_id = span.trace_id or None, span.span_id or None
     event.service = as_name(span.resource.get("service.name"))
-    return gaps.mark_gaps(event, lost)
 
 
-@functools.lru_cache(256)
 def _kind(operation: str) -> str | None:
     """`_CALL`, a reason to skip, or None for a name that is not known."""
     word = operation.lower().rpartition(".")[2]
     return _CALL if word in CALL_OPERATIONS else skip_reason(word)
+
+
+_KINDS = Memo(_kind)
 
 
 def _looks_like_call(plan: Plan, *, has_operation: bool) -> bool:
@@ -70,8 +79,8 @@ def _looks_like_call(plan: Plan, *, has_operation: bool) -> bool:
     return not has_operation and "model" in fields and bool(fields & {"request", "output_tokens"})
 
 
-def _with_events(span: Span, lost: list[str]) -> tuple[tuple[str, ...], list[object]]:
-    """The span's attributes, after those that its events amount to."""
+def _with_events(span: Span, lost: list[str]) -> Span:
+    """The span with the attributes that its events amount to. Its own come last, and so win."""
     extra, messages = {}, []
     for name, attributes in span.events:
         if name in events.WITH_ATTRIBUTES:
@@ -85,7 +94,8 @@ def _with_events(span: Span, lost: list[str]) -> tuple[tuple[str, ...], list[obj
         extra["gen_ai.request.messages"] = messages
         if span.dropped_events:
             lost.append(gaps.EVICTED)
-    return (*extra, *span.keys), [*extra.values(), *span.values]
+    keys, values = (*extra, *span.keys), [*extra.values(), *span.values]
+    return msgspec.structs.replace(span, keys=keys, values=values)
 
 
 def _exception(span: Span) -> str | None:

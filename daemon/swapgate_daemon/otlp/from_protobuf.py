@@ -9,6 +9,7 @@ them into a list of keys and a list of values, with no Python object for each pa
 from __future__ import annotations
 
 import base64
+import contextlib
 import functools
 import math
 from collections.abc import Iterable
@@ -17,9 +18,10 @@ from typing import Any
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.message import DecodeError
 
-from swapgate_core.chat.values import MAX_NESTING, too_deep
+from swapgate_core.chat.values import MAX_NESTING, as_text, too_deep
 from swapgate_core.errors import InputError
 from swapgate_daemon.batch import stable_id
+from swapgate_daemon.otlp.memo import Memo
 from swapgate_daemon.otlp.records import STATUS_ERROR, Attributes, Group, LogRecord, Span, SpanEvent
 from swapgate_daemon.otlp.stamps import SPAN_DIGITS, TRACE_DIGITS, hex_id, nanoseconds
 
@@ -65,6 +67,7 @@ _MESSAGES = {
         "7 binary bytes",
     ],
 }
+_ZERO_IDS = ("0" * TRACE_DIGITS, "0" * SPAN_DIGITS)
 _TEXT_TAG = 0x0A  # field 1, length-delimited
 _SHORT = 26  # values up to this many bytes (numbers, model names) mostly repeat
 
@@ -99,14 +102,13 @@ def groups(body: bytes, *, logs: bool) -> list[Group]:
             "Check the exporter's protocol, content type and compression.",
         ) from error
     decode = _log_record if logs else _span
+    show = functools.partial(_show, "LogRecord" if logs else "SpanPairs")
     found = []
     for resource in request.resources:
-        pairs = [pair for pair in resource.resource.pairs if pair.value.startswith(b"\n")]
-        try:
-            shared = _attributes(pairs)
-        except (InputError, DecodeError):
-            shared = {}
-        found += [Group(scope.records[:], decode, shared, _show) for scope in resource.scopes]
+        shared = {}
+        with contextlib.suppress(InputError, DecodeError):
+            shared = _attributes(resource.resource.pairs)
+        found += [Group(scope.records[:], decode, shared, show) for scope in resource.scopes]
     return found
 
 
@@ -122,8 +124,8 @@ def _span(record: bytes, resource: Attributes) -> Span:
         _id(span.span_id, SPAN_DIGITS),
         nanoseconds(span.start),
         nanoseconds(span.end),
-        _keys(*keys),
-        [_short_value(value) if len(value) <= _SHORT else _value(value) for value in values],
+        _KEYS[tuple(keys)],
+        [_SHORT_VALUES[value] if len(value) <= _SHORT else _value(value) for value in values],
         resource,
         None,
         (),
@@ -152,16 +154,11 @@ def _log_record(record: bytes, resource: Attributes) -> LogRecord:
 
 def _id(raw: bytes, digits: int) -> str:
     text = raw.hex()
-    return text if len(text) == digits and any(raw) else hex_id(text, digits)
+    return text if len(text) == digits and text not in _ZERO_IDS else hex_id(text, digits)
 
 
 def _text(raw: bytes) -> str:
     return raw.decode("utf-8", "replace")
-
-
-@functools.lru_cache(512)
-def _keys(*keys: bytes) -> tuple[str, ...]:
-    return tuple(map(_text, keys))
 
 
 def _attributes(pairs: Iterable[Any], depth: int = 0) -> Attributes:
@@ -190,9 +187,16 @@ def _value(raw: bytes, depth: int = 0) -> Any:
     return None
 
 
-_short_value = functools.lru_cache(8192)(_value)
+_SHORT_VALUES = Memo(_value)
+_KEYS: Memo[tuple[bytes, ...], tuple[str, ...]] = Memo(lambda keys: tuple(map(_text, keys)))
 
 
-def _show(record: bytes) -> str:
-    """Only the size is kept: a length byte reads as a letter or digit that blinds redaction."""
-    return f"{len(record)} bytes of protobuf (digest {stable_id(record)[:12]})"
+def _show(kind: str, record: bytes) -> str:
+    """The attributes that can be read. Raw bytes would glue lengths to text, and hide PII."""
+    shown: Attributes = {"digest": stable_id(record)}
+    with contextlib.suppress(DecodeError):
+        for pair in _PARSE[kind](record).pairs:
+            shown[_text(pair.key)] = "(unreadable)"
+            with contextlib.suppress(InputError, DecodeError):
+                shown[_text(pair.key)] = _value(pair.value, depth=2)
+    return as_text(shown)

@@ -19,6 +19,8 @@ TRACE_DIGITS, SPAN_DIGITS = 32, 16
 _EARLIEST, _LATEST = 631_152_000 * 10**9, 7_258_118_400 * 10**9
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _is_hex = re.compile("[0-9a-f]+").fullmatch
+_has_digit = re.compile(r"\d").search
+_USE_ISO = "Write times in ISO 8601, such as 2026-03-04T15:30:00Z."
 _NUMERIC_DATE = re.compile(r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})\b")
 _NAMED_DATE = re.compile(r"(\d\d?[- ][A-Z]{3,9}|[A-Z]{3,9} \d\d?)[-, ]+(\d{4})")
 _CLOCK = re.compile(r"[T ,]*(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([AP]M)? ?(.*)")
@@ -42,7 +44,7 @@ def hex_id(value: Any, digits: int) -> str:
 def nanoseconds(value: Any) -> int | None:
     """A date, or time since 1970 in any unit. None if it is no believable time.
 
-    A date without a zone is in UTC. One that reads two ways raises InputError.
+    A date without a zone is in UTC. One that is unclear or reads two ways raises InputError.
     """
     if type(value) is str and value.isdecimal() and len(value) < 20:
         value = int(value)
@@ -50,9 +52,9 @@ def nanoseconds(value: Any) -> int | None:
         return value
     number = as_number(value)
     if number is None:
-        when = _date(value.strip().upper()) if isinstance(value, str) and len(value) < 64 else None
-        if when is None:
+        if not isinstance(value, str) or not _has_digit(value):
             return None
+        when = _date(value.strip().upper()[:64])
         time = (when.replace(tzinfo=when.tzinfo or UTC) - _EPOCH) // timedelta.resolution * 1000
         return time if _EARLIEST <= time < _LATEST else None
     for unit in (1e9, 1e6, 1e3, 1):
@@ -61,20 +63,20 @@ def nanoseconds(value: Any) -> int | None:
     return None
 
 
-def _date(text: str) -> datetime | None:
+def _date(text: str) -> datetime:
     with contextlib.suppress(ValueError):
         return datetime.fromisoformat(text)
     with contextlib.suppress(ValueError):
         return datetime.fromisoformat(_as_iso(text))
     with contextlib.suppress(ValueError, OverflowError):
-        when = parsedate_to_datetime(text)
-        return when if when.tzinfo else None
-    return None
+        if (when := parsedate_to_datetime(text)).tzinfo:
+            return when
+    raise InputError(f"{text} is not a date and time in a known form", _USE_ISO)
 
 
 def _as_iso(text: str) -> str:
     if found := _NUMERIC_DATE.match(text):
-        day = _numeric_day(*map(int, found.groups()), text)
+        day = _numeric_day(found)
     elif found := _NAMED_DATE.match(text):
         number, month = sorted(re.split("[- ]", found[1]))
         day = datetime.strptime(f"{found[2]} {month[:3]} {number}", "%Y %b %d")
@@ -87,12 +89,10 @@ def _as_iso(text: str) -> str:
     return f"{day.date()}T{hour:02}{clock[2]}{re.sub('UTC|GMT| ', '', clock[4])}"
 
 
-def _numeric_day(one: int, two: int, three: int, text: str) -> datetime:
+def _numeric_day(found: re.Match[str]) -> datetime:
+    one, two, three = map(int, found.groups())
     if one > 31:
         return datetime(one, two, three)
     if one != two and max(one, two) <= 12:
-        raise InputError(
-            f"The date {text} could have its day or its month first",
-            "Write times in ISO 8601, such as 2026-03-04T15:30:00Z.",
-        )
+        raise InputError(f"The date {found[0]} could have its day or its month first", _USE_ISO)
     return datetime(three + 2000 * (three < 100), min(one, two), max(one, two))

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from swapgate_daemon.otlp.records import Span
+
 
 class Via(NamedTuple):
     """An attribute whose value needs reshaping first. `convert` returns None to pass it over."""
@@ -39,3 +41,6 @@ class Dialect:
 
     params: Mapping[str, str] = field(default_factory=dict)
     """Other attributes that hold a request parameter, with its name."""
+
+    skips: Mapping[str, Callable[[Span], str | None]] = field(default_factory=dict)
+    """Checks to run on a call that has a certain attribute. Each gives a reason to skip it."""

@@ -22,7 +22,7 @@ def _messages(items: list[Any]) -> list[Any]:
 
 def _prompts(items: list[Any]) -> list[Any]:
     """A text completion's prompt is `gen_ai.prompt.0.user`."""
-    return _messages([item["user"] if "user" in item else item for item in items])
+    return _messages([item.get("user", item) if type(item) is dict else item for item in items])
 
 
 DIALECT = Dialect(
