@@ -19,6 +19,7 @@ from swapgate_evaluator.replay import (
     open_session,
     resolve_model,
 )
+from swapgate_evaluator.replay.estimate import Estimate, estimate
 from swapgate_evaluator.tasks import open_runnable, perform
 
 
@@ -62,3 +63,11 @@ async def compare(
         cases = [finished[case.id] for case in suite.cases]
         sides = session.info(old), session.info(new)
         return issue(finished_run(session, *sides, judge.name, judge.model, cases))
+
+
+def dry_run(config: Config, suite_path: Path, baseline: str, candidate: str) -> Estimate:
+    """What `compare` would cost. Needs no key, calls nothing and writes nothing."""
+    suite = open_runnable(suite_path)
+    specs = {"baseline": baseline, "candidate": candidate}
+    models = {side: resolve_model(spec, config) for side, spec in specs.items()}
+    return estimate(config, suite.cases, models, load_judge(config, suite).model)

@@ -15,11 +15,7 @@ from swapgate_evaluator.replay.rewrites import REWRITES, Rewrite, with_call_ids
 
 _CAPS = ("max_completion_tokens", "max_tokens", "max_output_tokens")
 # These concern delivery, accounts or extra charges, not what the answer says.
-_NOT_REPLAYED = re.compile(
-    r"stream.*|n|best_of|choice_count|model|messages|tools|user|metadata|store|service_tier"
-    r"|safety_identifier|prompt_cache.*|prediction|web_search_options|extra_.*|api_.*"
-    r"|timeout|(max|num)_retries|background|previous_response_id|conversation|include"
-)
+_NOT_REPLAYED = ("stream", "stream_options", "n", "user", "metadata", "store", "service_tier")
 _NEED_TOOLS = ("tool_choice", "parallel_tool_calls")
 _UNSUPPORTED = re.compile(
     r"unsupported|n[o']t (be )?(support|permit|allow|accept|both|available)|unknown|unrecogni[sz]ed"
@@ -32,7 +28,7 @@ _TOO_MANY_TOKENS = re.compile(
     r"|context.{0,200}(in the completion|output tokens|max_\w*tokens)",
     re.IGNORECASE | re.DOTALL,
 )
-_NEEDS_RESPONSES = re.compile(r"/v1/responses|responses api|v1/responses", re.IGNORECASE)
+_NEEDS_RESPONSES = re.compile(r"v1/responses|responses api", re.IGNORECASE)
 _THINKING = re.compile(r"\s*<(think|thinking)>.*?(</\1>\s*|\Z)", re.DOTALL)
 _WIRE_NAMES = {
     "reasoning_effort": "reasoning_effort|reasoning.effort|effort",
@@ -57,9 +53,7 @@ class Adapter:
 
     def prepare(self, request: Request) -> tuple[Request, int | None]:
         """The request as this server takes it, and apart from it the request's own output cap."""
-        extra = request.params.get("extra_body")
-        recorded = request.params | (extra if isinstance(extra, dict) else {})
-        params = {k: v for k, v in recorded.items() if not _NOT_REPLAYED.fullmatch(k)}
+        params = {k: v for k, v in request.params.items() if k not in _NOT_REPLAYED}
         cap = _cap_in(self._model.params) or _cap_in(params)
         params = {
             name: value
@@ -68,11 +62,10 @@ class Adapter:
             and name not in (*_CAPS, *self._dropped)
             and (request.tools or name not in _NEED_TOOLS)
         }
-        if self.api.params is not None:
-            for name in params.keys() - self.api.params - self._model.params.keys():
+        for name, value in list(params.items()):
+            if name not in self._model.params and not self.api.carries(name, value):
                 del params[name]
-                if name not in self._defaults:
-                    self.notes.add(f"left out {name}, which this API lacks")
+                self.notes.add(f"left out {name}, which this API lacks")
         messages = with_call_ids(request.messages)
         for rewrite in self._rewrites:
             messages = rewrite.apply(messages)

@@ -34,6 +34,12 @@ class Model:
     stored_only: bool = False  # never called: its answers come from the checkpoint
 
     @property
+    def provider(self) -> str:
+        """The well-known host's name, or else the server's address."""
+        known = (name for name, (_, host) in _hosts().items() if host.base_url == self.base_url)
+        return min(known, default=urlsplit(self.base_url).netloc)
+
+    @property
     def price(self) -> Price | None:
         return self.own_price or price_of(self.name, self.base_url)
 

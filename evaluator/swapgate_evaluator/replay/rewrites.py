@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 from collections.abc import Callable
 from typing import NamedTuple
 
 from swapgate_core.chat import Message, ToolCall, text_of
+from swapgate_core.chat.messages import pair_calls
 
 Messages = list[Message]
 
@@ -18,19 +20,11 @@ class Rewrite(NamedTuple):
 
 
 def with_call_ids(messages: Messages) -> Messages:
-    """Give ids to tool calls that were recorded without, and pair their results in order."""
-    paired: Messages = []
-    unanswered: list[str] = []
-    for turn, message in enumerate(messages):
-        if calls := message.get("tool_calls"):
-            calls = [c | {"id": c.get("id") or f"call_{turn}_{n}"} for n, c in enumerate(calls)]
-            message, unanswered = message | {"tool_calls": calls}, [call["id"] for call in calls]
-        elif message.get("role") == "tool" and unanswered:
-            call_id = message.get("tool_call_id") or unanswered[0]
-            message = message | {"tool_call_id": call_id}
-            unanswered = [other for other in unanswered if other != call_id]
-        paired.append(message)
-    return paired
+    """Give ids to tool calls that were recorded without."""
+    if any(not call.get("id") for m in messages for call in m.get("tool_calls") or ()):
+        messages = copy.deepcopy(messages)
+        pair_calls(messages)
+    return messages
 
 
 def _each_call(messages: Messages, change: Callable[[ToolCall], ToolCall]) -> Messages:

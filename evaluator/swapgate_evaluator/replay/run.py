@@ -25,6 +25,7 @@ from swapgate_evaluator.replay.models import Model
 from swapgate_evaluator.replay.session import Session, digest, fingerprint, require_usable
 
 _PROMPT_CHARACTERS = 4000
+_IDLE_S = 0.003
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,30 +63,37 @@ async def open_session(
         if options.resume:
             options.notify(_resuming(checkpoint, header))
         session = Session(config, suite, checkpoint)
-        watcher = asyncio.create_task(_stop_on(options.interrupt or asyncio.Event(), session))
+        chores = [session.privacy.load, lambda: [model.price for model in models]]
+        helpers = [
+            asyncio.create_task(_stop_on(options.interrupt or asyncio.Event(), session)),
+            asyncio.create_task(_when_idle(chores)),
+        ]
         try:
             yield session
         finally:
-            watcher.cancel()
+            for helper in helpers:
+                helper.cancel()
             await session.close()
 
 
-def case_result(session: Session, case: Case, baseline: Result, candidate: Result) -> CaseResult:
-    messages = case.request.messages
+def case_result(
+    session: Session, case: Case, baseline: Result | None, candidate: Result
+) -> CaseResult:
+    messages, privacy = case.request.messages, session.privacy
     return CaseResult(
         id=case.id,
         template=case.template,
         cluster=case.cluster,
         must_pass=case.must_pass,
-        prompt=text_of(messages[-1])[-_PROMPT_CHARACTERS:] if messages else "",
-        baseline=baseline,
-        candidate=candidate,
+        prompt=privacy.text(text_of(messages[-1]))[-_PROMPT_CHARACTERS:] if messages else "",
+        baseline=privacy.result(baseline) if baseline else None,
+        candidate=privacy.result(candidate),
     )
 
 
 def finished_run(
     session: Session,
-    baseline: ModelInfo,
+    baseline: ModelInfo | None,
     candidate: ModelInfo,
     judge_name: str,
     judge_model: Model | None,
@@ -107,6 +115,18 @@ def finished_run(
 async def _stop_on(interrupt: asyncio.Event, session: Session) -> None:
     await interrupt.wait()
     session.stop("The run was interrupted. Add --resume to finish it.")
+
+
+async def _when_idle(chores: Sequence[Callable[[], object]]) -> None:
+    """Load what the first answers will need while they are being waited for."""
+    clock = asyncio.get_running_loop().time
+    for chore in chores:
+        late = True
+        while late:
+            due = clock() + _IDLE_S
+            await asyncio.sleep(_IDLE_S)
+            late = clock() > due + _IDLE_S
+        chore()
 
 
 def _resuming(checkpoint: Checkpoint, now: Header) -> str:

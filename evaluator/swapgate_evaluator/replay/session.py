@@ -22,6 +22,8 @@ from swapgate_evaluator.replay.halt import Halt, HaltedError
 from swapgate_evaluator.replay.models import Model
 from swapgate_evaluator.replay.privacy import Privacy
 from swapgate_evaluator.replay.reply import Reply, not_made
+from swapgate_evaluator.replay.standins import StandIns
+from swapgate_evaluator.replay.text import edit_answer
 
 Item = TypeVar("Item")
 
@@ -69,6 +71,7 @@ class Session:
         endpoint = self._endpoints.get(model)
         return ModelInfo(
             model=model.label,
+            provider=model.provider,
             served=sorted(endpoint.served) if endpoint else [],
             adaptations=sorted(endpoint.adapter.notes) if endpoint else [],
         )
@@ -119,10 +122,20 @@ class Session:
         elif self.stopped:
             reply = not_made(self.stopped)
         else:
-            settings = self._config.replay
+            stand_ins, settings = StandIns(request), self._config.replay
             reply = await Call(
-                request, endpoint, self._budget, self._halt, settings, limit_usd, timeout_s
+                stand_ins.request,
+                endpoint,
+                self._budget,
+                self._halt,
+                settings,
+                limit_usd,
+                timeout_s,
             ).run()
+            if reply.answer:
+                reply = replace(reply, answer=edit_answer(reply.answer, stand_ins.restore))
+            if reply.status != "not-made":
+                reply = self.privacy.reply(reply, request, case or self._cases.get(id(request)))
             self._checkpoint.record(Finished(call, reply, sorted(endpoint.adapter.notes)))
         if reply.served_model:
             endpoint.served.add(reply.served_model)
@@ -153,6 +166,7 @@ class Session:
             return not_made(self.stopped)
         if reply.cost_usd is None and worst_usd:
             reply = replace(reply, cost_usd=worst_usd)
+        reply = self.privacy.reply(reply, case.request if case else None, case)
         self._checkpoint.record(Finished(call, reply))
         return self._counted(reply)
 

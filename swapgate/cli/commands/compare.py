@@ -1,13 +1,17 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from swapgate.cli.common import EXISTING_FILE, json_option
-from swapgate.cli.output import progress_bar, say, say_json
+from swapgate.cli.output import progress_bar, say, say_json, say_table
 from swapgate.cli.run_options import run_job, run_options, run_settings
+from swapgate_core.errors import Exit
+
+if TYPE_CHECKING:
+    from swapgate_evaluator.replay.estimate import Estimate
 
 
 @click.command()
@@ -15,6 +19,8 @@ from swapgate.cli.run_options import run_job, run_options, run_settings
 @click.option("--baseline", required=True, metavar="M", help="The model in production.")
 @click.option("--candidate", required=True, metavar="M", help="The model to move to.")
 @run_options
+@click.option("--confidence", metavar="LEVEL", help="Pass only if this sure, such as 0.95.")
+@click.option("--dry-run", is_flag=True, help="Estimate the cost, and call nothing.")
 @click.option("--rejudge", is_flag=True, help="Judge the last run's answers; call neither model.")
 @json_option
 def command(
@@ -26,10 +32,13 @@ def command(
     """
     from swapgate.cli.summary import say_summary
     from swapgate_core.files import write_atomic
-    from swapgate_evaluator.compare import compare
+    from swapgate_evaluator.compare import compare, dry_run
     from swapgate_evaluator.receipt.model import EXIT_CODES
 
     config = run_settings(flags)
+    if flags["dry_run"]:
+        _say_estimate(dry_run(config, suite, baseline, candidate), as_json)
+        return Exit.PASS
     with progress_bar() as progress:
         receipt, path = run_job(
             lambda options: compare(
@@ -51,3 +60,24 @@ def command(
         say_summary(receipt)
         say(f"Receipt: {out or path}")
     return EXIT_CODES[receipt.verdict]
+
+
+def _say_estimate(estimate: Estimate, as_json: bool) -> None:
+    from dataclasses import asdict, astuple
+
+    if as_json:
+        say_json(asdict(estimate))
+        return
+    rows = (
+        (*astuple(line)[:-1], "unknown" if line.cost_usd is None else f"${line.cost_usd:.4f}")
+        for line in estimate.lines
+    )
+    say_table(("Role", "Model", "Calls", "Input tokens", "Output tokens", "Cost"), rows)
+    cost, budget = estimate.cost_usd, estimate.budget_usd
+    if cost is None:
+        say("A price is unknown. Set input_price and output_price under [models] in the config.")
+    elif budget is None:
+        say(f"Estimated cost: ${cost:.4f}, with no budget.")
+    else:
+        fit = "within" if cost <= budget else "which would stop early at"
+        say(f"Estimated cost: ${cost:.4f}, {fit} the budget of ${budget:g}.")

@@ -6,7 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
-from swapgate_core.chat import Message, text_of
+from swapgate_core.chat import to_reply
+from swapgate_core.errors import InputError
 from swapgate_evaluator.case import Answer, Request
 from swapgate_evaluator.replay.prices import Usage
 
@@ -33,6 +34,9 @@ class Api(ABC):
     def headers(self, key: str | None) -> dict[str, str]:
         return {"authorization": f"Bearer {key}"} if key else {}
 
+    def carries(self, name: str, value: object) -> bool:
+        return self.params is None or name in self.params
+
     @abstractmethod
     def body(self, model: str, request: Request, cap: int | None) -> Json:
         """The request on the wire. `cap` limits the output tokens."""
@@ -42,10 +46,12 @@ class Api(ABC):
         """Raises LookupError, TypeError, AttributeError or ValueError if it is no completion."""
 
 
-def answer_of(messages: list[Message], finish_reason: str | None) -> Answer:
-    said = [message for message in messages if message["role"] != "tool"]
-    calls = [call for message in said for call in message.get("tool_calls", ())]
-    return Answer("".join(map(text_of, said)), calls, finish_reason)
+def answer_in(reply: Json) -> Answer:
+    try:
+        read = to_reply(reply)
+    except InputError as error:
+        raise ValueError(error.problem) from error
+    return Answer(read.output or "", read.tool_calls or [], read.finish_reason)
 
 
 def openai_usage(usage: Json | None, asked: str, answered: str) -> Usage | None:

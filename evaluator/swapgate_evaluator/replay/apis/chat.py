@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import ClassVar
 
-from swapgate_core.chat import to_messages
 from swapgate_evaluator.case import Request
 from swapgate_evaluator.replay.apis.base import (
     Api,
     Completion,
     Host,
     Json,
-    answer_of,
+    answer_in,
     openai_usage,
     without_none,
 )
@@ -41,16 +40,10 @@ class Chat(Api):
         )
 
     def read(self, reply: Json) -> Completion:
-        choice = reply["choices"][0]
-        said = choice["message"]
-        message = said | {
-            "role": "assistant",
-            "content": said.get("content") or said.get("refusal"),
-        }
-        return Completion(
-            answer_of(to_messages([message]), choice.get("finish_reason")),
-            openai_usage(reply.get("usage"), "prompt_tokens", "completion_tokens"),
-        )
+        if not isinstance(reply["choices"][0]["message"], dict):
+            raise TypeError("the choice has no message")
+        usage = openai_usage(reply.get("usage"), "prompt_tokens", "completion_tokens")
+        return Completion(answer_in(reply), usage)
 
 
 API = Chat()

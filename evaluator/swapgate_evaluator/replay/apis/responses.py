@@ -1,0 +1,94 @@
+"""OpenAI Responses."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from swapgate_core.chat import Message, text_of
+from swapgate_evaluator.case import Request
+from swapgate_evaluator.replay.apis.base import (
+    Api,
+    Completion,
+    Host,
+    Json,
+    answer_in,
+    openai_usage,
+    without_none,
+)
+
+_SAME_NAME = ("temperature", "top_p", "parallel_tool_calls")
+
+
+class Responses(Api):
+    path = "/responses"
+    hosts: ClassVar[Mapping[str, Host]] = {
+        "openai-responses": Host("https://api.openai.com/v1", "OPENAI_API_KEY")
+    }
+    params = frozenset(
+        {*_SAME_NAME, "tool_choice", "response_format", "verbosity", "reasoning_effort"}
+    )
+
+    def body(self, model: str, request: Request, cap: int | None) -> Json:
+        given = request.params
+        effort = given.get("reasoning_effort")
+        text = without_none(
+            format=_flat(given.get("response_format")), verbosity=given.get("verbosity")
+        )
+        # Unlike chat, this API makes a tool strict unless told otherwise.
+        tools = [{"strict": False, "parameters": None} | _flat(tool) for tool in request.tools]
+        return without_none(
+            model=model,
+            input=[item for message in request.messages for item in _items(message)],
+            store=False,
+            max_output_tokens=cap and max(cap, 16),  # the least that it accepts
+            tools=tools or None,
+            tool_choice=_flat(given.get("tool_choice")),
+            text=text or None,
+            reasoning={"effort": effort} if effort else None,
+            **{name: given.get(name) for name in _SAME_NAME},
+        )
+
+    def read(self, reply: Json) -> Completion:
+        if reply.get("status") in ("failed", "cancelled", "queued", "in_progress"):
+            raise ValueError("the response did not finish")
+        usage = openai_usage(reply.get("usage"), "input_tokens", "output_tokens")
+        return Completion(answer_in(reply | {"output": list(reply["output"])}), usage)
+
+
+def _flat(value: Any) -> Any:
+    """Chat keeps an object's fields under the name of its type; here they stand beside it."""
+    if not isinstance(value, dict):
+        return value
+    return {"type": value["type"], **value.get(value["type"], {})}
+
+
+def _items(message: Message) -> list[Json]:
+    role, content = message["role"], message.get("content")
+    if role == "tool":
+        call_id = message["tool_call_id"]
+        return [{"type": "function_call_output", "call_id": call_id, "output": text_of(message)}]
+    calls = [
+        {"type": "function_call", "call_id": call["id"], **call["function"]}
+        for call in message.get("tool_calls") or ()
+    ]
+    if isinstance(content, list) and role != "assistant":
+        return [{"role": role, "content": list(map(_part, content))}]
+    text = text_of(message)
+    return [{"role": role, "content": text}, *calls] if text or not calls else calls
+
+
+def _part(part: Json) -> Json:
+    match part["type"]:
+        case "text":
+            return {"type": "input_text", "text": part["text"]}
+        case "image_url":
+            image = part["image_url"]
+            detail = image.get("detail", "auto")
+            return {"type": "input_image", "image_url": image["url"], "detail": detail}
+        case "file":
+            return {"type": "input_file", **part["file"]}
+    raise ValueError(f"it has a part of type {part['type']}")
+
+
+API = Responses()

@@ -1,0 +1,119 @@
+"""Showing a model lookalikes in place of pseudonyms, which it never saw in production."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from datetime import date
+
+import msgspec
+
+from swapgate_core.redaction.kinds import PSEUDONYM, Kind
+from swapgate_evaluator.case import Request
+from swapgate_evaluator.replay.lookalikes import lookalike
+from swapgate_evaluator.replay.text import Span, splice
+
+_TRIES_IN_RANGE = 50
+_NOT_SPELLING = re.compile(r"[\W_]+")
+# Group 1 is a letter or digit that is not part of an escape.
+_CHARACTER = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nrt]|%(?:2[0B89bd]|40|3[Aa])|([^\W_])")
+_GAP = re.compile(r"(?:[^\w\n,;\"]|_|\\u\w{4}|%\w\w){0,3}")
+_DIALLING = re.compile(r"(?:(?:\+|%2[Bb]|\\u002[Bb]|\b00)?1[^\w\n,;\"(]?|\+)?\(?$")
+_DATE_FORMS = (
+    "{0.day} {0:%B %Y}",
+    "{0:%B} {0.day}, {0.year}",
+    "{0.day} {0:%b %Y}",
+    "{0:%b} {0.day}, {0.year}",
+    "{0:%d/%m/%Y}",
+    "{0:%m/%d/%Y}",
+)
+
+
+class StandIns:
+    """The stand-ins of one request. Each depends on its pseudonym alone, unless it would clash."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        """As the model is to see it."""
+        self._values: dict[str, str] = {}
+        self._owners: dict[str, str] = {}  # the pseudonym of each spelling
+        text = msgspec.json.encode(request).decode()
+        if found := sorted({match[0] for match in PSEUDONYM.finditer(text)}):
+            self._choose(found, _spelling(text))
+            swapped = PSEUDONYM.sub(lambda match: self._values[match[0]], text)
+            self.request = msgspec.json.decode(swapped, type=Request)
+
+    def restore(self, text: str) -> str:
+        """Put the pseudonyms back, however the model spaced, cased or escaped their stand-ins."""
+        if not self._owners:
+            return text
+        characters = [match for match in _CHARACTER.finditer(text) if match[1]]
+        places = [match.start() for match in characters]
+        spelt = "".join(_plain(match[1]) for match in characters)
+        spans = []
+        for spelling, pseudonym in self._owners.items():
+            at = spelt.find(spelling)
+            while at >= 0:
+                if span := self._span(text, places, at, at + len(spelling), pseudonym):
+                    spans.append(span)
+                at = spelt.find(spelling, at + 1)
+        return splice(text, spans)
+
+    def _choose(self, pseudonyms: Iterable[str], present: str) -> None:
+        for pseudonym in pseudonyms:
+            for value in stand_ins_for(pseudonym):
+                spellings = _spellings(kind_of(pseudonym), value)
+                if spellings[0] not in self._owners and spellings[0] not in present:
+                    break
+            self._values[pseudonym] = value
+            for spelling in spellings:
+                self._owners.setdefault(spelling, pseudonym)
+
+    def _span(self, text: str, places: list[int], first: int, last: int, owner: str) -> Span | None:
+        """Where a run of letters and digits is a whole stand-in, and not part of something else."""
+        start, end, kind = places[first], places[last - 1] + 1, kind_of(owner)
+        pairs = itertools.pairwise(places[first:last])
+        if not all(_GAP.fullmatch(text, left + 1, right) for left, right in pairs):
+            return None
+        if kind == Kind.IP and re.sub(r"[\[\]\\]", "", text[start:end]) != self._values[owner]:
+            return None
+        if kind == Kind.PHONE and (prefix := _DIALLING.search(text, max(start - 10, 0), start)):
+            if prefix[0] != "(" or ")" in text[start:end]:
+                start = prefix.start()
+            first -= sum(place >= start for place in places[max(first - 3, 0) : first])
+        before = text[start - 1] if first and places[first - 1] == start - 1 else ""
+        # Scripts without spaces run right up to a value, so only ASCII neighbours extend it.
+        if any(near.isascii() and near.isalnum() for near in (before, text[end : end + 1])):
+            return None
+        return Span(start, end, owner)
+
+
+def kind_of(pseudonym: str) -> str:
+    return pseudonym[1:].rpartition("_")[0]
+
+
+def stand_ins_for(pseudonym: str) -> Iterator[str]:
+    """Candidates without end, in a fixed order."""
+    for attempt in itertools.count():
+        number = int.from_bytes(hashlib.sha256(f"{pseudonym}{attempt}".encode()).digest())
+        yield lookalike(kind_of(pseudonym), number, roomy=attempt >= _TRIES_IN_RANGE)
+
+
+def _spellings(kind: str, value: str) -> list[str]:
+    if kind == Kind.PHONE:
+        return [_spelling(value.removeprefix("+1"))]
+    if kind == Kind.BIRTH_DATE and value[0].isdigit():
+        day = date.fromisoformat(value)
+        return [_spelling(form) for form in (value, *(f.format(day) for f in _DATE_FORMS))]
+    return [_spelling(value)]
+
+
+def _spelling(text: str) -> str:
+    return _NOT_SPELLING.sub("", text).lower()
+
+
+def _plain(character: str) -> str:
+    return str(unicodedata.decimal(character, character.lower()[0]))
