@@ -1,13 +1,14 @@
-"""Well-formed values that belong to nobody, from reserved or unissued ranges where there are any."""
+"""Well-formed values that belong to nobody, from reserved ranges where there are any."""
 
 from __future__ import annotations
 
 import base64
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 
 from swapgate_core.redaction.kinds import Kind
+from swapgate_core.redaction.rules import checksums
 
 _TEST_NETS = ("192.0.2", "198.51.100", "203.0.113")  # RFC 5737
 _AREA_CODES = [code for code in range(201, 790) if code % 100 != 11 and code % 100 < 90]
@@ -17,7 +18,7 @@ _BASE_36 = string.digits + string.ascii_uppercase
 
 
 def lookalike(kind: str, number: int, *, roomy: bool = False) -> str:
-    """A value of this kind, fixed by `number`. A `roomy` one is from a range that cannot run out."""
+    """A value of this kind, fixed by `number`. A `roomy` one is from a range without end."""
     if roomy and kind == Kind.IP:
         return f"2001:db8::{_hex(number, 4)}:{_hex(number >> 16, 4)}"  # RFC 3849
     if not roomy and kind in _MAKERS:
@@ -37,27 +38,14 @@ def _grouped(text: str) -> str:
     return " ".join(text[start : start + 4] for start in range(0, len(text), 4))
 
 
-def _with_luhn(text: str, base: int = 10) -> str:
-    values = (int(character, base) for character in reversed(text))
-    total = sum(sum(divmod(value * (2 - place % 2), base)) for place, value in enumerate(values))
-    return text + _BASE_36[-total % base]
-
-
-def _with_verhoeff(digits: str) -> str:
-    """Multiplies in the dihedral group of order 10, whose members from 5 up are reflections."""
-    total = 0
-    for place, digit in enumerate(map(int, reversed(digits)), 1):
-        for _ in range(place % 8):
-            digit = (1, 5, 7, 6, 2, 8, 3, 0, 9, 4)[digit]
-        turn = total + digit if total < 5 else total - digit
-        total = turn % 5 + 5 * ((total < 5) != (digit < 5))
-    return digits + str(-total % 5 if total < 5 else total)
+def _checked(form: str, valid: Callable[[bytes], bool], fillers: Iterable[str] = _BASE_36) -> str:
+    """Fill the `{}` in `form` with whatever makes its checksum right."""
+    return next(text for text in map(form.format, fillers) if valid(text.encode()))
 
 
 def _iban(number: int) -> str:
-    account = "TEST" + _digits(number, 14)
-    check = 98 - int("".join(str(int(c, 36)) for c in account + "GB00")) % 97
-    return f"GB{check:02}{account}"
+    pairs = (f"{check:02}" for check in range(2, 99))
+    return _checked("GB{}TEST" + _digits(number, 14), checksums.iban, pairs)
 
 
 def _pan(number: int) -> str:
@@ -72,7 +60,7 @@ def _jwt(number: int) -> str:
 _MAKERS: dict[str, Callable[[int], str]] = {
     Kind.EMAIL: lambda n: f"user{_digits(n, 6)}@example.com",  # RFC 2606
     Kind.PHONE: lambda n: f"+1 {_AREA_CODES[n // 100 % len(_AREA_CODES)]}-555-01{_digits(n, 2)}",
-    Kind.CARD: lambda n: _grouped(_with_luhn("400000" + _digits(n, 9))),
+    Kind.CARD: lambda n: _grouped(_checked(f"400000{_digits(n, 9)}{{}}", checksums.luhn)),
     Kind.IBAN: _iban,
     Kind.SSN: lambda n: f"9{_digits(n, 2)}-{n // 100 % 40 + 10}-{n // 4000 % 9000 + 1000}",
     Kind.IP: lambda n: f"{_TEST_NETS[n % 3]}.{n // 3 % 254 + 1}",
@@ -80,10 +68,10 @@ _MAKERS: dict[str, Callable[[int], str]] = {
     Kind.JWT: _jwt,
     Kind.SECRET: lambda n: f"example-{_hex(n, 12)}",
     Kind.USER: lambda n: f"member{_digits(n, 6)}",
-    Kind.AADHAAR: lambda n: _grouped(_with_verhoeff("9999" + _digits(n, 7))),
-    Kind.AADHAAR_VID: lambda n: _grouped(_with_verhoeff("9999" + _digits(n, 11))),
+    Kind.AADHAAR: lambda n: _grouped(_checked(f"9999{_digits(n, 7)}{{}}", checksums.verhoeff)),
+    Kind.AADHAAR_VID: lambda n: _grouped(_checked(f"9999{_digits(n, 11)}{{}}", checksums.verhoeff)),
     Kind.PAN: _pan,
-    Kind.GSTIN: lambda n: _with_luhn(f"27{_pan(n)}1Z", 36),
+    Kind.GSTIN: lambda n: _checked(f"27{_pan(n)}1Z{{}}", checksums.gstin),
     Kind.UPI: lambda n: f"payer{_digits(n, 6)}@example",
     Kind.PASSPORT: lambda n: f"X9{_digits(n, 6)}",
     Kind.VOTER_ID: lambda n: f"ZZZ{_digits(n, 7)}",

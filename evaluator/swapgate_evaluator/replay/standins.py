@@ -13,7 +13,6 @@ import msgspec
 
 from swapgate_core.redaction.kinds import PSEUDONYM, Kind
 from swapgate_evaluator.case import Request
-from swapgate_evaluator.replay.lookalikes import lookalike
 from swapgate_evaluator.replay.text import Span, splice
 
 _TRIES_IN_RANGE = 50
@@ -97,6 +96,8 @@ def kind_of(pseudonym: str) -> str:
 
 def stand_ins_for(pseudonym: str) -> Iterator[str]:
     """Candidates without end, in a fixed order."""
+    from swapgate_evaluator.replay.lookalikes import lookalike  # loads the redaction rules
+
     for attempt in itertools.count():
         number = int.from_bytes(hashlib.sha256(f"{pseudonym}{attempt}".encode()).digest())
         yield lookalike(kind_of(pseudonym), number, roomy=attempt >= _TRIES_IN_RANGE)
