@@ -109,7 +109,7 @@ def test_protobuf_and_json_give_the_same_records(name):
         ("otel-openai-v2-span/tool_followup", "tool definitions lost"),
         ("otel-openai-v2-events/tools_parallel", "tool definitions lost"),
         ("otel-openai-v2-events/structured", "output schema lost"),
-        ("openllmetry-anthropic/structured", "output schema lost"),
+        ("otel-openai-v2-span/tools_parallel", "tool definitions lost"),
         ("pydantic-ai/error_500", "no content"),
     ],
 )

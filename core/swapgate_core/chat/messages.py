@@ -30,26 +30,25 @@ def to_messages(items: Any, role: str = "user") -> list[Message]:
         items = [items]
     messages: list[Message] = []
     for item in items:
-        # Nearly every message is one text from one speaker, so that case is kept short.
-        try:
-            speaker = item["role"]
-            if "parts" in item:
-                (part,) = item["parts"]
-                text = part["content"] if part["type"] == "text" else None
-            else:
-                text = item["content"]
-            if (
-                type(text) is str
-                and text
-                and speaker in _SPEAKERS
-                and (len(item) == 2 or not (item.get("tool_calls") or item.get("function_call")))
-            ):
-                messages.append({"role": speaker, "content": text})
-                continue
-        except (KeyError, TypeError, ValueError):
-            pass
-        _add(messages, item, role)
+        if text := only_text(item):
+            messages.append({"role": item["role"], "content": text})
+        else:
+            _add(messages, item, role)
     return messages
+
+
+def only_text(item: Any) -> str | None:
+    """The text of a message that is one text and nothing more, as nearly all are."""
+    try:
+        if "parts" in item:
+            (part,) = item["parts"]
+            text = part["content"] if part["type"] == "text" else None
+        else:
+            text = item["content"]
+        has_calls = len(item) > 2 and (item.get("tool_calls") or item.get("function_call"))
+        return text if type(text) is str and item["role"] in _SPEAKERS and not has_calls else None
+    except (KeyError, TypeError, ValueError):
+        return None
 
 
 def pair_calls(messages: list[Message]) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from swapgate_core.chat.messages import to_messages
+from swapgate_core.chat.messages import only_text, to_messages
 from swapgate_core.chat.shape import ToolCall, text_of
 from swapgate_core.chat.values import as_count, as_name, as_object, as_text, first, wrong_type
 
@@ -81,7 +81,10 @@ def to_usage(value: Any) -> tuple[int | None, int | None]:
 
 def _answer(response: dict[str, Any]) -> Reply:
     choices = response.get("choices") or response.get("candidates")
-    if isinstance(choices, list):
+    if choices and isinstance(choices, list):
+        choice = as_object(choices[0])
+        if answer := only_text(choice.get("message")):
+            return Reply(answer, None, to_finish_reason(choice.get("finish_reason")))
         return _from_items(choices[:1])
     if (output := response.get("output")) is not None:
         return _from_items(output if isinstance(output, list) else [output])
@@ -101,12 +104,14 @@ def _finish_reason(response: dict[str, Any], reply: Reply) -> str | None:
 
 def _from_items(items: list[Any]) -> Reply:
     """One answer may be spread over several items. Text after its end is another choice."""
+    if len(items) == 1 and (answer := only_text(items[0])):
+        return Reply(answer, None, to_finish_reason(first(items[0], *_FINISH_KEYS)))
     reply = Reply()
     texts: list[str] = []
     for item in items:
         reason = None
         if type(item) is dict:
-            reason = to_finish_reason(item.get("finish_reason") or first(item, *_FINISH_KEYS))
+            reason = to_finish_reason(first(item, *_FINISH_KEYS))
             if "role" not in item and "type" not in item:
                 item = _inside_choice(item)
         for message in to_messages([item], "assistant"):

@@ -27,6 +27,7 @@ SEPARATOR = "; "
 _PLACEHOLDERS = ("redacted-by-litellm", "__REDACTED__")
 _SCRUBBED = "[Scrubbed due to "
 _SHORT = 80  # no placeholder is longer
+_CUT_WORD = "truncated"  # in every mark below, and far quicker to look for
 _CUT_MARK = re.compile(r"litellm_truncated|truncated by litellm|\[base64_data truncated")
 
 
@@ -38,9 +39,9 @@ def mark_gaps(event: TraceEvent, known: Iterable[str] = ()) -> TraceEvent:
     for message in messages:
         content = message["content"]
         uses_tools = uses_tools or len(message) > 2
-        if type(content) is not str or len(content) < _SHORT or "truncated" in content:
+        if type(content) is not str or len(content) < _SHORT or _CUT_WORD in content:
             reasons += _gaps_in_message(message)
-    if event.output and (len(event.output) < _SHORT or "truncated" in event.output):
+    if event.output and (len(event.output) < _SHORT or _CUT_WORD in event.output):
         reasons += _gaps_in_text(event.output)
     if uses_tools and not pair_calls(messages):
         reasons.append(MESSAGE_LOST)
@@ -60,7 +61,7 @@ def mark_gaps(event: TraceEvent, known: Iterable[str] = ()) -> TraceEvent:
 def _gaps_in_text(text: str) -> list[str]:
     if text in _PLACEHOLDERS or text.startswith(_SCRUBBED):
         return [WITHHELD]
-    return [TRUNCATED] if "truncated" in text and _CUT_MARK.search(text) else []
+    return [TRUNCATED] if _CUT_WORD in text and _CUT_MARK.search(text) else []
 
 
 def _gaps_in_message(message: Message) -> list[str]:

@@ -168,9 +168,9 @@ def _attributes(pairs: Iterable[Any], depth: int = 0) -> Attributes:
 def _value(raw: bytes, depth: int = 0) -> Any:
     if len(raw) > 2 and raw[0] == _TEXT_TAG:  # text under 16 KB: cut off the tag and the length
         if raw[1] < 0x80:
-            return raw[2 : 2 + raw[1]].decode("utf-8", "replace")
+            return raw[2:].decode("utf-8", "replace")
         if raw[2] < 0x80:
-            return raw[3 : raw[1] - 125 + (raw[2] << 7)].decode("utf-8", "replace")
+            return raw[3:].decode("utf-8", "replace")
     if depth > MAX_NESTING:
         raise too_deep()
     for field, value in _PARSE["Value"](raw).ListFields():
