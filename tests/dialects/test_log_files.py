@@ -129,7 +129,7 @@ def test_a_time_may_be_spelled_many_ways(spelling):
         ({"tool": None}, "tool is null"),
         ({"ts": "01/02/2026 10:00"}, "its day or its month first"),
         ({"ts": "2026-01-15 13:30 IST"}, "ISO 8601"),
-        ({"policy_decision": {"action": "perhaps"}}, "perhaps, not allow or deny"),
+        ({"policy_decision": {"action": "perhaps"}}, "neither allow nor deny"),
     ],
 )
 def test_a_refusal_names_its_cause(fields, reason):

@@ -34,7 +34,10 @@ def read(record: bytes, origin: Origin, batch: Batch) -> None:
     if "v" not in fields:
         raise InputError("The record has no sec-MCP version", 'Add "v": 1.')
     if as_number(fields["v"]) != 1:
-        raise InputError(f"sec-MCP version {fields['v']!s:.20} is not supported", "Send version 1.")
+        raise InputError(
+            f"sec-MCP version {as_name(fields['v']) or as_number(fields['v'])} is not supported",
+            "Send version 1.",
+        )
     event = _event(fields)
     mark = "" if event.response_id else origin.mark
     event.id = stable_id("secmcp", mark, msgspec.json.encode(event, order="sorted"))
@@ -79,7 +82,7 @@ def _set_decision(event: TraceEvent, value: Any) -> None:
     if (action := decision.get("action")) is not None:
         event.policy_action = _ACTIONS.get(str(action).strip().lower())
         if not event.policy_action:
-            raise InputError(f"policy_decision.action is {action!s:.40}, not allow or deny")
+            raise InputError("policy_decision.action is neither allow nor deny")
     probability = as_number(decision.get("probability"))
     if probability is not None and 0 <= probability <= 1:
         event.policy_probability = probability

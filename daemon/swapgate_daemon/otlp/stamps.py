@@ -71,7 +71,7 @@ def _date(text: str) -> datetime:
     with contextlib.suppress(ValueError, OverflowError):
         if (when := parsedate_to_datetime(text)).tzinfo:
             return when
-    raise InputError(f"{text} is not a date and time in a known form", _USE_ISO)
+    raise InputError("The time is not in a known form", _USE_ISO)
 
 
 def _as_iso(text: str) -> str:
