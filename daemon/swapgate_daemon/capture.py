@@ -1,44 +1,154 @@
-"""Importing files through the pipeline."""
+"""Importing files: cut here, decoded and redacted in parts wherever the mapper runs them."""
 
 from __future__ import annotations
 
-import codecs
 import contextlib
+import functools
+import io
 import itertools
 import sys
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple, cast
 
 from swapgate_core.config import Config
+from swapgate_core.config.redaction import RedactionConfig
+from swapgate_core.parallel import open_mapper
 from swapgate_core.progress import Progress, silent
-from swapgate_daemon.batch import Batch, Origin, stable_id
-from swapgate_daemon.dialects import read_record
-from swapgate_daemon.pipeline import Outcome, Pipeline
+from swapgate_core.redaction import Redactor, pseudonym_key
+from swapgate_daemon.batch import Batch
+from swapgate_daemon.control import open_sink
+from swapgate_daemon.framing import Frame, read_pieces
+from swapgate_daemon.pipeline import Outcome, Redacted, redact
+from swapgate_daemon.records import UNREADABLE_FILE, open_log, read_frames
 
-_BATCH_RECORDS = 1024
+Part = list[tuple[str, list[Frame]]]
+"""Frames with the name of their file. A worker needs no access to the files themselves."""
+
+_STDIN = Path("-")
+_PART_BYTES = 4 * 2**20
+_PARTS_AT_ONCE = 8
+_COMMITS_AT_ONCE = 3
+_REASONS_SHOWN = 10
+
+
+class Rejected(NamedTuple):
+    records: int
+    first_place: str
+
+
+@dataclass
+class Captured(Outcome):
+    unreadable: dict[str, str] = field(default_factory=dict)  # the cause, by file
+    reasons: dict[str, Rejected] = field(default_factory=dict)  # the first few
+
+    def note_rejects(self, batch: Redacted) -> None:
+        if "rejects" not in batch.tables:
+            return
+        for row in batch.tables["rejects"].select(["reason", "place"]).to_pylist():
+            if row["reason"] in self.reasons or len(self.reasons) < _REASONS_SHOWN:
+                records, place = self.reasons.get(row["reason"], (0, row["place"]))
+                self.reasons[row["reason"]] = Rejected(records + 1, place)
 
 
 def capture(
     config: Config, source: str, paths: Sequence[Path], progress: Progress = silent
-) -> Outcome:
-    """Import files of JSON lines in the format `source`. The path `-` is standard input."""
-    total = Outcome()
-    with Pipeline(config) as pipeline:
-        for done, path in enumerate(paths):
-            progress("Importing", done, len(paths))
-            records = _records(path)
-            while chunk := list(itertools.islice(records, _BATCH_RECORDS)):
-                batch = Batch(source)
-                for record, origin in chunk:
-                    read_record(record, origin, batch)
-                total.add(pipeline.submit(batch).result())
+) -> Captured:
+    """Import files and folders in the format `source`. The path `-` is standard input."""
+    total = Captured()
+    files = [file for path in paths for file in _files(path, config.data_dir)]
+    parts = _parts(_read_all(files, total.unreadable, progress))
+    with open_sink(config) as sink:
+        redaction = _redaction(config.redaction, sink.profile)
+        work = functools.partial(prepare, source, redaction, pseudonym_key(config))
+        commits: deque[Future[Outcome]] = deque()
+        for batch in _map(config, work, parts):
+            if len(commits) == _COMMITS_AT_ONCE:
+                total.add(commits.popleft().result())
+            total.note_rejects(batch)
+            commits.append(sink.submit_redacted(batch))
+        for commit in commits:
+            total.add(commit.result())
     return total
 
 
-def _records(path: Path) -> Iterator[tuple[bytes, Origin]]:
-    mark = ""
-    with contextlib.nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
-        for number, line in enumerate(file, 1):
-            if record := line.removeprefix(codecs.BOM_UTF8).strip():
-                mark = stable_id(mark, record)
-                yield record, Origin(f"{path}:{number}", mark)
+def prepare(source: str, redaction: RedactionConfig, key: bytes, part: Part) -> Redacted:
+    batch = Batch(source)
+    for name, frames in part:
+        read_frames(frames, name, batch)
+    return redact(batch, Redactor(redaction, key))
+
+
+def _redaction(own: RedactionConfig, collector_profile: str) -> RedactionConfig:
+    """Hide what a running collector hides, unless a profile was named for this import."""
+    if "profile" in own.model_fields_set or collector_profile == "none":
+        return own
+    return own.model_copy(update={"profile": collector_profile})
+
+
+def _map(
+    config: Config, work: Callable[[Part], Redacted], parts: Iterator[Part]
+) -> Iterator[Redacted]:
+    """Map a window of parts while the last one's results are stored. Memory holds two windows."""
+    window = list(itertools.islice(parts, _PARTS_AT_ONCE))
+    if len(window) < 2:
+        yield from map(work, window)
+        return
+    with open_mapper(config) as mapper:
+        results = mapper(work, window)
+        while window := list(itertools.islice(parts, _PARTS_AT_ONCE)):
+            earlier, results = results, mapper(work, window)
+            yield from earlier
+        yield from results
+
+
+def _files(path: Path, data_dir: Path) -> Iterator[Path]:
+    if path == _STDIN or not path.is_dir():
+        yield path
+        return
+    for child in sorted(path.iterdir()):
+        if child.name.startswith("."):
+            continue
+        if child.is_file() or (
+            child.is_dir() and not child.is_symlink() and child.resolve() != data_dir.resolve()
+        ):
+            yield from _files(child, data_dir)
+
+
+def _read_all(
+    files: Sequence[Path], unreadable: dict[str, str], progress: Progress
+) -> Iterator[tuple[str, list[Frame], int]]:
+    """Yield each piece's file, frames and size. A damaged file does not cost the others."""
+    sizes = [path.stat().st_size if path != _STDIN else 0 for path in files]
+    total = sum(sizes) or None
+    for path, before in zip(files, itertools.accumulate(sizes, initial=0), strict=False):
+        name = "stdin" if path == _STDIN else str(path)
+        try:
+            with _open(path) as file:
+                for piece in read_pieces(open_log(file).read):
+                    progress("Importing", before + (file.tell() if file.seekable() else 0), total)
+                    yield name, piece.frames, len(piece.consumed)
+        except UNREADABLE_FILE as error:
+            unreadable[name] = getattr(error, "strerror", None) or str(error)
+
+
+def _open(path: Path) -> contextlib.AbstractContextManager[io.BufferedReader]:
+    if path == _STDIN:
+        return contextlib.nullcontext(cast(io.BufferedReader, sys.stdin.buffer))
+    return path.open("rb")
+
+
+def _parts(pieces: Iterator[tuple[str, list[Frame], int]]) -> Iterator[Part]:
+    part: Part = []
+    held = 0
+    for name, frames, size in pieces:
+        part.append((name, frames))
+        held += size
+        if held >= _PART_BYTES:
+            yield part
+            part, held = [], 0
+    if part:
+        yield part

@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import NamedTuple
 
 from swapgate_core.config import Config
-from swapgate_core.web import serve_http
+from swapgate_core.web import http_server, in_background
+from swapgate_daemon.control.control_pb2 import StatusReply
+from swapgate_daemon.control.server import control_server
+from swapgate_daemon.metered import MeteredPipeline
 from swapgate_daemon.pipeline import Pipeline
-from swapgate_daemon.receivers.grpc_server import serve_grpc
-from swapgate_daemon.receivers.http_app import build_app
+from swapgate_daemon.receivers.access import Access
+from swapgate_daemon.receivers.admission import MAX_BODY_BYTES
+from swapgate_daemon.receivers.grpc_methods import grpc_methods
+from swapgate_daemon.receivers.grpc_server import grpc_server
+from swapgate_daemon.receivers.http_app import HttpApp
+from swapgate_daemon.receivers.intake import open_intake
+from swapgate_daemon.tail import Pattern, tailing
 
 
 class Listening(NamedTuple):
@@ -21,13 +29,40 @@ class Listening(NamedTuple):
 @contextlib.contextmanager
 def run_collector(config: Config) -> Iterator[Listening]:
     """Collect until the block ends. Intake stops first, then the pipeline commits and closes."""
-    settings = config.collector
+    access = Access(config.collector)
+    patterns = [Pattern.parse(text) for text in config.collector.tail]
     with (
         Pipeline(config) as pipeline,
-        serve_grpc(settings.grpc, pipeline) as grpc_port,
-        serve_http(build_app(), settings.http) as http_port,
+        in_background(_receive(config, MeteredPipeline(pipeline), access, patterns)) as listening,
     ):
-        yield Listening(_bound(settings.grpc, grpc_port), _bound(settings.http, http_port))
+        yield listening
+
+
+@contextlib.asynccontextmanager
+async def _receive(
+    config: Config, pipeline: MeteredPipeline, access: Access, patterns: Sequence[Pattern]
+) -> AsyncIterator[Listening]:
+    grpc, http = config.collector.grpc, config.collector.http
+
+    def status() -> StatusReply:
+        return StatusReply(
+            **listening._asdict(),
+            profile=config.redaction.profile,
+            key_id=pipeline.redactor.key_id,
+            ready=pipeline.ready,
+        )
+
+    async with (
+        open_intake(pipeline) as intake,
+        grpc_server(grpc_methods(intake, access), grpc, MAX_BODY_BYTES, access.tls) as grpc_port,
+        http_server(HttpApp(intake, access, config.data), http, access.tls) as http_port,
+    ):
+        listening = Listening(_bound(grpc, grpc_port), _bound(http, http_port))
+        async with (
+            control_server(config.data, pipeline, status),
+            tailing(patterns, pipeline, config.data),
+        ):
+            yield listening
 
 
 def _bound(address: str, port: int) -> str:

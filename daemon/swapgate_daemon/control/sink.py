@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import itertools
 import logging
-import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, Protocol
@@ -13,14 +12,13 @@ from typing import TYPE_CHECKING, Protocol
 from swapgate_core.config import Config
 from swapgate_core.errors import StoreLockedError, UsageError
 from swapgate_core.redaction import Redactor, pseudonym_key
+from swapgate_core.store.erase import erase
 from swapgate_daemon.control.endpoint import find_endpoint, withdraw
 from swapgate_daemon.pipeline import Outcome, Pipeline, Redacted
 
 if TYPE_CHECKING:
     from swapgate_daemon.control.client import Client
 
-_RETRY_SECONDS = 0.1
-_TRIES_BEFORE_SAYING = 20
 log = logging.getLogger(__name__)
 
 
@@ -44,8 +42,6 @@ class LocalSink:
         return self._pipeline.submit_redacted(batch)
 
     def forget(self, pseudonyms: Sequence[str]) -> int:
-        from swapgate_core.store.erase import erase
-
         return self._pipeline.call(lambda store: erase(store, pseudonyms))
 
 
@@ -53,18 +49,17 @@ class LocalSink:
 def open_sink(config: Config) -> Iterator[Sink]:
     """The running collector, else the store itself, once no other command is writing to it."""
     for tries in itertools.count():
-        try:
-            pipeline = Pipeline(config)
-            break
-        except StoreLockedError as error:
-            if tries == _TRIES_BEFORE_SAYING:
-                log.warning("%s. Waiting for it to finish.", error.problem)
         with running_collector(config) as collector:
             if collector:
                 _check_key(config, collector.status.key_id)
                 yield collector
                 return
-        time.sleep(_RETRY_SECONDS)
+        try:
+            pipeline = Pipeline(config)  # waits a moment for the lock
+            break
+        except StoreLockedError as error:
+            if tries == 1:
+                log.warning("%s. Waiting for it to finish.", error.problem)
     with pipeline:
         withdraw(config.data)
         yield LocalSink(config, pipeline)

@@ -1,49 +1,76 @@
-"""OTLP over gRPC."""
+"""Serving gRPC methods on bytes, with the caller checked before its message is read."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from typing import Any, NoReturn
 
 import grpc
-from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+from google.protobuf.message import Message
 
-from swapgate_core.errors import SwapgateError, UsageError
-from swapgate_daemon.batch import Batch, Origin
-from swapgate_daemon.dialects import read_traces
-from swapgate_daemon.pipeline import Pipeline
+from swapgate_core.errors import InputError, SwapgateError, UsageError
+from swapgate_core.web import GRACE_SECONDS, Tls
+from swapgate_daemon.receivers.replies import RETRY_INFO, classify, retryable, status_of
 
-_OPTIONS = [("grpc.max_receive_message_length", 64 * 2**20), ("grpc.so_reuseport", 0)]
+Context = grpc.aio.ServicerContext[bytes, bytes]
 
 
-@contextlib.contextmanager
-def serve_grpc(address: str, pipeline: Pipeline) -> Iterator[int]:
-    """Serve until the block ends, then finish the requests in flight. Yields the port."""
+class Call:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.metadata = {key: str(value) for key, value in context.invocation_metadata() or ()}
 
-    def export(body: bytes, context: grpc.ServicerContext) -> bytes:
-        batch, reply = Batch("otel"), ExportTraceServiceResponse()
-        try:
-            read_traces(body, Origin("gRPC"), batch)
-            pipeline.submit(batch).result()
-        except SwapgateError as error:
-            context.abort(grpc.StatusCode[error.grpc_status], str(error))
-        if batch.rejects:
-            reply.partial_success.rejected_spans = len(batch.rejects)
-            reply.partial_success.error_message = "See the rejects view."
-        return reply.SerializeToString()
+    async def read(self) -> bytes:
+        message = await self._context.read()
+        if not isinstance(message, bytes):
+            raise InputError("The call carried no message")
+        return message
 
-    service = grpc.method_handlers_generic_handler(
-        "opentelemetry.proto.collector.trace.v1.TraceService",
-        {"Export": grpc.unary_unary_rpc_method_handler(export)},
-    )
-    server = grpc.server(ThreadPoolExecutor(16), [service], options=_OPTIONS)
+
+Method = Callable[[Call], Awaitable[Message]]
+
+
+@contextlib.asynccontextmanager
+async def grpc_server(
+    methods: Mapping[str, Method], address: str, max_bytes: int, tls: Tls | None = None
+) -> AsyncIterator[int]:
+    """Serve `service/Method` names until the block ends, then finish the calls in flight."""
+    options = [("grpc.max_receive_message_length", max_bytes), ("grpc.so_reuseport", 0)]
+    server = grpc.aio.server(options=options)
+    for path, method in methods.items():
+        service, name = path.split("/")
+        handler = grpc.method_handlers_generic_handler(service, {name: _handler(method)})
+        server.add_generic_rpc_handlers([handler])
     try:
-        port = server.add_insecure_port(address)
+        if tls:
+            pair = (tls.key.read_bytes(), tls.cert.read_bytes())
+            port = server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
+        else:
+            port = server.add_insecure_port(address)
     except RuntimeError as error:
         raise UsageError(f"Cannot listen on {address}", "Choose another with --grpc.") from error
-    server.start()
+    await server.start()
     try:
         yield port
     finally:
-        server.stop(grace=10).wait()
+        await server.stop(GRACE_SECONDS)
+
+
+def _handler(method: Method) -> grpc.RpcMethodHandler[bytes, bytes]:
+    async def handle(_: Any, context: Context) -> bytes:
+        try:
+            reply = await method(Call(context))
+        except Exception as error:
+            await _refuse(context, classify(error))
+        return reply.SerializeToString()
+
+    # The wire is the same as for a unary call, but the message is not read until it is asked for.
+    return grpc.stream_unary_rpc_method_handler(handle)
+
+
+async def _refuse(context: Context, error: SwapgateError) -> NoReturn:
+    trailers = [("grpc-status-details-bin", status_of(error).SerializeToString())]
+    if retryable(error):  # Python's exporter reads only this one, and Go's only the other
+        trailers.append(("google.rpc.retryinfo-bin", RETRY_INFO.SerializeToString()))
+    await context.abort(grpc.StatusCode[error.grpc_status], str(error), tuple(trailers))

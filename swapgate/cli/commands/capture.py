@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,25 +9,55 @@ from swapgate.cli.common import json_option, redact_option, settings
 from swapgate.cli.output import progress_bar, say, say_json
 from swapgate_core.errors import InputError
 
+if TYPE_CHECKING:
+    from swapgate_daemon.capture import Captured
+
 
 @click.command()
-@click.option("--from", "source", required=True, type=click.Choice(["litellm", "otel", "secmcp"]))
+@click.option(
+    "--from",
+    "source",
+    required=True,
+    type=click.Choice(["litellm", "otel", "secmcp"], case_sensitive=False),
+    help="The files' format.",
+)
 @click.argument(
     "paths", nargs=-1, required=True, type=click.Path(exists=True, allow_dash=True, path_type=Path)
 )
 @redact_option
 @json_option
 def command(source: str, paths: tuple[Path, ...], redact: str | None, as_json: bool) -> None:
-    """Import log files, or - for standard input."""
+    """Import log files, folders, or - for standard input.
+
+    JSON lines, arrays, pretty-printed JSON and gzip are all read. Importing a file twice changes
+    nothing, and a collector may be running.
+    """
     from swapgate_daemon.capture import capture
+    from swapgate_daemon.records import recognised
 
     with progress_bar() as progress:
-        outcome = capture(settings(redaction={"profile": redact}), source, paths, progress)
+        captured = capture(settings(redaction={"profile": redact}), source, paths, progress)
     if as_json:
-        say_json(vars(outcome))
+        say_json(vars(captured))
     else:
-        say(f"{outcome.stored} stored, {outcome.duplicates} known, {outcome.rejected} rejected")
-        for reason, records in outcome.skipped.items():
-            say(f"{records} skipped: {reason}")
-    if not (outcome.stored or outcome.duplicates or outcome.skipped):
-        raise InputError(f"No {source} record was recognised", "Check --from.")
+        _describe(captured)
+    for name, cause in captured.unreadable.items():
+        say(f"{name}: {cause}", err=True)
+    if captured.unreadable:
+        raise InputError("Not every file could be read to its end", "What was read is stored.")
+    if not recognised(captured):
+        raise InputError(
+            f"No {source} record was recognised", "Check --from, and that the input is JSON."
+        )
+
+
+def _describe(captured: Captured) -> None:
+    say(f"{captured.stored} stored, {captured.duplicates} known, {captured.rejected} rejected")
+    if captured.fragments:
+        say(f"{captured.fragments} log records kept for their spans")
+    for reason, records in captured.skipped.most_common():
+        say(f"{records} skipped: {reason}")
+    for reason, (records, place) in captured.reasons.items():
+        say(f"{records} rejected: {reason} (first at {place})")
+    if captured.rejected:
+        say("`swapgate sql 'from rejects'` shows each rejected record.")

@@ -1,0 +1,62 @@
+"""OTLP and health checks over gRPC."""
+
+from __future__ import annotations
+
+import functools
+
+from google.protobuf.message import Message
+from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
+
+from swapgate_core.errors import NotFoundError
+from swapgate_core.web import check_origin
+from swapgate_daemon.batch import Batch, Origin
+from swapgate_daemon.dialects import read_export
+from swapgate_daemon.receivers.access import Access
+from swapgate_daemon.receivers.admission import Charge
+from swapgate_daemon.receivers.grpc_server import Call, Method
+from swapgate_daemon.receivers.intake import Intake
+from swapgate_daemon.receivers.replies import Signal, classify, export_reply
+
+_SERVICES: dict[str, Signal] = {
+    "opentelemetry.proto.collector.trace.v1.TraceService": "traces",
+    "opentelemetry.proto.collector.logs.v1.LogsService": "logs",
+}
+
+
+def grpc_methods(intake: Intake, access: Access) -> dict[str, Method]:
+    methods: dict[str, Method] = {
+        f"{service}/Export": functools.partial(_export, intake, access, signal)
+        for service, signal in _SERVICES.items()
+    }
+    return methods | {"grpc.health.v1.Health/Check": functools.partial(_health, intake)}
+
+
+async def _export(intake: Intake, access: Access, signal: Signal, call: Call) -> Message:
+    async def read(charge: Charge) -> bytes:
+        body = await call.read()
+        charge(len(body))
+        return body
+
+    def decode(body: bytes, batch: Batch) -> None:
+        read_export(signal, body, "protobuf", Origin("gRPC"), batch)
+
+    requests = intake.pipeline.metrics.requests
+    try:
+        check_origin(call.metadata)
+        access.check_sender(call.metadata.get("authorization"))
+        outcome = await intake.accept("otel", read, decode)
+    except Exception as error:
+        refusal = classify(error)
+        requests.labels("grpc", refusal.grpc_status).inc()
+        raise refusal from None
+    requests.labels("grpc", "OK").inc()
+    return export_reply(signal, outcome.rejected)
+
+
+async def _health(intake: Intake, call: Call) -> Message:
+    if HealthCheckRequest.FromString(await call.read()).service not in ("", *_SERVICES):
+        raise NotFoundError("There is no such service")
+    reply: Message = HealthCheckResponse(
+        status="SERVING" if intake.pipeline.ready else "NOT_SERVING"
+    )
+    return reply

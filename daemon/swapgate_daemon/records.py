@@ -1,0 +1,70 @@
+"""Reading the frames of a log into a batch."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterable
+
+from swapgate_core.errors import InputError
+from swapgate_daemon.batch import UNRECOGNISED, Batch, Origin
+from swapgate_daemon.dialects import read_record
+from swapgate_daemon.framing import MAX_RECORD_BYTES, Frame, Kind
+from swapgate_daemon.pipeline import Outcome
+
+LOG_LINE = "an ordinary log line"
+
+UNREADABLE_FILE = (OSError, EOFError, zlib.error, InputError)
+"""What reading a log can raise: gzip reports damage in three ways."""
+
+_SHARES_ITS_LOG = frozenset({"litellm"})  # prints its payloads among the proxy's other output
+_OVERSIZE = f"larger than the limit of {MAX_RECORD_BYTES >> 20} MiB a record"
+
+
+class Gzip(gzip.GzipFile):
+    """Hands over everything before a damaged ending, and only then raises."""
+
+    _damage: Exception | None = None
+
+    def read(self, size: int | None = -1) -> bytes:
+        if self._damage:
+            raise self._damage
+        data, wanted = bytearray(), size or 0
+        try:
+            while len(data) != wanted and (chunk := self.read1(wanted - len(data))):
+                data += chunk
+        except UNREADABLE_FILE as error:
+            if not data:
+                raise
+            self._damage = error
+        return bytes(data)
+
+
+def open_log(file: io.BufferedReader) -> io.BufferedIOBase:
+    """The file itself, or its content if it is gzip."""
+    magic = file.peek(2)[:2]
+    if magic in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        raise InputError("The file is UTF-16", "Save it as UTF-8.")
+    return Gzip(fileobj=file) if magic == b"\x1f\x8b" else file
+
+
+def read_frames(frames: Iterable[Frame], name: str, batch: Batch) -> None:
+    name = name.encode(errors="replace").decode()
+    for kind, data, line, mark in frames:
+        if kind is Kind.TEXT and batch.source in _SHARES_ITS_LOG:
+            batch.skipped[LOG_LINE] += 1
+            continue
+        origin = Origin(f"{name}:{line}", mark)
+        if kind is Kind.RECORD:
+            read_record(data, origin, batch)
+        else:
+            reason = "not a JSON object" if kind is Kind.TEXT else _OVERSIZE
+            batch.reject(origin, reason, data.decode(errors="replace"))
+
+
+def recognised(outcome: Outcome) -> bool:
+    """Whether any record was of the format, even one that is left out on purpose."""
+    on_purpose = outcome.skipped.keys() - {LOG_LINE, UNRECOGNISED}
+    return bool(outcome.stored or outcome.duplicates or outcome.fragments or on_purpose)
