@@ -23,12 +23,13 @@ from swapgate_core.errors import (
     SwapgateError,
     UnauthenticatedError,
 )
+from swapgate_core.history import RECEIPTS_ROUTE
 from swapgate_core.web import check_host, check_origin
 from swapgate_daemon.batch import Batch, Origin
 from swapgate_daemon.dialects import read_export
 from swapgate_daemon.framing import read_pieces
 from swapgate_daemon.pipeline import Outcome
-from swapgate_daemon.receivers import replies
+from swapgate_daemon.receivers import receipt_routes, replies
 from swapgate_daemon.receivers.access import Access
 from swapgate_daemon.receivers.http_body import check_headers, media_type, read_body
 from swapgate_daemon.receivers.intake import Decode, Intake
@@ -37,7 +38,6 @@ from swapgate_daemon.records import read_frames, recognised
 _PROTOBUF, _JSON = "application/x-protobuf", "application/json"
 _JSON_LINES = (_JSON, "application/x-ndjson", "application/jsonl")
 _HEALTH = ("/healthz", "/readyz")
-_RECEIPTS = "/v1/receipts"
 
 
 class HttpApp:
@@ -50,6 +50,7 @@ class HttpApp:
             Route("/healthz", PlainTextResponse("ok\n"), methods=["GET"]),
             Route("/readyz", self._ready),
             Route("/metrics", self._expose),
+            *receipt_routes.routes(data),
         ]
         self._router = Router(routes, redirect_slashes=False, default=_no_route)
 
@@ -71,7 +72,7 @@ class HttpApp:
         check_origin(headers)
         if not self._access.has_token:  # a page cannot know the token, whatever name it uses
             check_host(headers)
-        if path.startswith(_RECEIPTS):
+        if path.startswith(RECEIPTS_ROUTE):
             self._access.check_reader(headers.get("authorization"))
         elif path not in _HEALTH:
             self._access.check_sender(headers.get("authorization"))

@@ -27,12 +27,12 @@ log = logging.getLogger(__name__)
 
 def export_reply(signal: Signal, rejected: int) -> Message:
     """`partial_success` stays unset on full success, as OTLP requires."""
-    traces = signal == "traces"
-    reply = ExportTraceServiceResponse if traces else ExportLogsServiceResponse
-    if not rejected:
-        return reply()
-    count = "rejected_spans" if traces else "rejected_log_records"
-    return reply(partial_success={count: rejected, "error_message": _REJECTED})
+    reply = ExportTraceServiceResponse() if signal == "traces" else ExportLogsServiceResponse()
+    if rejected:
+        count = "rejected_spans" if signal == "traces" else "rejected_log_records"
+        setattr(reply.partial_success, count, rejected)
+        reply.partial_success.error_message = _REJECTED
+    return reply
 
 
 def classify(error: Exception) -> SwapgateError:

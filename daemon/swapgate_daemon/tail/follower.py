@@ -49,7 +49,7 @@ class Follower:
     """Used by one thread at a time."""
 
     def __init__(self, pattern: Pattern, pipeline: MeteredPipeline, ignored: Path) -> None:
-        self.pattern, self._ignored = pattern, ignored
+        self.pattern, self._ignored = pattern, ignored.resolve()
         self._ledger = Ledger(pattern, pipeline)
         self._held: dict[str, _Held] = {}
         self._settled: dict[str, tuple[int, int]] = {}
@@ -79,7 +79,7 @@ class Follower:
         for file_id, entry in changed:
             if stop():
                 break
-            more |= self._visit(file_id, entry)
+            more |= self._visit(file_id, entry, stop)
         leavers = self._leavers()
         self._ledger.flush()
         for file_id in leavers:
@@ -112,12 +112,12 @@ class Follower:
         return sorted(changed, key=lambda item: (item[0] not in known, item[1].status.st_mtime_ns))
 
     def _wanted(self, path: Path) -> bool:
-        return self.pattern.matches(path.name) and not path.is_relative_to(self._ignored)
+        return self.pattern.matches(path.name) and not path.resolve().is_relative_to(self._ignored)
 
-    def _visit(self, file_id: str, entry: _Entry) -> bool:
+    def _visit(self, file_id: str, entry: _Entry, stop: Callable[[], bool]) -> bool:
         try:
             file = self._hold(file_id, entry.path)
-            if file is None or self._read(file_id, entry, file):
+            if file is None or self._read(file_id, entry, file, stop):
                 return True
         except FileNotFoundError:
             return False
@@ -145,7 +145,9 @@ class Follower:
             self._held.pop(next(iter(self._held))).file.close()
         return file
 
-    def _read(self, file_id: str, entry: _Entry, held: io.BufferedReader) -> bool:
+    def _read(
+        self, file_id: str, entry: _Entry, held: io.BufferedReader, stop: Callable[[], bool]
+    ) -> bool:
         """Return whether more is waiting."""
         for _ in range(_TURN_BYTES >> 20):
             bookmark = self._ledger.bookmarks.get(file_id, Bookmark())
@@ -155,8 +157,10 @@ class Follower:
                 return True
             with _reader(held, 0) as file:
                 if (content := open_log(file)) is not file:
-                    self._read_archive(file_id, entry, held, content)
-                    return False
+                    end = Bookmark.at_end(held, entry.status.st_size)
+                    return bookmark != end and self._read_archive(
+                        file_id, entry, content, end, stop
+                    )
             with _reader(held, bookmark.at.offset) as file:
                 piece = next(read_pieces(file.read, bookmark.at, final=False), None)
             if piece is None:
@@ -168,15 +172,21 @@ class Follower:
         return True
 
     def _read_archive(
-        self, file_id: str, entry: _Entry, held: io.BufferedReader, content: io.BufferedIOBase
-    ) -> None:
+        self,
+        file_id: str,
+        entry: _Entry,
+        content: io.BufferedIOBase,
+        end: Bookmark,
+        stop: Callable[[], bool],
+    ) -> bool:
         """A compressed file cannot be entered in the middle, so it is marked once it is whole."""
-        end = Bookmark.at_end(held, entry.status.st_size)
-        if self._ledger.bookmarks.get(file_id) != end:
-            for piece in read_pieces(content.read):
-                self._ledger.add(str(entry.path), piece)
-                self._ledger.submit_if_full()
-            self._ledger.mark(file_id, end)
+        for piece in read_pieces(content.read):
+            if stop():
+                return True
+            self._ledger.add(str(entry.path), piece)
+            self._ledger.submit_if_full()
+        self._ledger.mark(file_id, end)
+        return False
 
     def _bequeath(self, file_id: str) -> None:
         """Move a bookmark whose file is gone or rewritten to a file that has its content."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from swapgate_core.errors import UsageError
 from swapgate_daemon.dialects import FORMATS
 
-_ROTATED = re.compile(r"[._-]\d[\d._:TZ-]*(?:\.gz)?$")
+_ROTATED = re.compile(r"[.-]\d[\d._:TZ-]*(?:\.gz)?$")
 
 
 class Pattern(NamedTuple):
@@ -40,13 +40,15 @@ class Pattern(NamedTuple):
 
     def listing(self) -> list[Path]:
         """Everything in the folders that can hold a match."""
-        names = str(self.below / "*" if self.below.name == "**" else self.below.with_name("*"))
-        found = glob.glob(names, root_dir=self.root, recursive=True)  # noqa: PTH207 (Path.glob enters hidden folders)
+        folders = self.below if self.below.name == "**" else self.below.parent
+        names = folders / (".*" if self.below.name.startswith(".") else "*")
+        # Path.glob would enter hidden folders, which a shell's glob does not.
+        found = glob.glob(str(names), root_dir=self.root, recursive=True)  # noqa: PTH207
         return [self.root / name for name in found]
 
     def matches(self, name: str) -> bool:
         """Rotations such as `calls.log.1` match too: they hold what was written last."""
         if fnmatch.fnmatchcase(name, self.below.name):
             return True
-        starts = (n for n, char in enumerate(name) if char in "._-" and _ROTATED.match(name, n))
+        starts = (n for n, char in enumerate(name) if char in ".-" and _ROTATED.match(name, n))
         return any(fnmatch.fnmatchcase(name[:n], self.below.name) for n in starts)
