@@ -41,6 +41,13 @@ redact_option = click.option(
 )
 since_option = click.option("--since", metavar="AGE", help="Only recent traffic, such as 7d.")
 where_option = click.option("--where", metavar="SQL", help="Only traffic that meets a condition.")
+scheduler_option = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    callback=_remember,
+    expose_value=False,
+    help="Work on this Dask cluster, not on local processes.",
+)
 
 
 def verbose() -> bool:
@@ -51,4 +58,4 @@ def settings(**flags: Any) -> Config:
     """The configuration, with a command's flags on top."""
     from swapgate_core.config import load_config
 
-    return load_config(_given.get("config"), **flags)
+    return load_config(_given.get("config"), scheduler=_given.get("scheduler"), **flags)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from swapgate_core.config.archive import ArchiveConfig
 from swapgate_core.config.base import ConfigPath, Dollars, Section
 from swapgate_core.config.collector import CollectorConfig
 from swapgate_core.config.draft import DraftConfig
@@ -24,9 +25,11 @@ class Config(Section):
         Path(".swapgate"), validate_default=True, description="The store, keys and receipts."
     )
     budget_usd: Dollars | Literal["none"] = Field(5.0, description="Hard cap on one run's spend.")
+    scheduler: str | None = Field(None, description="A Dask scheduler to run long passes on.")
     collector: CollectorConfig = Field(default_factory=CollectorConfig)
     redaction: RedactionConfig = Field(default_factory=RedactionConfig)
     store: StoreConfig = Field(default_factory=StoreConfig)
+    archive: ArchiveConfig = Field(default_factory=ArchiveConfig)
     draft: DraftConfig = Field(default_factory=DraftConfig)
     replay: ReplayConfig = Field(default_factory=ReplayConfig)
     judge: JudgeConfig = Field(default_factory=JudgeConfig)
