@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from datetime import UTC, datetime, timedelta
 
 from swapgate_core.errors import UsageError
@@ -21,3 +22,16 @@ def parse_duration(text: str) -> timedelta:
 def utc_now() -> datetime:
     """The present without a zone, as the store keeps times."""
     return datetime.now(UTC).replace(tzinfo=None)
+
+
+class Every:
+    """Says when a chore is due: after `first` seconds, and then each `seconds`."""
+
+    def __init__(self, seconds: float, first: float | None = None) -> None:
+        self._seconds = seconds
+        self._next = time.monotonic() + (seconds if first is None else first)
+
+    def due(self) -> bool:
+        if is_due := time.monotonic() >= self._next:
+            self._next = time.monotonic() + self._seconds
+        return is_due

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Self, TypeVar
 
 from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
 from swapgate_core.event import Fragment, Reject, TraceEvent
+from swapgate_core.parallel import open_mapper
 from swapgate_core.redaction import Redactor, pseudonym_key
+from swapgate_core.store.erase import erase, free_of
 from swapgate_core.store.live import Store
 from swapgate_core.tables import to_table
 from swapgate_daemon.batch import Batch
@@ -43,13 +45,18 @@ class Pipeline:
 
     def __init__(self, config: Config) -> None:
         self.redactor = Redactor(config.redaction, pseudonym_key(config))
+        self._config = config
         with contextlib.ExitStack() as stack:
             store = stack.enter_context(Store(config.data))
-            _bind_key(store, self.redactor.key_id)
+            _bind(store, config, self.redactor.key_id)
             joiner = Joiner(store)
             upkeep = Upkeep(config, store, joiner)
             stack.callback(upkeep.finish)
             writer = Writer(functools.partial(commit, store, joiner), upkeep.tick)
+            if config.archive.url:
+                from swapgate_daemon.shipper import Shipper
+
+                stack.enter_context(Shipper(config, store, writer.lock, upkeep.seal))
             self._store, self._writer = store, stack.enter_context(writer)
             self._resources = stack.pop_all()
 
@@ -66,19 +73,36 @@ class Pipeline:
     def submit_redacted(self, batch: Redacted) -> Future[Outcome]:
         return self._writer.submit(batch)
 
+    def forget(self, terms: Sequence[str]) -> int:
+        """Erase the records that hold any of these. Intake pauses only for the rewriting."""
+        with open_mapper(self._config.model_copy(update={"scheduler": None})) as mapper:
+            clean = free_of(terms, self._store.data, self._store.segments, mapper)
+            return self.call(lambda store: erase(store, terms, clean, mapper))
+
     def call(self, work: Callable[[Store], Result]) -> Result:
         """Use the store between two commits."""
         with self._writer.lock:
             return work(self._store)
 
 
-def _bind_key(store: Store, key_id: str) -> None:
-    bound = store.state("key_id").get("key_id")
-    if bound is None:
-        with store.transaction():
-            store.set_state({"key_id": key_id})
-    elif bound != key_id:
+def _bind(store: Store, config: Config, key_id: str) -> None:
+    """Tie the store to its key, and note the profile that its unshipped rows were redacted by."""
+    state, profile = store.state(), config.redaction.profile
+    if state.get("key_id", key_id) != key_id:
         raise UsageError(
             f"The pseudonym key is not the one that the store in {store.data.root} was made with",
             "Restore that key, or start a new data folder.",
         )
+    holds_rows = store.segments or len(store.hot("traces"))
+    if holds_rows and state["profile"] != profile:
+        if config.archive.url:
+            raise UsageError(
+                f"{store.data.root} holds events of the profile {state['profile']}, not {profile}, "
+                "and an archive takes one profile only",
+                "Use that profile, or start a new data folder.",
+            )
+        noted = " and ".join(sorted({*state["profile"].split(" and "), profile}))
+    else:
+        noted = profile
+    with store.transaction():
+        store.set_state({"key_id": key_id, "profile": noted})

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import time
-
 from swapgate_core.config import Config
 from swapgate_core.store import erase, sealing
 from swapgate_core.store.live import Store
-from swapgate_core.times import utc_now
+from swapgate_core.times import Every, utc_now
 from swapgate_daemon.join import Joiner
 
 _PUBLISH_SECONDS = 0.8
@@ -19,21 +17,11 @@ _CHEAP_TO_PUBLISH = 4 * 2**20
 """Past this many hot bytes, sealing them once is cheaper than copying them into every snapshot."""
 
 
-class _Every:
-    def __init__(self, seconds: float) -> None:
-        self._seconds, self._next = seconds, time.monotonic() + seconds
-
-    def due(self) -> bool:
-        if is_due := time.monotonic() >= self._next:
-            self._next = time.monotonic() + self._seconds
-        return is_due
-
-
 class Upkeep:
     def __init__(self, config: Config, store: Store, joiner: Joiner) -> None:
         self._store, self._joiner, self._retention = store, joiner, config.store.retention
-        self._publish, self._sweep = _Every(_PUBLISH_SECONDS), _Every(_SWEEP_SECONDS)
-        self._hourly = _Every(_SEAL_SECONDS)
+        self._publish, self._sweep = Every(_PUBLISH_SECONDS), Every(_SWEEP_SECONDS)
+        self._hourly = Every(_SEAL_SECONDS)
         self._kept_bytes = 0  # what the last seal left hot
         erase.resume_erasure(store)
         self._tidy()
@@ -48,8 +36,13 @@ class Upkeep:
         if self._sweep.due():
             self._joiner.sweep()
         if self._hourly.due():
-            self._seal_above(-1)
+            self.seal()
             self._tidy()
+
+    def seal(self) -> None:
+        sealing.seal(self._store, keep=self._joiner.unsettled)
+        self._kept_bytes = self._store.hot_bytes
+        sealing.merge_small(self._store)
 
     def finish(self) -> None:
         self._seal_above(_CHEAP_TO_PUBLISH)
@@ -57,9 +50,7 @@ class Upkeep:
 
     def _seal_above(self, size: int) -> None:
         if self._store.hot_bytes - self._kept_bytes > size:
-            sealing.seal(self._store, keep=self._joiner.unsettled)
-            self._kept_bytes = self._store.hot_bytes
-            sealing.merge_small(self._store)
+            self.seal()
 
     def _tidy(self) -> None:
         self._joiner.sweep()

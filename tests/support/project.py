@@ -39,7 +39,7 @@ class Project:
             input=stdin,
             capture_output=True,
             text=True,
-            timeout=300,
+            timeout=120,
         )
         assert code in (None, done.returncode), f"{done.returncode}\n{done.stdout}{done.stderr}"
         assert "--verbose" in args or "Traceback" not in done.stderr, done.stderr

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from swapgate_core.datadir import DataDir
 from swapgate_core.parallel import Mapper, in_process
+from swapgate_core.redaction import PSEUDONYM
 from swapgate_core.store.live import Store
 from swapgate_core.store.schema import STREAMS
 from swapgate_core.store.sealing import seal
@@ -27,19 +28,34 @@ _EXPIRING = "erase:expiring"
 
 @dataclass(frozen=True)
 class Holding:
-    """Rows with one of these pseudonyms in any text column."""
+    """Rows that have one of these pseudonyms, or other whole words, in any text column."""
 
-    pseudonyms: Sequence[str]
+    terms: Sequence[str]
 
     @property
     def pattern(self) -> str:
-        # Without the brackets, which JSON nested in a string may have escaped.
-        return "|".join(pseudonym.strip("<>") for pseudonym in self.pseudonyms)
+        return "|".join(map(_pattern, self.terms))
 
     def __call__(self, table: pa.Table) -> pa.ChunkedArray:
-        texts = (column for column in table.columns if column.type == pa.string())
-        hits = (pc.match_substring_regex(text, self.pattern).fill_null(False) for text in texts)
-        return functools.reduce(pc.or_, hits)
+        hits = (pc.match_substring_regex(text, self.pattern) for text in _texts(table))
+        return functools.reduce(pc.or_kleene, hits).fill_null(False)
+
+
+def _pattern(term: str) -> str:
+    if PSEUDONYM.fullmatch(term):
+        return term.strip("<>")  # JSON nested in a string may have escaped the brackets
+    words = "".join(rf"\x{{{ord(character):x}}}" for character in term)
+    return rf"(?i:(?:^|\\[nrt]|[^\pL\pN._+-]){words}(?:$|[^\pL\pN]))"
+
+
+def _texts(table: pa.Table) -> list[pa.ChunkedArray]:
+    return [column for column in table.columns if column.type == pa.string()]
+
+
+def pseudonyms_in(table: pa.Table) -> set[str]:
+    suspects = (c.filter(pc.match_substring_regex(c, "_[0-9a-f]{12}")) for c in _texts(table))
+    cells = (cell for column in suspects for cell in column.to_pylist())
+    return {found[0] for cell in cells for found in PSEUDONYM.finditer(cell)}
 
 
 @dataclass(frozen=True)
@@ -69,10 +85,10 @@ def erase(
     """
     with store.transaction():
         holding = Holding(sorted({*pseudonyms, *_pending(store)}))
-        if not holding.pseudonyms:
+        if not holding.terms:
             return 0
-        clean = () if len(holding.pseudonyms) > len(set(pseudonyms)) else set(clean)
-        store.set_state({_PENDING: json.dumps(holding.pseudonyms)})
+        clean = () if len(holding.terms) > len(set(pseudonyms)) else set(clean)
+        store.set_state({_PENDING: json.dumps(holding.terms)})
         store.sql.execute(
             "delete from fragments where event_id in "
             "(select event_id from fragments where regexp_matches(body, ?))",
@@ -86,6 +102,18 @@ def erase(
         store.set_state({_PENDING: ""})
     store.rebuild()  # the note of the intent held the pseudonyms too
     return erased
+
+
+def free_of(
+    terms: Sequence[str], data: DataDir, segments: Sequence[Segment], mapper: Mapper
+) -> set[str]:
+    """The names of the segments that hold none of these. Needs no lock: segments never change."""
+    hits = mapper(functools.partial(_holds, data, Holding(terms)), segments)
+    return {segment.name for segment, hit in zip(segments, hits, strict=True) if not hit}
+
+
+def _holds(data: DataDir, doomed: Doomed, segment: Segment) -> bool:
+    return bool(pc.any(doomed(read_parquet(segment.path(data)))).as_py())
 
 
 def resume_erasure(store: Store) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Self
@@ -28,12 +29,21 @@ _LOCK_SECONDS = 1.5  # outlasts a reader that is only repairing the snapshot
 _NO_TIME = pa.scalar(0, pa.timestamp("us"))
 
 
+def create_tables(database: duckdb.DuckDBPyConnection) -> None:
+    database.execute(schema.BOOKKEEPING)
+    for stream, kind in schema.STREAMS.items():
+        database.register("batch", schema_of(kind).empty_table())
+        database.execute(f"create table if not exists hot_{stream} as from batch")
+    database.unregister("batch")
+
+
 class Store:
     """The one writer. Used by one thread at a time."""
 
     def __init__(self, data: DataDir) -> None:
         self.data = data.create()
         self.unpublished = False
+        self.in_transit: Collection[Segment] = ()  # being shipped, so not to be merged
         self._damaged = False
         with contextlib.ExitStack() as stack:
             try:
@@ -47,7 +57,7 @@ class Store:
             stack.callback(lambda: self.sql.close())
             data.unclosed.touch()
             with self.transaction():
-                self.set_state({"version": str(schema.FORMAT_VERSION), "root": str(data.root)})
+                self.set_state({"root": str(data.root)} if self.state("id") else _birth(data))
             self.publish()
             self._resources = stack.pop_all()
 
@@ -63,12 +73,10 @@ class Store:
 
     def _connect(self) -> None:
         self.sql = duckdb.connect(self.data.live, config=_SETTINGS)
-        self.sql.execute(schema.BOOKKEEPING)
+        create_tables(self.sql)
         schema.check_version(self.state(), self.data.root)
-        for stream, kind in schema.STREAMS.items():
+        for stream in schema.STREAMS:
             (self.data.segments / stream).mkdir(parents=True, exist_ok=True)
-            self.sql.register("batch", schema_of(kind).empty_table())
-            self.sql.execute(f"create table if not exists hot_{stream} as from batch")
         self.segments = list_segments(self.sql)
         # The hot rows are kept in memory too, so that sealing need not read them back.
         self._hot = {s: [self.sql.table(f"hot_{s}").to_arrow_table()] for s in schema.STREAMS}
@@ -208,3 +216,12 @@ class Store:
             staged.replace(self.data.live)
             fsync(self.data.root)
             self._connect()
+
+
+def _birth(data: DataDir) -> dict[str, str]:
+    return {
+        "version": str(schema.FORMAT_VERSION),
+        "id": os.urandom(6).hex(),
+        "created": utc_now().isoformat(timespec="microseconds"),
+        "root": str(data.root),
+    }

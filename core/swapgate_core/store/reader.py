@@ -1,4 +1,4 @@
-"""SQL over the published snapshot."""
+"""SQL over the published snapshot, and over the archive if there is one."""
 
 from __future__ import annotations
 
@@ -9,12 +9,29 @@ from swapgate_core.datadir import DataDir
 from swapgate_core.errors import NotFoundError, StoreLockedError
 from swapgate_core.files import exclusive
 from swapgate_core.store import schema
+from swapgate_core.store.run_views import create_views
 
 
 def connect(config: Config) -> duckdb.DuckDBPyConnection:
     """A private in-memory database whose views show the store as it is now."""
+    database = open_snapshot(config)
+    for stream in schema.STREAMS:
+        sources = local_sources(database, config.data, stream)
+        if config.archive.url:
+            from swapgate_core.archive.fleet import open_archive
+            from swapgate_core.archive.table import with_archive
+
+            # The snapshot is older than the listing, so a segment in transit is in one or both.
+            sources = [with_archive(database, open_archive(config), stream, sources)]
+        database.execute(f"create view {stream} as {schema.view_query(stream, sources)}")
+    create_views(database, config.data)
+    return database
+
+
+def open_snapshot(config: Config) -> duckdb.DuckDBPyConnection:
+    """A database with the snapshot attached. It is empty on a machine that has only the archive."""
     data = config.data
-    if not data.snapshot.exists():
+    if not (data.snapshot.exists() or data.receipts.exists() or config.archive.url):
         raise NotFoundError(
             f"There is no traffic in {data.root} yet",
             "Run `swapgate collect` or `swapgate capture`, or set SWAPGATE_DATA_DIR.",
@@ -22,20 +39,27 @@ def connect(config: Config) -> duckdb.DuckDBPyConnection:
     database = _attach(data)
     state = schema.read_state(database)
     schema.check_version(state, data.root)
-    if (state["root"] != str(data.root) or data.unclosed.exists()) and _repair(data):
+    moved = state.get("root", str(data.root)) != str(data.root)
+    if (moved or data.unclosed.exists()) and _repair(data):
         database.close()
-        database = _attach(data)
-    for stream in schema.STREAMS:
-        names = database.execute("select name from segments where stream = ?", [stream])
-        files = [data.segments / stream / name for (name,) in names.fetchall()]
-        sources = [f"snapshot.hot_{stream}", *([schema.parquet_scan(files)] if files else [])]
-        database.execute(f"create view {stream} as {schema.view_query(stream, sources)}")
+        return _attach(data)
     return database
+
+
+def local_sources(database: duckdb.DuckDBPyConnection, data: DataDir, stream: str) -> list[str]:
+    names = database.execute("select name from segments where stream = ?", [stream]).fetchall()
+    return schema.sources(f"snapshot.hot_{stream}", [data.segments / stream / n for (n,) in names])
 
 
 def _attach(data: DataDir) -> duckdb.DuckDBPyConnection:
     database = duckdb.connect(config=schema.SETTINGS)
-    database.execute(f"attach {schema.quote(data.snapshot)} as snapshot (read_only)")
+    if data.snapshot.exists():
+        database.execute(f"attach {schema.quote(data.snapshot)} as snapshot (read_only)")
+    else:
+        from swapgate_core.store.live import create_tables
+
+        create_tables(database.execute("attach ':memory:' as snapshot; use snapshot"))
+        database.execute("use memory")
     for table in ("state", "segments", "intake"):
         database.execute(f"create view {table} as from snapshot.{table}")
     return database

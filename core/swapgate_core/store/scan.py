@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import duckdb
 import pyarrow as pa
@@ -16,8 +17,11 @@ from swapgate_core.errors import UsageError
 from swapgate_core.event import TraceEvent
 from swapgate_core.store import reader, schema
 from swapgate_core.store.segments import list_segments
-from swapgate_core.tables import JSON_COLUMNS, from_table
+from swapgate_core.tables import from_table
 from swapgate_core.times import utc_now
+
+if TYPE_CHECKING:
+    from swapgate_core.archive.table import Shipped
 
 
 @dataclass(frozen=True)
@@ -27,22 +31,25 @@ class Part:
     How events fall into parts is an accident of sealing: no result may depend on it.
     """
 
-    source: Path | pa.Table
+    source: Path | pa.Table | Shipped
     condition: str
+    repeats: Collection[str] = ()  # ids that count in another part
 
     def read(self, columns: Sequence[str], ids: Collection[str] | None = None) -> pa.Table:
         """These columns of the part's events, or of those with these ids. JSON comes as text."""
-        with _engine().cursor() as cursor:
+        with engine().cursor() as cursor:
             if isinstance(self.source, Path):
                 source = schema.parquet_scan([self.source])
             else:
-                cursor.register(source := "rows", self.source)
-            condition = self.condition
+                rows = self.source if isinstance(self.source, pa.Table) else self.source.dataset()
+                cursor.register(source := "rows", rows)
+            query = f"select {', '.join(columns)} from {source} as traces where {self.condition}"
             if ids is not None:
-                cursor.register("wanted", pa.table({"id": pa.array(list(ids), pa.string())}))
-                condition += " and id in (from wanted)"
-            listed = ", ".join(f"{c}::varchar as {c}" if c in JSON_COLUMNS else c for c in columns)
-            query = f"select {listed} from {source} as traces where {condition}"
+                cursor.register("wanted", _ids(ids))
+                query += " and id in (from wanted)"
+            if self.repeats:
+                cursor.register("repeats", _ids(self.repeats))
+                query += " and id not in (from repeats)"
             return cursor.sql(query).to_arrow_table()
 
     def events(self, ids: Collection[str] | None = None) -> list[TraceEvent]:
@@ -55,9 +62,9 @@ def select(config: Config, since: timedelta | None = None, where: str | None = N
     condition = f"ts >= timestamp {schema.quote(start.isoformat())}"
     if where:
         condition += f" and ({where}\n)"
-    with reader.connect(config) as database:
+    with reader.open_snapshot(config) as database:
         hot = Part(database.table("snapshot.hot_traces").to_arrow_table(), condition)
-        segments = list_segments(database)
+        segments = [s for s in list_segments(database) if s.stream == "traces"]
     try:
         hot.read(["id"])
     except duckdb.Error as error:
@@ -65,10 +72,19 @@ def select(config: Config, since: timedelta | None = None, where: str | None = N
             f"--where is not a condition on the traces view: {error}",
             "An example is: service = 'support-bot'",
         ) from error
-    recent = [s for s in segments if s.stream == "traces" and s.last_ts >= start]
-    return [*(Part(segment.path(config.data), condition) for segment in recent), hot]
+    sealed = [Part(s.path(config.data), condition) for s in segments if s.last_ts >= start]
+    if config.archive.url:
+        from swapgate_core.archive.parts import with_archived_parts
+
+        return with_archived_parts(config, [*sealed, hot], start)
+    return [*sealed, hot]
 
 
 @functools.cache
-def _engine() -> duckdb.DuckDBPyConnection:
+def engine() -> duckdb.DuckDBPyConnection:
+    """This process's database for reading parts. Take a cursor of it."""
     return duckdb.connect(config=schema.SETTINGS | {"threads": 1})
+
+
+def _ids(ids: Collection[str]) -> pa.Table:
+    return pa.table({"id": pa.array(list(ids), pa.string())})

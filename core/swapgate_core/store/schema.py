@@ -49,9 +49,13 @@ def parquet_scan(files: Sequence[str | Path]) -> str:
     return f"read_parquet([{listed}], hive_partitioning = false)"
 
 
-def view_query(stream: str, sources: Sequence[str]) -> str:
+def sources(hot: str, files: Sequence[Path]) -> list[str]:
+    return [hot, parquet_scan(files)] if files else [hot]
+
+
+def view_query(stream: str, parts: Sequence[str]) -> str:
     """The public form of a stream whose rows lie in these tables or table functions."""
-    rows = " union all ".join(f"select * from {source}" for source in sources)
+    rows = " union all ".join(f"select * from {source}" for source in parts)
     return f"select * replace ({_AS_JSON}) from ({rows})" if stream == "traces" else rows
 
 

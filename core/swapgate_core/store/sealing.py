@@ -41,6 +41,7 @@ def merge_small(store: Store) -> None:
     """Keep the number of files in proportion to the data, however slowly it arrives."""
     for stream in STREAMS:
         small = [s for s in store.segments if s.stream == stream and s.bytes < _SMALL_BYTES]
+        small = [segment for segment in small if segment not in store.in_transit]
         if len(small) < _MERGE_AT:
             continue
         merged: list[Segment] = []

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import duckdb
 
 from swapgate_core.datadir import DataDir
-from swapgate_core.store.schema import INTAKE_TOTALS, STREAMS, parquet_scan, quote, view_query
+from swapgate_core.store.schema import INTAKE_TOTALS, STREAMS, quote, sources, view_query
 from swapgate_core.store.segments import Segment
 
 _COPIES = f"""
@@ -35,8 +35,8 @@ def publish(live: duckdb.DuckDBPyConnection, data: DataDir, segments: Sequence[S
         live.execute("use snapshot")
         for stream in STREAMS:
             files = [segment.path(data) for segment in segments if segment.stream == stream]
-            sources = [f"hot_{stream}", *([parquet_scan(files)] if files else [])]
-            live.execute(f"create view {stream} as {view_query(stream, sources)}")
+            query = view_query(stream, sources(f"hot_{stream}", files))
+            live.execute(f"create view {stream} as {query}")
         live.execute("checkpoint snapshot")
     finally:
         live.execute("use live; detach snapshot")

@@ -1,0 +1,108 @@
+import time
+
+import pytest
+
+from swapgate_core.config import load_config
+from swapgate_core.errors import UsageError
+from swapgate_core.store import scan
+from swapgate_core.times import parse_duration
+from swapgate_daemon import forget
+from swapgate_daemon.pipeline import Pipeline
+from tests.support.stores import event, files_holding, rows, store_events
+
+DAY = 86_400
+
+
+def member(name, key="k" * 32, profile="default", url="archive", **settings):
+    return load_config(
+        data_dir=name,
+        redaction={"key": key, "profile": profile},
+        archive={"url": url, "collector": name},
+        **settings,
+    )
+
+
+def ship(config, events):
+    with Pipeline(config) as pipeline:
+        store_events(pipeline, events)
+
+
+def scanned(config, **selection):
+    return sorted(e.id for part in scan.select(config, **selection) for e in part.events())
+
+
+def test_files_are_partitioned_by_date_and_collector(project):
+    ship(member("a"), [event(0), event(DAY)])
+    folders = [
+        p.parent.relative_to(project.root) for p in project.root.glob("archive/**/*.parquet")
+    ]
+    assert sorted(map(str, folders)) == [
+        "archive/traces/date=2026-01-01/collector=a",
+        "archive/traces/date=2026-01-02/collector=a",
+    ]
+    assert rows(member("a"), "select count(*) from segments") == [(0,)]
+
+
+def test_a_batch_retried_onto_two_collectors_counts_once_and_the_whole_copy_wins():
+    ship(member("a"), [event(0), event(1, messages=None, incomplete="no content")])
+    ship(member("b"), [event(1), event(2)])
+    with Pipeline(member("c")) as pipeline:
+        store_events(pipeline, [event(2), event(3)])
+        pipeline.call(lambda store: store.publish())
+        expected = [event(n).id for n in range(4)]
+        assert rows(member("c"), "select id, incomplete from traces order by 1") == [
+            (event_id, None) for event_id in expected
+        ]
+        assert scanned(member("c"), where="incomplete is null") == scanned(member("c")) == expected
+    assert scanned(member("reader")) == expected
+
+
+def test_only_the_dates_asked_for_are_read(project):
+    ship(member("a"), [event(0), event(1, ts=time.time())])
+    next(project.root.glob("archive/traces/date=2026-01-01/*/*")).write_text("not Parquet")
+    assert scanned(member("reader"), since=parse_duration("1d")) == [event(1).id]
+    assert rows(member("reader"), "select id from traces where ts > '2026-06-01'") == [
+        (event(1).id,)
+    ]
+
+
+@pytest.mark.parametrize("difference", [{"key": "x" * 32}, {"profile": "none"}])
+def test_a_collector_with_another_key_or_profile_is_refused(difference):
+    ship(member("a"), [event(0)])
+    with pytest.raises(UsageError, match="differ in the archive"):
+        Pipeline(member("b", **difference))
+    assert rows(member("a"), "select count(*) from traces") == [(1,)]
+
+
+def test_events_of_another_profile_are_not_shipped():
+    ship(load_config(data_dir="a", redaction={"key": "k" * 32, "profile": "none"}), [event(0)])
+    with pytest.raises(UsageError, match="profile none"):
+        Pipeline(member("a"))
+
+
+def test_an_outage_delays_shipping_and_loses_nothing(project):
+    blocker = project.write("archive", "a file where the folder should be")
+    ship(member("a"), [event(0)])
+    assert rows(load_config(data_dir="a"), "select count(*) from traces") == [(1,)]
+    blocker.unlink()
+    ship(member("a"), [])
+    assert rows(member("reader"), "select count(*) from traces") == [(1,)]
+
+
+def test_forget_reaches_the_archive_and_what_other_collectors_still_hold(project):
+    hers = "ada@example.com has a zebra"
+    ship(member("a"), [event(0, hers), event(1)])
+    with Pipeline(member("b")) as other:
+        store_events(other, [event(2, hers), event(3)])
+        found = forget.find(member("a"), "ada@example.com")
+        forget.erase_everywhere(member("a"), found.terms)
+    assert found.events == 1
+    assert scanned(member("reader")) == [event(1).id, event(3).id]
+    for trace in ("zebra", "EMAIL_"):
+        assert files_holding(project.root, trace) == []
+
+
+def test_retention_applies_to_the_archive():
+    ship(member("a"), [event(0, ts=time.time() - 40 * DAY), event(1, ts=time.time())])
+    ship(member("b", store={"retention": "30d"}), [])
+    assert scanned(member("reader")) == [event(1).id]

@@ -1,0 +1,105 @@
+import json
+import re
+import subprocess
+import sys
+import time
+
+import pytest
+
+from swapgate_core.config import load_config
+from swapgate_daemon.pipeline import Pipeline
+from tests.support.project import eventually
+from tests.support.stores import event, files_holding, rows, store_events
+from tests.support.traffic import export, export_request, logged_call
+
+HERS = "Mail ada@example.com about the zebra {}"
+HIS = "Mail bob@example.com about the walrus {}"
+
+KILL_AT = """
+import os, sys
+from swapgate.cli import main
+from swapgate_core.store.live import Store
+
+def die(store, *args, **kwargs):
+    if store.state("erase:pending"):
+        os._exit(9)
+
+setattr(Store, sys.argv.pop(1), die)
+main()
+"""
+
+
+@pytest.fixture
+def pseudonym(config):
+    """Fills the store with events of two people, sealed and hot, and returns her pseudonym."""
+    with Pipeline(config) as pipeline:
+        for start, sealed in ((0, True), (10, False)):
+            numbers = range(start, start + 10)
+            events = (event(n, (HIS if n % 2 else HERS).format(n)) for n in numbers)
+            store_events(pipeline, events, sealed=sealed)
+    return re.search(r"EMAIL_\w+", rows(config, "select messages from traces order by ts")[0][0])[0]
+
+
+def assert_only_his(project, config, pseudonym):
+    assert rows(config, "select count(*), bool_and(messages like '%walrus%') from traces") == [
+        (10, True)
+    ]
+    assert files_holding(project.data, "zebra") == files_holding(project.data, pseudonym) == []
+
+
+def test_forget_leaves_no_byte_and_a_resend_does_not_bring_her_back(project, config, pseudonym):
+    assert "10 events" in project.run("forget", "ADA@Example.com", stdin="y\n").stdout
+    with Pipeline(config) as pipeline:
+        assert store_events(pipeline, [event(0, HERS)]).stored == 0
+    assert_only_his(project, config, pseudonym)
+
+
+def test_forget_erases_nothing_unless_confirmed(project, config, pseudonym):
+    assert "--yes" in project.run("forget", "ada@example.com", code=1).stderr
+    assert rows(config, "select count(*) from traces") == [(20,)]
+
+
+def test_forget_goes_through_a_running_collector(project, config, pseudonym):
+    with project.collector() as collector:
+        export(collector.grpc, export_request([50], HERS))
+        project.run("forget", "ada@example.com", "--yes")
+        assert_only_his(project, config, pseudonym)
+        export(collector.grpc, export_request([51], HIS))
+        eventually(lambda: len(project.query("from traces")) == 11)
+
+
+@pytest.mark.parametrize("step", ["swap_segments", "delete_unlisted", "rebuild"])
+def test_a_killed_erasure_is_finished_by_the_next_command(project, config, pseudonym, step):
+    command = [sys.executable, "-c", KILL_AT, step, "forget", "ada@example.com", "--yes"]
+    assert subprocess.run(command).returncode == 9
+    assert_only_his(project, config, pseudonym)
+
+
+def test_forget_names_the_suites_that_still_hold_her(project):
+    project.capture(logged_call(n, HERS.format(n)) for n in range(3))
+    suite = project.approved_suite()
+    report = json.loads(project.run("forget", "ada@example.com", "--yes", "--json").stdout)
+    assert report["events"] == 3
+    assert str(suite) in report["still_in"]
+
+
+def test_unredacted_text_goes_only_when_asked_and_only_as_a_whole(project, config):
+    names = ["From\nJo Tester.", "jo tester again", "Jo Testerson"]
+    project.capture(logged_call(n, name) for n, name in enumerate(names))
+    assert "2 more hold it" in project.run("forget", "Jo Tester", "--yes").stdout
+    assert rows(config, "select count(*) from traces") == [(3,)]
+    project.run("forget", "Jo Tester", "--yes", "--text")
+    assert rows(config, "select messages->>'$[0].content' from traces") == [("Jo Testerson",)]
+
+
+def test_retention_is_off_by_default_and_then_leaves_no_old_byte(project, config):
+    now = time.time()
+    with Pipeline(config) as pipeline:
+        store_events(pipeline, [event(0, "zebra", ts=now - 9e6)], sealed=True)
+        store_events(pipeline, [event(1, "zebra", ts=now - 9e6), event(2, ts=now)], sealed=True)
+        store_events(pipeline, [event(3, "zebra", ts=now - 9e6), event(4, ts=now)])
+    assert rows(config, "select count(*) from traces") == [(5,)]
+    with Pipeline(load_config(store={"retention": "30d"})):
+        pass
+    assert rows(config, "select id from traces order by 1") == [(event(2).id,), (event(4).id,)]
+    assert files_holding(project.data, "zebra") == []

@@ -1,0 +1,100 @@
+import resource
+import shutil
+import signal
+import stat
+
+import duckdb
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from swapgate_core.config import load_config
+from swapgate_core.errors import StoreError
+from swapgate_core.store.sealing import merge_small
+from swapgate_daemon.pipeline import Pipeline
+from tests.support.project import Project, eventually
+from tests.support.stores import event, rows, store_events
+from tests.support.traffic import export, export_request
+
+STEPS = st.lists(st.tuples(st.lists(st.integers(0, 30)), st.booleans()), max_size=4)
+
+
+@settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(STEPS, min_size=1, max_size=2))
+def test_each_event_is_stored_once_across_seals_and_restarts(tmp_path_factory, sessions):
+    config, sent = load_config(data_dir=tmp_path_factory.mktemp("store")), set()
+    for steps in sessions:
+        with Pipeline(config) as pipeline:
+            for numbers, sealed in steps:
+                outcome = store_events(pipeline, map(event, numbers), sealed=sealed)
+                assert outcome.stored == len(set(numbers) - sent)
+                assert outcome.duplicates == len(numbers) - outcome.stored
+                sent.update(numbers)
+    assert rows(config, "select id from traces order by 1") == [
+        (event(n).id,) for n in sorted(sent)
+    ]
+
+
+def test_a_reader_keeps_its_snapshot_while_small_segments_are_merged(project, config):
+    with Pipeline(config) as pipeline:
+        for number in range(8):
+            store_events(pipeline, [event(number)], sealed=True)
+        pipeline.call(lambda store: store.publish())
+        with duckdb.connect(config.data.snapshot, read_only=True) as early:
+            pipeline.call(merge_small)
+            store_events(pipeline, [event(8)])
+            pipeline.call(lambda store: store.publish())
+            assert early.execute("select count(distinct id) from traces").fetchall() == [(8,)]
+    assert project.query("select count(*) as n from segments") == [{"n": 1}]
+    assert project.query("select count(*) as n from traces") == [{"n": 9}]
+
+
+def test_the_folder_is_private_and_the_snapshot_read_only(config):
+    with Pipeline(config):
+        pass
+    assert stat.S_IMODE(config.data.root.stat().st_mode) == 0o700
+    assert stat.S_IMODE(config.data.snapshot.stat().st_mode) == 0o444
+    assert (config.data.root / ".gitignore").read_text() == "*\n"
+
+
+def test_a_moved_folder_opens_whatever_its_name(project, config):
+    with Pipeline(config) as pipeline:
+        store_events(pipeline, map(event, range(3)), sealed=True)
+    elsewhere = Project(project.root / "it's [new] a=b *")
+    shutil.move(project.data, elsewhere.data)
+    assert rows(load_config(data_dir=elsewhere.data), "select count(*) from traces") == [(3,)]
+    assert elsewhere.query("select count(*) as n from traces") == [{"n": 3}]
+
+
+def test_what_a_killed_collector_acknowledged_is_read_without_a_restart(project):
+    with project.collector() as collector:
+        export(collector.grpc, export_request(range(5)))
+        eventually(lambda: project.query("from traces"))
+        export(collector.grpc, export_request(range(5, 10)))
+        collector.process.send_signal(signal.SIGKILL)
+    assert (
+        project.run("sql", "select count(*) n from traces", "--format", "csv").stdout == "n\n10\n"
+    )
+
+
+def test_a_full_disk_refuses_the_batch_and_the_store_recovers(config):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    large = [event(number, "word " * 20_000) for number in range(1, 21)]
+    with Pipeline(config) as pipeline:
+        store_events(pipeline, [event(0)])
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, limits[1]))
+        try:
+            with pytest.raises(StoreError):
+                store_events(pipeline, large)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert store_events(pipeline, large).stored == 20
+    assert rows(config, "select count(*), count(distinct id) from traces") == [(21, 21)]
+
+
+def test_a_newer_store_is_refused_by_its_version(project, config):
+    with Pipeline(config) as pipeline, pipeline.call(lambda store: store).transaction():
+        pipeline.call(lambda store: store.set_state({"version": "2"}))
+    for opening in (lambda: Pipeline(config), lambda: rows(config, "from traces")):
+        with pytest.raises(StoreError, match="format 2"):
+            opening()

@@ -1,0 +1,41 @@
+"""Filling and searching a store."""
+
+import pyarrow.parquet as pq
+
+from swapgate_core.event import TraceEvent
+from swapgate_core.store import reader
+from swapgate_core.store.sealing import seal
+from swapgate_daemon.batch import Batch
+from tests.support.traffic import START
+
+
+def event(number, text="Hello", *, ts=None, **fields):
+    defaults = {
+        "id": f"{number:032x}",
+        "ts": round((START + number if ts is None else ts) * 1e6),
+        "source": "otel",
+        "messages": [{"role": "user", "content": text}],
+    }
+    return TraceEvent(**(defaults | fields))
+
+
+def store_events(pipeline, events, *, sealed=False):
+    outcome = pipeline.submit(Batch("otel", list(events))).result()
+    if sealed:
+        pipeline.call(seal)
+    return outcome
+
+
+def rows(config, sql):
+    with reader.connect(config) as database:
+        return database.execute(sql).fetchall()
+
+
+def files_holding(folder, text):
+    """Looks inside compressed segments too."""
+
+    def content(path):
+        inside = str(pq.ParquetFile(path).read().to_pylist()) if path.suffix == ".parquet" else ""
+        return path.read_bytes() + inside.encode()
+
+    return [path for path in folder.rglob("*") if path.is_file() and text.encode() in content(path)]
