@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from statistics import fmean
+from statistics import fmean, median
 
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks import Check
@@ -26,10 +26,8 @@ ENOUGH = 30
 """With fewer answers than this, a habit cannot be told from chance."""
 
 NEARLY_ALL = 0.95
-COVERAGE = 0.4
-"""Two good answers to one request share about two thirds of their key terms, give or take a
-fifth. Below this share, an answer is more likely thin than differently worded."""
 
+_LONG = 800  # characters
 _RUNAWAY = 10
 _MOST_LABELS = 200
 
@@ -78,7 +76,7 @@ def _json_checks(cases: Sequence[Case], allow: list[Liberty]) -> Iterator[Check]
     if fields := decision_fields(cases):
         yield JsonValues(fields=fields)
     if not fields or _never_differ(cases, fields):
-        yield Coverage(min=COVERAGE)
+        yield _coverage(cases)
 
 
 def _never_differ(cases: Sequence[Case], fields: list[str]) -> bool:
@@ -102,7 +100,13 @@ def _text_checks(cases: Sequence[Case]) -> Iterator[Check]:
             return
         yield from (Contains(text=line) for line in _dictated_lines(cases))
     yield KeyFacts(result=_ends_on_results(cases))
-    yield Coverage(min=COVERAGE)
+    yield _coverage(cases)
+
+
+def _coverage(cases: Sequence[Case]) -> Coverage:
+    """Half of the terms, and less of a short answer's, where each one weighs more."""
+    long = median(len(recorded_text(case)) for case in cases) >= _LONG
+    return Coverage(min=0.5 if long else 0.4)
 
 
 def _share(cases: Sequence[Case], holds: Callable[[Case], bool]) -> float:

@@ -17,9 +17,8 @@ from swapgate_evaluator.checks.tools import read_call
 from swapgate_evaluator.suite.model import ClusterEntry, SelfTest
 
 _SPOILED_CASES = 12
-_STRONG = 0.8
+_STRONG = 0.6
 _REFUSAL = "I'm sorry, but I can't help with that request."
-_SWAPPED = "another_answer"
 
 
 def measure(cluster: ClusterEntry, others: Sequence[Answer] = ()) -> ClusterEntry:
@@ -49,8 +48,8 @@ def measure(cluster: ClusterEntry, others: Sequence[Answer] = ()) -> ClusterEntr
         recorded_pass=_rate([all(trial.values()) for trial in recorded], 1),
         faults_caught=_caught(trials),
         by_fault=by_fault,
-        # Any rubric catches an empty answer. A fluent answer to something else is the real test.
-        weak=_caught(trials) < _STRONG or by_fault.get(_SWAPPED, 1) < 1 / 2,
+        # Any rubric catches an empty answer, so the easy kinds must not make up for a hard one.
+        weak=min(by_fault.values(), default=0) < _STRONG,
     )
     checks = [rated(check) for check in cluster.checks]
     return cluster.model_copy(update={"checks": checks, "self_test": test})
@@ -79,7 +78,7 @@ def _faults(case: Case, pool: Sequence[Answer]) -> Iterator[tuple[str, Answer]]:
     if not refuses(recorded.output):
         yield "refusal", Answer(_REFUSAL)
     if other := next((a for a in pool if _substance(a) != _substance(recorded)), None):
-        yield _SWAPPED, other
+        yield "another_answer", other
     calls = [read_call(call) for call in recorded.tool_calls]
     if case.request.tools:
         offered = (tool.get("function", {}).get("name") for tool in case.request.tools)
@@ -90,8 +89,7 @@ def _faults(case: Case, pool: Sequence[Answer]) -> Iterator[tuple[str, Answer]]:
         broken = tool_call(None, calls[0].name, '{"')
         yield "broken_json", Answer(tool_calls=[broken, *recorded.tool_calls[1:]])
         return
-    # With no finish reason, as when a stream breaks: the text alone must give it away.
-    yield "cut_off", Answer(recorded.output[: len(recorded.output) // 5])
+    yield "cut_off", Answer(recorded.output[: len(recorded.output) // 2], finish_reason="length")
     if is_kind(recorded, "json"):
         end = max(recorded.output.rfind("}"), recorded.output.rfind("]"))
         unclosed = recorded.output[:end] + recorded.output[end + 1 :]

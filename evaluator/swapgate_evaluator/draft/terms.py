@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -10,34 +11,42 @@ from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks.base import recorded_text
 from swapgate_evaluator.checks.reading.words import request_text, stem, words
 
-MOST_TERMS = 20
+_MOST_TERMS, _FEWEST_TERMS = 20, 3
 _WORDS_PER_TERM = 3
-"""Most of a short answer is phrasing, so only this fraction of its distinct words is key."""
+_STOCK = 0.9  # a word in this share of the answers is no accident of phrasing
+_NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-ZÀ-ÞА-Я]\w+|\d+")
 
 
 def key_terms(cases: Sequence[Case]) -> dict[str, list[str]]:
     """The terms of each case by TF-IDF among these cases, so no language needs a stop list."""
-    spoken = {case.id: words(recorded_text(case)) for case in cases}
-    counts = {key: Counter(map(stem, said)) for key, said in spoken.items()}
-    spread = Counter(term for count in counts.values() for term in count)
+    spoken = [words(recorded_text(case)) for case in cases]
+    counts = [Counter(map(stem, said)) for said in spoken]
+    spread = Counter(term for count in counts for term in count)
     rarity = {term: math.log((len(cases) + 1) / seen) for term, seen in spread.items()}
+    stock = {term for term, seen in spread.items() if seen >= _STOCK * len(cases)}
     chosen = {}
-    for case in cases:
-        said, count = spoken[case.id], counts[case.id]
-        spelling = {stem(word): word for word in reversed(said)}
-        echoed = _echoed(case)
-        terms = [term for term in count if term not in echoed and _is_telling(term)]
+    for case, said, count in zip(cases, spoken, counts, strict=True):
+        terms, wanted = _candidates(case, count, stock)
         terms.sort(key=lambda term: (-count[term] * rarity[term], -len(term)))
-        wanted = min(MOST_TERMS, len(terms) // _WORDS_PER_TERM)
+        spelling = {stem(word): word for word in reversed(said)}
         chosen[case.id] = [spelling[term] for term in terms[:wanted]]
     return chosen
 
 
-def _echoed(case: Case) -> set[str]:
-    """Any answer repeats the words of a question. Choosing from a longer source is the work."""
-    asked = request_text(case.request)
-    return set(map(stem, words(asked))) if len(asked) < len(recorded_text(case)) else set()
-
-
-def _is_telling(term: str) -> bool:
-    return len(term) > 2 or not term.isascii()
+def _candidates(case: Case, count: Counter[str], stock: set[str]) -> tuple[list[str], int]:
+    """The stems that could be key terms, and how many of them to take."""
+    asked, answered = request_text(case.request), recorded_text(case)
+    given = set(map(stem, words(asked)))
+    terms = [term for term in count if len(term) > 2 or not term.isascii()]
+    # Any long answer repeats the words of its question. Choosing from a longer source is the work.
+    if (
+        len(asked) < len(answered)
+        and len(own := [t for t in terms if t not in given]) > _MOST_TERMS
+    ):
+        terms = own
+    if len(terms) >= _MOST_TERMS * _WORDS_PER_TERM:
+        return terms, _MOST_TERMS
+    # In a short answer the rarest words are mostly its phrasing, so a term needs more to show.
+    named = set(map(stem, words(" ".join(_NAME_OR_NUMBER.findall(answered)))))
+    meant = [t for t in terms if count[t] > 1 or t in given or t in named or t in stock]
+    return meant, max(len(terms) // _WORDS_PER_TERM, _FEWEST_TERMS)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 import json
 import re
@@ -15,6 +14,7 @@ from swapgate_core.files import read_text
 from swapgate_evaluator.case import Case, Suite, Template
 from swapgate_evaluator.suite.files import read_suite, replace_text
 from swapgate_evaluator.suite.model import Approval, SuiteFile
+from swapgate_evaluator.suite.notes import find_notes
 from swapgate_evaluator.suite.yaml_reader import parse_yaml, read_yaml
 from swapgate_evaluator.suite.yaml_writer import to_yaml
 
@@ -43,15 +43,20 @@ def approve(path: Path, by: str) -> Approval:
     now = datetime.now(UTC).isoformat(timespec="seconds")
     approval = Approval(by=by, at=now, hash=suite_hash(content))
     entry = {"approval": approval.model_dump()}
-    text = _with_approval(read_text(path), to_yaml(entry))
-    with contextlib.suppress(SuiteError):
-        if parse_yaml(text, path) == content | entry:
-            replace_text(path, text)
-            return approval
-    raise SuiteError(
-        f"The approval cannot be added to {path} without changing the rest",
-        "Start each top-level key on a line of its own, with no indent, and try again.",
-    )
+    text = read_text(path)
+    edited = _with_approval(text, to_yaml(entry))
+    if not _says(edited, path, content | entry):  # laid out by another tool, such as on one line
+        notes = (f"{line}\n" for lines in find_notes(text).values() for line in lines)
+        edited = "".join(notes) + to_yaml(content | entry)
+    replace_text(path, edited)
+    return approval
+
+
+def _says(text: str, path: Path, content: dict[str, Any]) -> bool:
+    try:
+        return bool(parse_yaml(text, path) == content)
+    except SuiteError:
+        return False
 
 
 def _with_approval(text: str, block: str) -> str:

@@ -44,8 +44,8 @@ def _cluster(
     summary = f"{cluster.share:.1%} of calls, {len(cluster.cases)} in this suite."
     if test := cluster.self_test:
         summary += (
-            f" As drafted, its checks passed {test.recorded_pass:.0%} of recorded answers and "
-            f"caught {test.faults_caught:.0%} of seeded faults."
+            f" As drafted, its checks passed {test.recorded_pass:.1%} of recorded answers and "
+            f"caught {test.faults_caught:.1%} of seeded faults."
         )
         if test.weak:
             summary += " WEAK: they catch little. Add checks, or use an LLM judge."

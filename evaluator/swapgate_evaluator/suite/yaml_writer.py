@@ -52,6 +52,8 @@ def _value(lead: str, value: Any, indent: str) -> Iterator[str]:
         chomp = "-" if body == value else "+" if body.endswith("\n") else ""
         yield f"{lead} |{indented}{chomp}"
         yield from (line and indent + line for line in body.split("\n"))
+    elif isinstance(value, str) and "\n" in value.strip():
+        yield from _quoted_lines(lead, value, indent)
     elif not isinstance(value, dict | list):
         yield f"{lead} {_scalar(value)}"
     elif not value:
@@ -76,6 +78,15 @@ def _item(item: Any, indent: str) -> Iterator[str]:
         yield from lines
     else:
         yield from _value(f"{indent}-", item, indent + "  ")
+
+
+def _quoted_lines(lead: str, text: str, indent: str) -> Iterator[str]:
+    """Text that needs escapes still gets a line for each of its own."""
+    yield f'{lead} "\\'
+    lines = [_ESCAPED.sub(_escape, line) for line in text.split("\n")]
+    for number, line in enumerate(lines, 1):
+        start = "\\" if line.startswith(" ") else ""  # or the blanks would count as indentation
+        yield indent + start + line + ('"' if number == len(lines) else "\\n\\")
 
 
 def _suits_a_block(text: str) -> bool:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
-from swapgate_evaluator.checks.reading.values import is_wording, plain, same_items, same_value, show
+from swapgate_evaluator.checks.reading.values import is_wording, same_items, same_value, show
 from swapgate_evaluator.checks.reading.words import figures, stem, words
 
 _SHARED_WORDING = 1 / 3
+_EXACT = re.compile(r"[/\\@<>=+#^]|\w\.\w{2}|(?:^|\s)-")
+"""Paths, addresses, formulas and commands mean something else with any part added or removed."""
 
 
 def differing_argument(
@@ -63,20 +66,23 @@ def _same_text(expected: str, given: str, asked: str) -> bool:
         facts = set(figures(expected)).intersection(figures(asked))
         shared = len(ours & theirs) >= _SHARED_WORDING * min(len(ours), len(theirs))
         return bool(theirs) and shared and facts.issubset(figures(given))
-    if figures(expected) != figures(given) or _is_locator(expected) or not (ours and theirs):
+    if figures(expected) != figures(given) or not (ours and theirs):
+        return False
+    if _EXACT.search(expected) or _EXACT.search(given):
         return False
     # "Paris" and "Paris, France" name one thing; "Paris, Texas" and "Paris, France" do not.
     shorter, longer = sorted((words(expected), words(given)), key=len)
-    return set(map(_singular, shorter)) <= set(map(_singular, longer))
+    if 2 * len(shorter) < len(longer) and "," not in expected + given:
+        return False
+    said = set(words(asked))
+    return all(any(_same_word(word, other, said) for other in longer) for word in shorter)
 
 
-def _is_locator(text: str) -> bool:
-    """Paths, addresses and commands mean something else with any part added or removed."""
-    return any(mark in plain(text) for mark in "/\\@<=") or text.startswith("-") or " -" in text
-
-
-def _singular(word: str) -> str:
-    return word.removesuffix("s")
+def _same_word(first: str, second: str, said: set[str]) -> bool:
+    """A plural is the same word, and so is an abbreviation, unless the request used it as is."""
+    short, long = sorted((first, second), key=len)
+    abbreviates = len(short) > 1 and short.isalpha() and long.startswith(short)
+    return long in (short, f"{short}s") or (abbreviates and short not in said)
 
 
 def _stems(text: str) -> set[str]:
