@@ -79,7 +79,8 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for
         ("", "not a drafted suite"),
         ("a: \x00", "line 1"),
         ("a: !!python/name:os.getcwd", "not supported"),
-        ("[" * 100_000, "nested"),
+        ("[" * 100_000, "nest"),
+        ("[" * 300 + "]" * 300, "nested more than 200"),
         (BOMB, "aliases"),
     ],
     ids=lambda value: value[-20:],
@@ -104,7 +105,8 @@ def test_approval_changes_nothing_else_and_can_be_renewed(project):
 
 def test_the_hash_is_of_the_meaning_and_fixed_for_good(project):
     path = project.write("suite.yaml", SUITE)
-    assert approve(path, "Ana").hash == "HASH"
+    digest = "38a795ec54445cb713df1de7285f9b7d3b1dcb6aa25aeb10852e9923b9172210"
+    assert approve(path, "Ana").hash == f"sha256:{digest}"
     text = path.read_text()
     path.write_bytes(f"\ufeff# Later.\n\n{text}".replace("\n", "\r\n").encode())
     assert open_suite(path).name == "tickets"
