@@ -54,5 +54,8 @@ class EvalConfig(Section):
     safe_root: ConfigPath | None = Field(
         None, description="Holds each agent task's folder. By default, `work` in the data folder."
     )
-    burn_passes: int = Field(10, ge=1, description="The most times that --burn repeats a task.")
+    burn_passes: int = Field(100, ge=1, description="The most times that --burn repeats a task.")
+    free_burn_passes: int = Field(
+        3, ge=1, description="How often it does when calls are free or there is no budget."
+    )
     swarm: SwarmConfig = Field(default_factory=SwarmConfig)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -17,10 +19,12 @@ from pydantic import (
 )
 
 from swapgate_core.errors import SuiteError
+from swapgate_core.files import read_text
 from swapgate_evaluator.canonical import content_hash
 from swapgate_evaluator.case import Request, Suite, Template
-from swapgate_evaluator.catalog.task import Task, fold
+from swapgate_evaluator.catalog.task import Keyword, Task, fold
 from swapgate_evaluator.checks import AnyCheck
+from swapgate_evaluator.checks.text import Length
 from swapgate_evaluator.suite import describe_mistakes, line_of
 
 VERSION = 1
@@ -37,7 +41,7 @@ class Entry(BaseModel):
     @classmethod
     def _blank_is_unset(cls, given: Any) -> Any:
         if not isinstance(given, dict):
-            raise ValueError("expected keys such as id and description here")
+            raise ValueError(f"expected keys here: {', '.join(cls.model_fields)}")
         return {key: value for key, value in given.items() if value not in (None, "")}
 
 
@@ -57,6 +61,13 @@ class TaskEntry(Entry):
     @classmethod
     def _in_any_case(cls, given: Any) -> Any:
         return given.strip().lower() if isinstance(given, str) else given
+
+    @field_validator("min_output_length", "budget_usd", "timeout_s", mode="before")
+    @classmethod
+    def _not_a_truth_value(cls, given: Any) -> Any:
+        if isinstance(given, bool):
+            raise ValueError("must be a number")
+        return given
 
     @field_validator("keywords", mode="before")
     @classmethod
@@ -81,9 +92,10 @@ class CatalogFile(Entry):
     tasks: list[TaskEntry] = Field(min_length=1)
 
 
-def read_catalog(path: Path, content: dict[str, Any]) -> Suite:
+def read_catalog(path: Path, content: Any) -> Suite:
     """`content` is what `read_yaml` gave for `path`."""
-    if isinstance(version := content.get("version"), int) and version > VERSION:
+    version = content.get("version") if isinstance(content, dict) else None
+    if isinstance(version, int) and version > VERSION:
         raise SuiteError(
             f"{path} is a version {version} catalog, and this swapgate reads version {VERSION}",
             "Upgrade swapgate.",
@@ -92,7 +104,10 @@ def read_catalog(path: Path, content: dict[str, Any]) -> Suite:
         catalog = CatalogFile.model_validate(content)
     except ValidationError as error:
         raise SuiteError(describe_mistakes(path, error), "docs/eval.md lists the keys.") from error
+    tasks = [_task(entry) for entry in catalog.tasks]
     _refuse_repeated_ids(path, catalog.tasks)
+    _refuse_split_numbers(path, catalog.tasks)
+    _refuse_idle_checks(path, tasks)
     layers = Counter(entry.layer for entry in catalog.tasks)
     return Suite(
         name=catalog.name or path.stem,
@@ -101,7 +116,7 @@ def read_catalog(path: Path, content: dict[str, Any]) -> Suite:
         approved_by=None,
         coverage=None,
         templates={name: Template(name, n / len(catalog.tasks)) for name, n in layers.items()},
-        cases=[_task(entry) for entry in catalog.tasks],
+        cases=tasks,
     )
 
 
@@ -116,17 +131,43 @@ def _refuse_repeated_ids(path: Path, entries: list[TaskEntry]) -> None:
             )
 
 
+def _refuse_split_numbers(path: Path, entries: list[TaskEntry]) -> None:
+    """YAML reads `[$1,200]` as two keywords, each far easier to find than the one meant."""
+    text = read_text(path)
+    for place, entry in enumerate(entries):
+        for first, second in pairwise(entry.keywords):
+            joined = f"{first},{second}"
+            if first[-1].isdigit() and re.match(r"\d{2,3}\b", second) and joined in text:
+                line = line_of(path, ["tasks", place, "keywords"])
+                if joined in text.split("\n")[line - 1]:
+                    raise SuiteError(
+                        f"{path}, line {line}: keywords: {joined} reads as two keywords",
+                        "Put quotes around it, or a space after the comma.",
+                    )
+
+
+def _refuse_idle_checks(path: Path, tasks: list[Task]) -> None:
+    for place, task in enumerate(tasks):
+        for number, check in enumerate(task.checks):
+            if not check.applies(task):
+                line = line_of(path, ["tasks", place, "checks", number])
+                raise SuiteError(
+                    f"{path}, line {line}: {check.check} has nothing to check against, since a "
+                    "task has no recorded answer",
+                    "Say in the check what is expected, or use another.",
+                )
+
+
 def _task(entry: TaskEntry) -> Task:
+    length = [Length(min=entry.min_output_length)] if entry.min_output_length else []
     return Task(
         id=entry.id,
         template=entry.layer,
         cluster=entry.layer,
         request=Request([{"role": "user", "content": entry.description}]),
-        checks=entry.checks,
+        checks=[*entry.checks, *length, *(Keyword(word=word) for word in entry.keywords)],
         rubric=entry.rubric,
         mode=entry.mode,
-        keywords=entry.keywords,
-        min_output_length=entry.min_output_length,
         budget_usd=entry.budget_usd,
         timeout_s=entry.timeout_s,
     )

@@ -10,6 +10,7 @@ from typing import Literal, Self, get_args
 from swapgate_core.config import Config
 from swapgate_core.escape import one_line
 from swapgate_evaluator.case import Answer, Case, Suite
+from swapgate_evaluator.catalog.task import TURN_LIMIT, Task
 from swapgate_evaluator.receipt.model import Result
 from swapgate_evaluator.replay import Model, Reply, Session
 
@@ -52,24 +53,31 @@ class Judge(ABC):
 
 
 async def score(judge: Judge, case: Case, reply: Reply, session: Session) -> Result:
-    """The receipt's entry for one reply. Without an answer there is nothing to rule on."""
-    if reply.answer is None:
+    """The receipt's entry for one reply. Only an answer with something in it reaches the judge."""
+    answer = reply.answer
+    status = TURN_LIMIT if answer and answer.finish_reason == TURN_LIMIT else reply.status
+    if isinstance(case, Task) and (overrun := case.overran(status)):
+        ruling = Ruling("fail", 0, [overrun, *filter(None, [reply.error])])
+    elif answer is None:
         return Result(
             verdict="error" if reply.made else "unscored",
+            status=status,
             reasons=[reply.error or "no answer"],
             cost_usd=reply.cost_usd,
         )
-    if reply.answer.output.strip() or reply.answer.tool_calls:
-        ruling = await judge.rule(case, reply.answer, session)
+    # An agent's tool calls are its working, while a recorded case's can be the answer itself.
+    elif answer.output.strip() or (answer.tool_calls and not isinstance(case, Task)):
+        ruling = await judge.rule(case, answer, session)
     else:
         ruling = Ruling("fail", 0, ["is empty"])
     return Result(
         verdict=ruling.verdict,
+        status=status,
         score=ruling.score,
         probability=ruling.probability,
         reasons=list(ruling.reasons),
-        output=reply.answer.output,
-        tool_calls=reply.answer.tool_calls,
+        output=answer.output if answer else None,
+        tool_calls=answer.tool_calls if answer else [],
         latency_ms=reply.latency_ms,
         cost_usd=reply.cost_usd,
     )

@@ -7,8 +7,7 @@ from typing import Self
 
 from swapgate_core.config import Config
 from swapgate_evaluator.case import Answer, Case, Suite
-from swapgate_evaluator.catalog import Task
-from swapgate_evaluator.checks import find_faults
+from swapgate_evaluator.catalog.task import Keyword
 from swapgate_evaluator.judge.base import Judge, Ruling
 from swapgate_evaluator.judge.grader import Grader
 from swapgate_evaluator.judge.verdicts import ZERO_TO_ONE
@@ -32,16 +31,15 @@ class CombinedJudge(Judge):
         return cls(Grader(config, config.judge.model, ZERO_TO_ONE) if config.judge.model else None)
 
     async def rule(self, case: Case, answer: Answer, session: Session) -> Ruling:
-        task = case if isinstance(case, Task) else Task(**vars(case))
-        vetoes = [fault.reason for fault in find_faults(case, answer)]
-        if shortfall := task.shortfall(answer):
-            vetoes.append(shortfall)
+        keywords = [check for check in case.checks if isinstance(check, Keyword)]
+        hard = (check for check in case.checks if not isinstance(check, Keyword))
+        vetoes = [fault.reason for check in hard if (fault := check.fault(answer, case))]
         reasons = list(vetoes)
         parts: list[tuple[Fraction, Fraction]] = []  # weight and score
 
-        if task.keywords:
-            missing = task.missing_keywords(answer)
-            parts.append((KEYWORD_WEIGHT, 1 - Fraction(len(missing), len(task.keywords))))
+        if keywords:
+            missing = [keyword.word for keyword in keywords if keyword.fault(answer, case)]
+            parts.append((KEYWORD_WEIGHT, 1 - Fraction(len(missing), len(keywords))))
             if missing:
                 reasons.append(f"lacks the keywords {', '.join(missing)}")
         if self._grader:
@@ -51,7 +49,7 @@ class CombinedJudge(Judge):
                 return Ruling("fail" if vetoes else "unscored", reasons=reasons)
             parts.append((JUDGE_WEIGHT, mark))
         if not parts:
-            return _by_vetoes_alone(task, vetoes)
+            return _by_vetoes_alone(case, vetoes)
 
         # A part that is absent gives its weight to the other: it is never a free full mark.
         combined = sum(w * score for w, score in parts) / sum(w for w, _ in parts)
@@ -59,9 +57,9 @@ class CombinedJudge(Judge):
         return Ruling("pass" if passed else "fail", float(combined), reasons)
 
 
-def _by_vetoes_alone(task: Task, vetoes: list[str]) -> Ruling:
+def _by_vetoes_alone(case: Case, vetoes: list[str]) -> Ruling:
     if vetoes:
         return Ruling("fail", 0, vetoes)
-    if task.checks or task.min_output_length:
+    if case.checks:
         return Ruling("pass", 1, ["scored by its length and hard checks alone"])
     return Ruling("unscored", reasons=[_NOTHING_TO_SCORE_BY])

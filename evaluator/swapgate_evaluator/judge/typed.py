@@ -9,8 +9,8 @@ from typing import Self
 from swapgate_core.config import Config
 from swapgate_core.config.judge import JudgeConfig
 from swapgate_evaluator.case import Answer, Case, Suite
+from swapgate_evaluator.checks import find_faults
 from swapgate_evaluator.judge.base import Judge, Ruling
-from swapgate_evaluator.judge.deterministic import Findings
 from swapgate_evaluator.judge.llm import LlmJudge
 from swapgate_evaluator.replay import Session
 
@@ -31,11 +31,11 @@ class ChecksBackend(Backend):
     """Orders answers by the checks that hold. The figures are a convention, not calibrated."""
 
     async def probability(self, case: Case, answer: Answer, session: Session) -> float:
-        found = Findings.of(case, answer)
-        if not found.claims:
+        if not case.checks:
             return 0.5
+        failed = len(find_faults(case, answer)) / len(case.checks)
         # The recording may be the one that is wrong, so no difference of value is near certain.
-        return 0.25 + found.share_held / 2 if found.faults else 0.95
+        return 0.75 - failed / 2 if failed else 0.95
 
 
 class TypedJudge(Judge):
@@ -52,12 +52,13 @@ class TypedJudge(Judge):
         return cls(config.judge, backend, second)
 
     async def rule(self, case: Case, answer: Answer, session: Session) -> Ruling:
-        found = Findings.of(case, answer)
-        if any(fault.broken for fault in found.faults):
-            return Ruling("fail", 0, found.reasons, probability=0)
+        faults = find_faults(case, answer)
+        reasons = [fault.reason for fault in faults]
+        if any(fault.broken for fault in faults):
+            return Ruling("fail", 0, reasons, probability=0)
         try:
             chance = await self._backend.probability(case, answer, session)
-            ruling = Ruling("needs-review", chance, found.reasons, probability=chance)
+            ruling = Ruling("needs-review", chance, reasons, probability=chance)
         except Exception as error:
             return Ruling.crashed(self._settings.backend, error)
         if chance >= self._settings.pass_at:
@@ -67,7 +68,7 @@ class TypedJudge(Judge):
         if self._second is None:
             return ruling
         second = await self._second.rule(case, answer, session)
-        return replace(second, reasons=[*found.reasons, *second.reasons], probability=chance)
+        return replace(second, reasons=[*reasons, *second.reasons], probability=chance)
 
 
 def _backend_named(name: str) -> type[Backend]:

@@ -1,0 +1,88 @@
+"""Saved baselines. Each is a copy of a receipt, trusted for its place in git and not for a key."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from swapgate_core.config import Config
+from swapgate_core.errors import UsageError
+from swapgate_core.files import read_text, write_atomic
+from swapgate_evaluator.canonical import content_hash, portable
+from swapgate_evaluator.case import Case
+from swapgate_evaluator.receipt.issue import Issued
+from swapgate_evaluator.receipt.model import VERSION, Changes, ModelInfo, Receipt, Result
+from swapgate_evaluator.tasks import is_swarm
+
+_REMEDY = "Restore it from git, or run with --save-baseline alone to replace it."
+
+
+def baseline_path(config: Config, suite_name: str, label: str = "latest") -> Path:
+    name = re.sub(r"[^\w .-]|^\.", lambda found: f"%{found[0].encode().hex()}", suite_name)
+    return config.eval.baselines / f"{name}-{label}.json"
+
+
+def save_baseline(config: Config, issued: Issued) -> Path:
+    """Keep a dated copy, then make it the latest."""
+    receipt, content = issued.receipt, issued.path.read_bytes()
+    label = f"{receipt.created_at[:10]}-{receipt.content_hash[-8:]}"
+    write_atomic(baseline_path(config, receipt.suite.name, label), content)
+    write_atomic(latest := baseline_path(config, receipt.suite.name), content)
+    return latest
+
+
+def read_baseline(path: Path) -> Receipt:
+    try:
+        content = json.loads(read_text(path))
+        if (version := content["version"]) > VERSION:
+            raise UsageError(
+                f"{path} is a version {version} baseline, and this swapgate reads {VERSION}",
+                "Upgrade swapgate.",
+            )
+        receipt = Receipt.model_validate(content)
+        del content["content_hash"], content["signatures"]
+        intact = content_hash(content) == receipt.content_hash
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise UsageError(f"{path} is not a saved baseline", _REMEDY) from error
+    if not intact:
+        raise UsageError(f"{path} has been edited since it was saved", _REMEDY)
+    return receipt
+
+
+def case_digest(case: Case) -> str:
+    """Covers what is asked and how it is scored. A new layer or limit leaves a task comparable."""
+    checks = (c.model_dump_json(exclude_defaults=True, exclude={"measured"}) for c in case.checks)
+    parts = [case.request, case.recorded, case.rubric, sorted(checks), is_swarm(case)]
+    return content_hash(portable(msgspec.to_builtins(parts)))
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """A suite beside its saved baseline."""
+
+    saved: Receipt
+    results: dict[str, Result]  # of the tasks that are as they were
+    changes: Changes
+
+    @classmethod
+    def of(cls, cases: Sequence[Case], saved: Receipt) -> Pairing:
+        unseen = {case.id: case for case in saved.cases}
+        results, changes = {}, Changes()
+        for case in cases:
+            if (before := unseen.pop(case.id, None)) is None:
+                changes.added.append(case.id)
+            elif before.digest != case_digest(case):
+                changes.changed.append(case.id)
+            else:
+                results[case.id] = before.candidate
+        changes.missing.extend(unseen)
+        return cls(saved, results, changes)
+
+    @property
+    def model(self) -> ModelInfo:
+        return ModelInfo.model_validate(self.saved.candidate.model_dump(), extra="ignore")

@@ -1,0 +1,99 @@
+"""Reading a catalog."""
+
+import asyncio
+import contextlib
+from collections import Counter
+
+import pytest
+import yaml
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from swapgate_core.errors import SuiteError
+from swapgate_evaluator.catalog.reader import TaskEntry
+from swapgate_evaluator.compare import compare
+from swapgate_evaluator.tasks import open_runnable
+from tests.support.catalogs import swarm_script, task, write_catalog
+from tests.support.project import REPOSITORY
+
+ONE = "tasks:\n  - id: a\n    description: Say hello.\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (ONE + "    keyword: [hello]\n", "line 4: unknown key keyword"),
+        (ONE + "  - id: b\n", "line 4: description is missing"),
+        (
+            ONE + "  - id: a\n    description: Again.\n",
+            "line 4: the id a is already used on line 2",
+        ),
+        (ONE + "    mode: team\n", "line 4: mode"),
+        (ONE + "    keywords: hello, there\n", "line 4: keywords: write them as a list"),
+        (ONE + "    keywords: [4.50]\n", "line 4: keywords: put quotes around 4.5"),
+        (ONE + "    keywords: [$1,200]\n", "line 4: keywords: .1,200 reads as two"),
+        (ONE + "    keywords:\n      - hello\n      - ' '\n", "line 6: keywords"),
+        (ONE + "    min_output_length: -1\n", "line 4: min_output_length"),
+        (ONE + "    min_output_length: true\n", "line 4: min_output_length"),
+        (ONE + "    budget_usd: lots\n", "line 4: budget_usd"),
+        (ONE + "    timeout_s: 0\n", "line 4: timeout_s"),
+        (ONE + "    checks:\n      - check: guess\n", "line 5: "),
+        (ONE + "    checks:\n      - check: label\n", "line 5: .*recorded answer"),
+        (ONE + "    description: Twice.\n", "line 4: the key description is given twice"),
+        (ONE + "  - just words\n", "line 4: "),
+        (ONE + "\tlayer: x\n", "line 4: "),
+        ("tasks: []\n", "line 1: tasks"),
+        (ONE.replace("tasks", "task"), "tasks is missing"),
+        ("- id: a\n  description: Say hello.\n", "line 1: .*tasks"),
+        ("", "line 1: .*tasks"),
+        ("version: 2\n" + ONE, "version 2 catalog"),
+    ],
+)
+def test_mistakes_are_reported_with_their_line(project, text, message):
+    with pytest.raises(SuiteError, match=message):
+        open_runnable(project.write("tasks.yaml", text))
+
+
+def test_a_file_as_people_save_it_reads_as_the_clean_one(project):
+    clean = "tasks:\n- {id: '7', description: Hi, mode: swarm, keywords: ['no', '404', '007']}\n"
+    saved = (
+        "\ufeff# notes\r\n\r\ntasks:\r\n  - id: 7\r\n    description: 'Hi '\r\n    mode: Swarm\r\n"
+        "    layer:\r\n    keywords: [no, 404, 007]\r\n"
+    )
+    first, second = (open_runnable(project.write("tasks.yaml", text)) for text in (clean, saved))
+    assert first == second
+    assert [keyword.word for keyword in first.cases[0].checks] == ["no", "404", "007"]
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.just("check"), inner),
+    max_leaves=4,
+)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.dictionaries(st.sampled_from(list(TaskEntry.model_fields)), VALUES, max_size=2))
+def test_any_values_give_a_task_or_a_clear_error(project, fields):
+    path = project.write("tasks.yaml", yaml.safe_dump({"tasks": [task() | fields]}))
+    with contextlib.suppress(SuiteError):
+        assert open_runnable(path).cases[0].id.strip()
+
+
+def test_the_example_has_the_promised_shape():
+    suite = open_runnable(REPOSITORY / "examples" / "tasks.yaml")
+    assert Counter(case.mode for case in suite.cases) == {"single": 20, "swarm": 5}
+    assert " ".join(suite.templates) == "research sales support marketing SEO operations management"
+    assert all(case.checks and case.rubric for case in suite.cases)
+
+
+def test_a_catalog_works_with_compare_and_needs_no_approval(bench):
+    bench.agent, bench.judge = "agent", "something else"
+    swarm = swarm_script("print(json.dumps({'output': task['model'], 'cost_usd': 0}))")
+    path = write_catalog(
+        [task("a", keywords=["agent"]), task("b", keywords=["agent"], mode="swarm")]
+    )
+    receipt, _ = asyncio.run(compare(bench.config(eval=swarm), path, "agent", "judge"))
+    assert (receipt.verdict, receipt.judge.name) == ("fail", "combined")
+    assert (receipt.baseline.pass_rate, receipt.candidate.pass_rate) == (1, 0)
+    assert (receipt.suite.origin, receipt.suite.approved_by) == ("catalog", None)

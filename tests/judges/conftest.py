@@ -1,0 +1,3 @@
+from tests.support.catalogs import bench
+
+__all__ = ["bench"]
