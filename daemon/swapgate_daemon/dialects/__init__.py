@@ -45,8 +45,3 @@ def read_export(
         raise InputError("The body is not an OTLP export request", "Send a JSON object.")
     elif document:
         read_record(body, origin, batch)
-
-
-def read_traces(body: bytes, origin: Origin, batch: Batch) -> None:
-    """Read a protobuf trace export request. Raises InputError if it is not one."""
-    read_export("traces", body, "protobuf", origin, batch)
