@@ -19,8 +19,8 @@ PROFILES = ("default", "bharat", "dpdp-strict")
 BATCHES, ROWS = 24, 512
 PII_SHARE = 0.2
 
-WORDS = """the a my your we you it is was has not can will please and but to of for with on from order
-parcel refund invoice account delivery address name password card phone team help check send update
+WORDS = """the a my your we you it is was has not can will please and but to of for with on from
+order parcel refund invoice account delivery address name password card phone team help check send
 arrived late broken missing today week thanks sorry again status number item price support"""
 ASIDES = (
     "It was due on 2026-03-14 at 09:30.",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import re2
@@ -35,7 +36,7 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
 class Custom:
     def __init__(self, config: RedactionConfig) -> None:
         lists = [*config.words.items()]
-        lists += [(kind, read_text(path).splitlines()) for kind, path in config.word_files.items()]
+        lists += [(kind, _lines(path)) for kind, path in config.word_files.items()]
         self._searches = [
             (kind.upper(), _compile(source, f"redaction.patterns.{kind}"), False)
             for kind, source in config.patterns.items()
@@ -62,24 +63,30 @@ class Custom:
     def find(self, text: bytes) -> list[Hit]:
         """Hits of every pattern and list. They may overlap, but none spans a line or a quote."""
         lines = text.translate(_AS_LINES)
-        hits = [
+        return [
             (start, end, kind)
             for kind, regexp, whole_words in self._searches
             for start, end in _spans(regexp, lines, whole_words)
-            if not inside_base64(text, start, end)
+            if not inside_base64(text, start, end) and not _is_kept(text, start, end)
         ]
-        if not hits:
-            return hits
-        kept = bytearray(len(text))
-        for match in _KEPT.finditer(text):
-            kept[match.start() : match.end()] = b"\1" * len(match[0])
-        return [hit for hit in hits if kept.find(0, hit[0], hit[1]) >= 0 and _clear(kept, hit)]
 
 
-def _clear(kept: bytearray, hit: Hit) -> bool:
-    """Whether a hit starts and ends outside of what is kept."""
-    start, end, _ = hit
-    return kept[start - 1 : start + 1] != b"\1\1" and kept[end - 1 : end + 1] != b"\1\1"
+def _lines(path: Path) -> list[str]:
+    try:
+        return read_text(path).splitlines()
+    except OSError as error:
+        raise UsageError(
+            f"Cannot read the word list {path}: {error.strerror}", "Check redaction.word_files."
+        ) from error
+
+
+def _is_kept(text: bytes, start: int, end: int) -> bool:
+    """Whether a hit is something that is kept, or has an end inside of one."""
+    nearby = (kept.span() for kept in _KEPT.finditer(text, max(start - 96, 0), end + 96))
+    return any(
+        first < start < last or first < end < last or (first, last) == (start, end)
+        for first, last in nearby
+    )
 
 
 def _compile(source: str, name: str) -> Any:

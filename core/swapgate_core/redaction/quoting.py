@@ -44,7 +44,7 @@ class Structure:
         documents = self._documents[around]
         index = bisect.bisect_right(documents, place, key=itemgetter(0))
         if index and place < documents[index - 1][1]:
-            return b"\\" * (2 ** around[1] - 1) + b'"'
+            return b"\\" * ((1 << around[1]) - 1) + b'"'
         return None
 
     def _read_cell(self, place: int) -> None:

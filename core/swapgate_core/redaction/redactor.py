@@ -26,6 +26,7 @@ _SETTINGS_COLUMNS = frozenset({"params", "content"})  # a reject's content holds
 _REPETITIVE_COLUMNS = frozenset({"tools"})
 _NUMBER = pattern(r"-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?")
 _NUMERIC = pattern(r"[\d.eE+-]*")
+_UNQUOTED = pattern(r"[\d\s.,:+\[\]{}EINaefilnrstuy-]*")  # all that JSON has outside of strings
 _ENDS_VALUE = pattern(r"[\d.eE+-]{0,400}\s{0,400}[,\]}]")
 _WHOLE_PSEUDONYM = pattern(r"<[A-Z][A-Z_]*_[0-9a-f]{12,}>").fullmatch
 _CACHED_SIZE = 128
@@ -140,7 +141,7 @@ class Redactor:
         structure, done, own_kinds = Structure(text), 0, self._custom.kinds
         for start, end, kind in hits:
             quote = None
-            if kind in own_kinds or (
+            if (kind in own_kinds and _UNQUOTED.fullmatch(text, start, end)) or (
                 _ENDS_VALUE.match(text, end) and _NUMERIC.fullmatch(text, start, end)
             ):
                 quote = structure.quote_for(start)

@@ -16,6 +16,8 @@ Hit = tuple[int, int, str]
 _DFA_MEMORY = 64 << 20  # a ceiling: states are built as text needs them
 _ENCODED = re.compile(rb"[A-Za-z0-9+/]*")
 _ENCODED_RUN = 120
+_ALPHABET = frozenset(byte for byte in range(128) if _ENCODED.fullmatch(bytes([byte])))
+_OPENS_PSEUDONYM = ord("<")
 _PSEUDONYM = re.compile(PSEUDONYM.pattern.encode())
 
 
@@ -38,10 +40,9 @@ class Scan:
         text, hits = self.text, self.hits
         if text[start] > 0x7F or text[end] > 0x7F:
             start, end = _boundary(text, start, -1), _boundary(text, end, 1)
-        if text[start] == ord("<") and (known := _PSEUDONYM.match(text, start)):
-            if known.end() >= end:
-                return
-        elif inside_base64(text, start, end):
+        if text[start] == _OPENS_PSEUDONYM and reach(_PSEUDONYM, text, start) >= end:
+            return
+        if text[start - 1] in _ALPHABET and inside_base64(text, start, end):
             return
         while hits and hits[-1][0] >= start and hits[-1][1] <= end:
             hits.pop()
@@ -58,7 +59,7 @@ def _boundary(text: bytes, place: int, step: int) -> int:
 
 def inside_base64(text: bytes, start: int, end: int) -> bool:
     """Images and audio hold every short pattern sooner or later, by chance."""
-    if text[start - 1] in b" \"'" or not _ENCODED.fullmatch(text, start, end):
+    if not _ENCODED.fullmatch(text, start, end):
         return False
     before = text[max(start - _ENCODED_RUN, 0) : start][::-1]
     after = text[end : end + _ENCODED_RUN]
@@ -87,11 +88,15 @@ class Rule(NamedTuple):
     read: Callable[[Scan, int, int], int | None]
 
 
+_SKIP_PSEUDONYM = Rule("<[A-Z][A-Z_]{0,40}_[0-9a-f]{16}>", lambda scan, start, end: end)
+
+
 class Scanner:
     def __init__(self, rules: Sequence[Rule]) -> None:
         options = re2.Options()
         options.encoding = re2.Options.Encoding.LATIN1
         options.max_mem = _DFA_MEMORY
+        rules = [_SKIP_PSEUDONYM, *rules]
         triggers = [rule.trigger for rule in rules]
         # The wrapper's match objects cost more than the search; the object beneath gives spans.
         self._search: Any = re2.compile("|".join(triggers).encode(), options)._regexp.Match
@@ -108,4 +113,6 @@ class Scanner:
             if start < 0:
                 return hits
             resume = readers[which(text, start).lastindex - 1](scan, start, end)
-            place = max(resume or start + 1, hits[-1][1] if hits else 0)
+            place = resume or start + 1
+            if hits and hits[-1][1] > place:
+                place = hits[-1][1]

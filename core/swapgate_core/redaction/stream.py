@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import re
 import select
 from collections.abc import Iterator
+
+from swapgate_core.errors import UsageError
 
 BLOCK = 1 << 20
 MAX_BLOCK = 64 << 20
@@ -18,18 +21,21 @@ _KEY_LINES = 16 << 10
 
 def blocks(stream: io.BufferedReader) -> Iterator[bytes]:
     """Whole lines, as soon as there are many or the writer pauses."""
-    pending = bytearray()
+    pending, enough = bytearray(), BLOCK
     while chunk := stream.read1(BLOCK):
+        if not pending and chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise UsageError("The text is UTF-16, in which nothing is found", "Save it as UTF-8.")
         pending += chunk
         if len(pending) >= MAX_BLOCK:
             cut = pending.rfind(b"\n") + 1 or pending.rfind(b" ") + 1 or len(pending)
-        elif b"\n" in chunk and (len(pending) >= BLOCK or _paused(stream)):
+        elif b"\n" in chunk and (len(pending) >= enough or _paused(stream)):
             cut = _last_break(pending)
         else:
             continue
         if cut:
             yield bytes(pending[:cut])
             del pending[:cut]
+        enough = max(BLOCK, 2 * len(pending))  # what is held back is searched only as it doubles
     if pending:
         yield bytes(pending)
 

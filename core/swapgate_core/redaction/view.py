@@ -29,8 +29,9 @@ QUOTE = r'"\xf5-\xfd'
 ESCAPED_NEWLINE = b"\v"
 
 _GAP = 0xFF  # fills what remains of a decoded escape, until it is cut out
-_PADDING = bytes(12)  # lets decoders read past the last escape
+_PADDING = 12  # lets decoders read past the last escape
 _ENTITY = re.compile(rb"&(?:#\d{2,3}|#[xX][0-9a-fA-F]{2}|commat|plus|nbsp|quot|apos|amp);")
+_FORM_PHONE = re.compile(rb"%2[Bb]\d(?:[\d+-]|%2[89]){7,24}")  # forms write a space as a plus
 _ZEROS = (0x660, 0x6F0, *range(0x966, 0xD67, 0x80), 0xE50, 0xFF10)
 
 
@@ -72,8 +73,10 @@ class View:
             raw = _ENTITY.sub(_entity, raw)
         if plain and not escaped and not percent and raw == self.text:
             return
-        decoded = bytearray().join((raw, _PADDING))
-        data = np.frombuffer(decoded, np.uint8)
+        if percent:
+            raw = _FORM_PHONE.sub(lambda number: number[0].replace(b"+", b" "), raw)
+        data = np.empty(len(raw) + _PADDING, np.uint8)
+        data[: len(raw)], data[len(raw) :] = np.frombuffer(raw, np.uint8), END[0]
         if not plain:
             _fold(data)
         if escaped:
@@ -81,7 +84,7 @@ class View:
         if percent:
             _unquote(data)
         self._gaps = np.flatnonzero(data == _GAP)
-        self.text = bytes(decoded.replace(bytes([_GAP]), b""))[: -len(_PADDING)]
+        self.text = data[: len(raw)].tobytes().replace(bytes([_GAP]), b"")
 
     def raw_places(self, places: Sequence[int]) -> Sequence[int]:
         """Where these offsets into `text` lie in the raw bytes."""
@@ -176,7 +179,8 @@ def _unescape_codes(data: Bytes, starts: Places, digits: Places, runs: Places) -
 
 
 def _trailing_ones(numbers: Places) -> Bytes:
-    return np.bitwise_count(numbers ^ numbers + 1) - 1
+    changed: Bytes = np.bitwise_count(numbers ^ numbers + 1)
+    return changed - 1
 
 
 def _quotes(depths: Bytes) -> Bytes:

@@ -9,7 +9,7 @@ from swapgate.cli.common import settings
 
 
 @click.command()
-@click.argument("files", nargs=-1, type=click.File("rb", lazy=True))
+@click.argument("files", nargs=-1, type=click.File("rb", lazy=True), default=["-"])
 @click.option(
     "--profile",
     "--redact",
@@ -29,7 +29,7 @@ def command(files: tuple[io.BufferedReader, ...], profile: str | None) -> None:
 
     config = settings(redaction={"profile": profile})
     redactor = Redactor(config.redaction, existing_key(config) or random_key())
-    for file in files or (click.open_file("-", "rb"),):
+    for file in files:
         with file:
             for block in blocks(file):
                 sys.stdout.buffer.write(redactor.data(block))

@@ -40,7 +40,7 @@ _UPI_HANDLES = pattern(
     r"|airtel|jio|ikwik|freecharge|jupiteraxis|slice|superyes|naviaxis|postbank|dbs|hsbc|uco|iob"
 )
 _GROUP = "[0-9A-Fa-f]{1,4}"
-_IPV6 = pattern(r"[0-9A-Fa-f:]{2,39}(?:(?:\.\d{1,3}){3})?(?:%[a-z]+\d*)?")
+_IPV6 = pattern(r"[0-9A-Fa-f:]{2,39}(?:(?:\.\d{1,3}){3})?(?:%[a-z0-9]{1,12})?")
 _PORT = pattern(r":\d{0,5}\Z")
 
 

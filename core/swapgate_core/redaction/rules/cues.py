@@ -7,17 +7,18 @@ from typing import NamedTuple
 
 from swapgate_core.redaction.kinds import Kind
 from swapgate_core.redaction.scan import Scan, pattern
+from swapgate_core.redaction.view import QUOTE
 
 OTHER = "other"
 """The cue of an order, a sum of money or another thing that is no person's."""
 
-VERSION = "version"
+ID = "id"
+"""The cue of some id. It may be a person's, so it speaks only for plain runs of digits."""
 
 _WORDS: dict[str, str] = {
     Kind.PHONE: """phone phones telephone tel ph mobile mobiles mob cell cellphone fax whatsapp sms
-        landline msisdn call calling called dial ring text reach reached reachable contact desk
-        hotline helpline phonenumber telefon telefono telefone telefonnummer telefoon handy
-        handynummer rufnummer celular cellulare movil portable""",
+        landline msisdn dial desk hotline helpline phonenumber telefon telefono telefone telefoon
+        telefonnummer handy handynummer rufnummer celular cellulare movil portable""",
     Kind.CARD: """card cards cc visa mastercard amex maestro rupay creditcard cardnumber tarjeta
         carte kreditkarte karte carta""",
     Kind.SSN: "ssn ss social itin",
@@ -26,12 +27,11 @@ _WORDS: dict[str, str] = {
     Kind.AADHAAR_VID: "vid virtual",
     Kind.PAN: "pan",
     Kind.UPI: "upi vpa",
-    Kind.BANK_ACCOUNT: "account acct acc ac khata",
-    VERSION: """version versions ver v release build firmware section sections clause chapter rfc
-        upgrade upgraded bump oid""",
+    Kind.BANK_ACCOUNT: "account acct acc ac a/c khata",
     OTHER: """order orders invoice tracking awb sku ref reference transaction txn ticket isbn ean
         upc gtin serial imei part item product booking pnr shipment timestamp ts time epoch created
-        updated amount total price balance rs inr usd eur size bytes count seed hash commit""",
+        updated amount total price balance rs inr usd eur size bytes count seed hash commit
+        version build""",
 }
 _CUES = {word.encode(): cue for cue, words in _WORDS.items() for word in words.split()}
 _NATIVE_CUES = {
@@ -47,13 +47,18 @@ _NATIVE_CUES = {
 _FILLERS = frozenset(
     """number numbers num no nr nbr id is was are s it its me us him her them on at to my our your
     the new back here please directly or and of via as security value role user content numero
-    nummer es est ist lautet de mein meine unter au al hai c नंबर नम्बर संख्या है número
+    nummer es est ist lautet de mein meine unter au al hai नंबर नम्बर संख्या है número
     numéro""".encode().split()
 )
-_WORD = pattern(r"[A-Z]?[a-z\x80-\xf4]+|[A-Z]+(?![a-z])")
+_VERBS = frozenset(b"call calling called ring text reach reached reachable contact".split())
+_OBJECTS = frozenset(b"me us him her them at on number no".split())
+_WORD = pattern(r"[Aa]/[Cc]\b|[A-Z]?[a-z\x80-\xf4]+|[A-Z]+(?![a-z])")
 _SINCE_NUMBER = pattern(r"[^\d\0]*")
 _LIST_GAP = pattern(r"""[\s,;/"'\xf5-\xfd]*(?:or |and )?""")
 _OWN_NUMBER = pattern(r"(?i)\b(?:my|his|her|their|mera|new) (?:number|no)\b")
+_NAMES_IT = pattern(
+    rf"[ _-]?(?:number|num|no\.?|nr\.?|id)?(?: is| was| of|(?<=rs)\.)?[ :=#'{QUOTE}\[(*_-]*"
+)
 _WINDOW = 56
 _MAX_STRAY_WORDS = 2
 
@@ -68,28 +73,39 @@ NONE = Cue()
 
 def cue_before(scan: Scan, start: int) -> Cue:
     window = scan.text[max(start - _WINDOW, 0) : start]
-    if scan.hits:  # the items of a list share one cue
-        _, end, kind = scan.hits[-1]
-        if (
-            kind == Kind.PHONE
-            and start - end < _WINDOW
-            and _LIST_GAP.fullmatch(scan.text, end, start)
-        ):
-            return Cue(kind, False)
+    if scan.hits and _continues_list(scan, start):
+        return Cue(Kind.PHONE, False)
     recent = _SINCE_NUMBER.findall(window[::-1])[0][::-1]
     strays, is_id = 0, False
-    for word in map(bytes.lower, reversed(_WORD.findall(recent))):
+    words = b" ".join(_WORD.findall(recent)).lower().split()
+    for word in reversed(words):
         if word in _FILLERS:
             is_id = is_id or (word == b"id" and not strays)
         elif name := _CUES.get(word) or _native(word):
             if is_id and name in (Kind.PHONE, Kind.BANK_ACCOUNT):  # "call_id", "account id"
                 break
+            if name == OTHER and not _NAMES_IT.fullmatch(
+                recent.lower(), recent.lower().rfind(word) + len(word)
+            ):
+                break
             return Cue(name, not strays)
+        elif word in _VERBS and not is_id and not recent.endswith(b"_"):  # a tool call's id
+            if not strays and not _OBJECTS.isdisjoint(words[-3:]):
+                return Cue(Kind.PHONE, True)
+            if word != b"text":  # also the key of every message part
+                return Cue(Kind.PHONE, False)
         elif (strays := strays + 1) > _MAX_STRAY_WORDS:
             break
     if is_id:
-        return Cue(OTHER, True)
+        return Cue(ID, True)
     return Cue(Kind.PHONE, strays <= 1) if _OWN_NUMBER.search(recent[-24:]) else NONE
+
+
+def _continues_list(scan: Scan, start: int) -> bool:
+    """Phone numbers in a list share one cue."""
+    _, end, kind = scan.hits[-1]
+    near = kind == Kind.PHONE and start - end < _WINDOW
+    return near and bool(_LIST_GAP.fullmatch(scan.text, end, start))
 
 
 def _native(word: bytes) -> str | None:

@@ -37,7 +37,10 @@ _IBAN_LENGTHS = {
     for length, countries in _IBAN_COUNTRIES.items()
     for country in countries.split()
 }
-_IBAN_START = r"\b[A-Za-z]{2}\d\d(?:[ -]?[A-Za-z0-9]){4}[ -]?[A-Za-z0-9]{0,2}\d"
+_IBAN_START = (
+    rf"\b(?i:{'|'.join(' '.join(_IBAN_COUNTRIES.values()).split())})"
+    r"\d\d(?:[ -]?[A-Za-z0-9]){4}[ -]?[A-Za-z0-9]{0,2}\d"
+)
 _PAN = r"(?:[A-Z]{5}\d{4}[A-Z]|[A-Za-z][a-z]{4}\d{4}[a-z])"
 _PAN_HOLDERS = b"ABCFGHJKLPT"
 _HEX = pattern(r"[0-9a-f]+")
@@ -46,7 +49,10 @@ _STATE = (
     "|T[GNRS]|U[AKP]|WB)"
 )
 _LICENCE = rf"\b(?i:{_STATE})[ -]?\d\d[ /-]?(?:19|20)\d\d[ /-]?\d{{7}}\b"
-_VEHICLE = rf"\b(?:{_STATE}[ -]?\d\d?[ -]?[A-Z]{{1,3}}[ -]?\d{{4}}|\d\d[ -]?BH[ -]?\d{{4}}[ -]?[A-Z]{{1,2}})\b"
+_VEHICLE = (
+    rf"\b(?:{_STATE}[ -]?\d\d?[ -]?[A-Z]{{1,3}}[ -]?\d{{4}}"
+    r"|\d\d[ -]?BH[ -]?\d{4}[ -]?[A-Z]{1,2})\b"
+)
 _NOT_VOTERS = (b"ORD", b"INV", b"SKU", b"TXN", b"REF", b"TKT", b"INC", b"REQ", b"CHG", b"PMC")
 _DOCUMENTS = {
     Kind.PASSPORT: "passport",
@@ -89,8 +95,8 @@ def _characters(count: int) -> re.Pattern[bytes]:
 
 
 def _iban(strict: bool, scan: Scan, start: int, _: int) -> None:
-    length = _IBAN_LENGTHS.get(scan.text[start : start + 2].upper())
-    if length and (found := _characters(length).match(scan.text, start)):
+    length = _IBAN_LENGTHS[scan.text[start : start + 2].upper()]
+    if found := _characters(length).match(scan.text, start):
         compact = found[0].translate(None, b" -")
         if checksums.iban(compact.upper()) or (strict and compact.isupper()):
             scan.hide(*found.span(), Kind.IBAN)
@@ -104,6 +110,7 @@ def _gstin(strict: bool, scan: Scan, start: int, end: int) -> None:
 def _pan(strict: bool, scan: Scan, start: int, end: int) -> None:
     found, cue = scan.text[start:end], cue_before(scan, start)
     plausible = len(found) == 10 and not _HEX.fullmatch(found) and cue != (OTHER, True)
+    plausible = plausible and (found.isupper() or scan.text[start - 1] not in b".+-/~")
     well_formed = found.upper()[3] in _PAN_HOLDERS or (strict and found.isupper())
     if cue.name in (Kind.PAN, Kind.CARD) or (plausible and well_formed):
         scan.hide(start, end, Kind.PAN)

@@ -9,7 +9,8 @@ from swapgate_core.redaction.scan import behind, pattern, reach
 from swapgate_core.redaction.view import QUOTE, QUOTES
 
 ANY_QUOTE = f"['{QUOTE}]"
-ASSIGNS = rf"(?:{ANY_QUOTE}?\]?\*{{0,2}}[ \t]*[:=>]|{ANY_QUOTE},\s*{ANY_QUOTE}value)"
+NEXT_IS_VALUE = rf"{ANY_QUOTE},[\s\v]*{ANY_QUOTE}value"  # {"key": "user", "value": ...}
+ASSIGNS = rf"(?:{ANY_QUOTE}?\]?\*{{0,2}}[ \t]*[:=>]|{NEXT_IS_VALUE})"
 """The part of a trigger that follows a key."""
 
 _KEY_BACK = pattern(r"[\w.-]*")
@@ -28,7 +29,7 @@ _STRINGS = {
         for depth, quote in enumerate(QUOTES)
     },
 }
-_AFTER_STRING = pattern(r"\s*(?:[,:}\]\0]|[\"\xf5-\xfd])")
+_AFTER_STRING = pattern(r"\s*(?:[,:})\]\0]|\+ |[\"\xf5-\xfd])")
 _NUMBER = pattern(r"-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?(?=\s*[,}\]\0]|\s)")
 _SPACE = pattern(r"\s*")
 _COMMA = pattern(r"\s*,\s*")
@@ -90,7 +91,7 @@ def literals(text: bytes, field: Field) -> list[Value] | None:
     """A field's string or number, or those of its flat list or object. None if it is bare text."""
     place = field.value_at
     if field.quoted and text[place] in b"[{":
-        found = _members(text, place)
+        found = _members(text, place, field.separator[0])
     elif field.quoted:
         same_quote = text[place] == field.separator[0]
         found = [value] if (value := _scalar(text, place, same_quote)) else []
@@ -111,7 +112,7 @@ def _scalar(text: bytes, place: int, surely: bool) -> Value | None:
     return Value(*number.span()) if number else string_at(text, place, surely=surely)
 
 
-def _members(text: bytes, place: int) -> list[Value]:
+def _members(text: bytes, place: int, quote: int) -> list[Value]:
     """The leading scalars of a list or an object, unless it is a JSON Schema."""
     is_object, found = text[place] == ord("{"), []
     place = reach(_SPACE, text, place + 1)
@@ -122,7 +123,7 @@ def _members(text: bytes, place: int) -> list[Value]:
             if member[1] in _SCHEMA_WORDS:
                 return []
             place = member.end()
-        if value := _scalar(text, place, surely=bool(found) or is_object):
+        if value := _scalar(text, place, surely=text[place] == quote):
             found.append(value)
             place = value.end + (value.start > place and text[value.end] == text[place])
         if not (comma := _COMMA.match(text, reach(_LITERAL, text, place))):

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+import string
 
 from swapgate_core.redaction.kinds import Kind
 from swapgate_core.redaction.rules.checksums import luhn, verhoeff
-from swapgate_core.redaction.rules.cues import NONE, OTHER, VERSION, Cue, cue_before
+from swapgate_core.redaction.rules.cues import ID, NONE, OTHER, Cue, cue_before
 from swapgate_core.redaction.rules.level import Level
 from swapgate_core.redaction.scan import Rule, Scan, behind, pattern, reach
+from swapgate_core.redaction.view import QUOTE
 
 _NEXT = r"(?:(?:\)?[ ./-]?\(?| [/-] )\d)"
 _QUAD = r"\d{1,3}(?:\.\d{1,3}){3}"
@@ -25,16 +27,19 @@ _SHAPES = pattern(
       | (?P<aadhaar>[2-9]\d{{3}}[ -]\d{{4}}[ -]\d{{4}})
       | (?P<ssn>(?!000|666)\d{{3}}-(?!00)\d\d-(?!0000)\d{{4}})
       | (?P<american>(?:(?:00)?1[ .-]?)?
-            (?:\([2-9]\d\d\)[ -]?\d{{3}}[ .-]|[2-9]\d\d-\d{{3}}-|[2-9]\d\d\.\d{{3}}\.)\d{{4}})
+            (?:\([2-9]\d\d\)[ -]?\d{{3}}[ .-]|[2-9]\d\d-\d{{3}}-|[2-9]\d\d\.\d{{3}}\.)\d{{4}}
+            | (?<!\d\ )[2-9]\d\d\ [2-9]\d\d[ -]\d{{4}}(?!\ \d)
+            | \([1-9]\d\)\ ?\d{{4,5}}-\d{{4}})
       | (?P<indian>(?:(?:00)?91[ -]?|0)?[6-9]\d{{4}}[ -]?\d{{5}})
       | (?P<trunk>(?:\(0[1-9]\d{{0,3}}\)\ ?|0[1-9]\d{{0,3}}[ -])(?:\d{{3,4}}[ -]\d{{3,4}})
+            | 00[1-9]\d\d?\ [1-9]\d{{0,2}}(?:\ \d{{2,8}}){{1,4}}
             | 0[1-9]\d{{3}}\ \d{{6}} | 0[67](?:[ .]\d\d){{4}})
       | (?P<plain>\d{{7,19}})
     )(?![^\Wx]|x\D|-\w{{2}}(?<![a-z]{{2}})|\.\d)""",
     re.VERBOSE,
 )
 _ISSUERS = pattern(
-    r"4\d{15}|(?:5[0-8]|2[2-7]|6\d|35|8[12])\d{14}|3[47]\d{13}|3[0689]\d{12}|4\d{12}|(?:4\d|62)\d{17}"
+    r"4\d{15}|(?:5[0-8]|2[2-7]|6\d|35|8[12])\d{14}|3[47]\d{13}|3[0689]\d{12}|(?:4\d|62)\d{17}"
 )
 _DATE = pattern(
     r"(?:(?:19|20)\d\d([./-])[01]?\d\1[0-3]?\d|[0-3]?\d([./-])[0-3]?\d\2(?:19|20)\d\d)(?![.-]?\d)"
@@ -46,12 +51,22 @@ _LINE_LABEL = pattern(
     r"(?i)[ -]\(?(?:office|mobile|cell|fax|home|work)\)?[ ,;]*(?![ \w:])"
     r"| is my (?:new )?(?:phone|mobile|cell|number)"
 )
-_VERSION_BEFORE = pattern(r"(?:[=<>~!]= ?|[~^]|[a-z][_-]|\b[A-Z][A-Za-z]+/)\Z")
+_VERSION_WORDS = "|".join(word[::-1] for word in ("version", "release", "build", "firmware", "oid"))
+_VERSION_BEFORE = pattern(  # matched against reversed text
+    rf"=[=<>~]|[~^]|/[A-Za-z]+[A-Z]\b|(?i:[\s:='{QUOTE}]*(?:si )?(?:{_VERSION_WORDS}))"
+)
+_SMALL = pattern(r"(?!10\.|(\d)\.\1\.\1\.\1|8\.8\.|1\.2\.3\.4)[12]?\d(?:\.[12]?\d){3}")
+_NETWORK = pattern(r"(?i)(?:\b|_)ip|addr|host|dns|server|ping|client|connect|gateway|proxy|//$")
+_PORT = pattern(r":\d\d|/\d")
 _VERSION_AFTER = pattern(r"[+~]\w|-(?!\d+\.\d+\.\d+\.)\w|\.(?:dev|post|jar|tar|zip|Final)")
+_LOCAL = pattern(r"\d{3}-\d{4}")
+_SUM = pattern(r"[1-9]\d* [/-] \d+$|[1-9]\d{0,2}(?:\.?000)+$")
 _GROUP_END = pattern(r"\d(?= )")
 _SEPARATORS = b" ()+./-"
+_WORD_GOES_ON = frozenset(string.ascii_letters.encode() + b":")
 _NOT_HOSTS = (b"0.", b"127.", b"255.")
 _ID_MARKS = (b"-", b"_", b"#", b"/", b"$", *(sign.encode() for sign in "€£₹¥"))
+_ISLANDS = (b"247", b"290", b"683", b"690")  # whose numbers have four digits
 # Digits with the calling code, where all of a country's numbers are alike.
 _FULL_LENGTHS = {b"1": 11, b"7": 11, b"33": 11, b"34": 11, b"44": 12, b"91": 12}
 
@@ -69,30 +84,41 @@ class _Numbers:
         start = _first(text, start, end)
         if date := _DATE.match(text, start):
             return date.end()
+        self._run(scan, start, end)
+        if text[end] in _WORD_GOES_ON and (last := text.rfind(b" ", start, end)) > 0:
+            return last  # the last digits begin something else, such as an IPv6 address
+        return end
+
+    def _run(self, scan: Scan, start: int, end: int) -> None:
+        text = scan.text
         shape = _SHAPES.match(text, start)
         if shape and self._self_evident(scan, shape):
-            if shape.end() >= end and scan.hits and scan.hits[-1][1] >= end:
-                return end
-            cue = NONE
-        else:
-            cue = cue_before(scan, start)
-            if self._whole(scan, start, end, cue):
-                return end
+            start, cue = scan.hits[-1][1] if shape.lastgroup == "plus" else shape.end(), NONE
+            if start >= end:
+                return
+        elif self._whole(scan, start, end, cue := cue_before(scan, start)):
+            return
         if cue is NONE and text.endswith(_ID_MARKS, 0, start):
             cue = Cue(OTHER, True)
         place = max(start, scan.hits[-1][1] if scan.hits else 0)
         while (shape := _SHAPES.search(text, place, end + 4)) and shape.start() < end:
             place = self._shape(scan, shape, cue if shape.start() == start else NONE)
-        return end
 
     def _self_evident(self, scan: Scan, shape: re.Match[bytes]) -> bool:
         """Hide what needs no look at the words before it."""
         if shape.lastgroup == "plus":
             return _international(scan, *shape.span())
-        if shape.lastgroup == "fours" and _is_card(digits := shape[0].translate(None, _SEPARATORS)):
-            if not self._indian or not verhoeff(digits):
-                scan.hide(*shape.span(), Kind.CARD)
-                return True
+        if shape.lastgroup == "ip":
+            _ipv4(scan, *shape.span())
+            return True
+        digits = shape[0].translate(None, _SEPARATORS)
+        if (
+            shape.lastgroup == "fours"
+            and _is_card(digits)
+            and not (self._indian and verhoeff(digits))
+        ):
+            scan.hide(*shape.span(), Kind.CARD)
+            return True
         return False
 
     def _whole(self, scan: Scan, start: int, end: int, cue: Cue) -> bool:
@@ -105,8 +131,6 @@ class _Numbers:
         number = text[start:end].removesuffix(b".0")
         if _JOINED.match(text, end) and not _EXTENSION.match(text, end):
             return False
-        if (shape := _SHAPES.match(text, start)) and shape.lastgroup == "ip":
-            return False
         if kind := self._labelled(number, cue):
             _hide(scan, start, start + len(number), kind)
         return kind is not None
@@ -116,7 +140,8 @@ class _Numbers:
         size = len(digits)
         if cue.name == Kind.PHONE:
             plausible = size >= 9 and (digits != number or (size <= 11 and digits[:1] != b"1"))
-            fits = 7 <= size <= 15 and (cue.adjacent or plausible)
+            fits = 7 <= size <= 15 and (cue.adjacent or plausible or _LOCAL.fullmatch(number))
+            fits = fits and not _SUM.match(number)
             return Kind.PHONE if fits and not _is_card(digits) else None
         if cue.name == Kind.SSN:
             return Kind.SSN if size == 9 else None
@@ -139,8 +164,7 @@ class _Numbers:
         if name == "plus":
             return scan.hits[-1][1] if _international(scan, start, end) else start + 1
         if name == "ip":
-            if _is_host(scan.text, start, end, cue):
-                scan.hide(start, end, Kind.IP)
+            _ipv4(scan, start, end)
             return end
         number = shape[0]
         if name == "fours" and len(number) > 19 and not luhn(number.translate(None, _SEPARATORS)):
@@ -154,7 +178,7 @@ class _Numbers:
         digits = number.translate(None, _SEPARATORS)
         if shape == "fours" and _is_card(digits):
             return Kind.CARD
-        if cue.adjacent and cue.name in (OTHER, VERSION):
+        if (cue == (OTHER, True) and b"(" not in number) or (cue.name == ID and digits == number):
             return None
         if shape == "ssn":
             return Kind.SSN
@@ -200,14 +224,19 @@ def _years(number: bytes) -> bool:
     return bool(_YEARS.fullmatch(number))
 
 
-def _is_host(text: bytes, start: int, end: int, cue: Cue) -> bool:
-    """Not a version, and not an address that every machine has."""
-    return not (
-        text.startswith(_NOT_HOSTS, start)
-        or cue == (VERSION, True)
-        or _VERSION_AFTER.match(text, end)
-        or (text[start - 2 : start].isascii() and _VERSION_BEFORE.search(behind(text, start, 16)))
-    )
+def _ipv4(scan: Scan, start: int, end: int) -> None:
+    """Hide an address, but not a version, a section's number or one that every machine has."""
+    text = scan.text
+    if text.startswith(_NOT_HOSTS, start) or _VERSION_AFTER.match(text, end):
+        return
+    before = behind(text, start, 40)
+    if _VERSION_BEFORE.match(before[::-1]):
+        return
+    if _SMALL.fullmatch(text, start, end) and not (
+        _NETWORK.search(before) or _PORT.match(text, end)
+    ):
+        return
+    scan.hide(start, end, Kind.IP)
 
 
 def _international(scan: Scan, start: int, end: int) -> bool:
@@ -221,9 +250,13 @@ def _international(scan: Scan, start: int, end: int) -> bool:
         size = full if full in sizes else max((n for n in sizes if n <= 13), default=0)
         if full in sizes or len(digits) > 15:
             digits, end = digits[:size], sizes.get(size or 0, start)
-    if not (full - 1 if full else 8) <= len(digits) <= 15 or _DATE.match(text, start + 1):
+    if not (full - 1 if full else 7 if digits.startswith(_ISLANDS) else 8) <= len(
+        digits
+    ) <= 15 or _DATE.match(text, start + 1):
         return False
-    if _DECIMAL.fullmatch(text, start, end) and not (len(digits) == full and text[end - 11] == 46):
+    if _DECIMAL.fullmatch(text, start, end) and not (
+        len(digits) == full and text[end - 11] == ord(".")
+    ):
         return False  # but registries write +1.4155550123
     if text[end : end + 1].isdigit() or (text[start - 1 : start].isalnum() and not full):
         return False

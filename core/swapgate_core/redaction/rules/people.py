@@ -31,27 +31,33 @@ _PERSONS = (
 )
 _PERSON_KEY = rf"(?i:(?:{_PERSONS})(?:'?s)?[ _-]?name|(?:card|account)[ _-]?holder)|{_bytes('नाम')}"
 # Tools are named in lower case without spaces, and so cost nothing.
-_BARE_NAME = rf"\b(?i:name){ASSIGNS}[*\s]*{ANY_QUOTE}?(?:[A-Z\xc3-\xed]|[a-z]{{2,20}} [a-z])"
+_BARE_NAME = rf"\b(?i:name){ASSIGNS}[*\s\v]*{ANY_QUOTE}?(?:[A-Z\xc3-\xed]|[a-z]{{2,20}} [a-z])"
 _NAME_PHRASE = (
     r"\b(?i:(?:my|his|her|their|(?:customer|patient|father|mother|wife|husband)'s)"
     r"(?: full| first| last)? name(?: is|'s| was)|mera naam) "
     rf"|{_bytes('मेरा नाम')} |\b(?:Mrs?|Ms|Dr|Shri|Smt)\.? |\b[SDWC]/[Oo]:? "
 )
+_BEFORE_FULL_NAME = (
+    r"\b(?:I am |I'm |(?i:customer|patient|employee|applicant|passenger|guest|recipient|nominee)"
+    rf"{ANY_QUOTE}?: ?{ANY_QUOTE}?)"
+)
 _NAME_WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963\u0970-\u0dff]|['’-](?=[^\W\d_]{2}))+")
-_PARTICLES = frozenset("van von de der den da di del la le bin al".split())
-_NOT_NAMES = frozenset(
-    """and but or i im is was not the a an on in at from with of for to my so please here this that
-    what also spelled spelt wrong missing incorrect hai hain aur है हैं और क्या email phone mobile
-    address dob age date aadhaar pan""".split()
+_INITIAL = re.compile(r"[A-Z]\.")
+_PARTICLE = re.compile("van|von|de[rn]?|da|di|del|la|le|bin|al")
+_NOT_NAME = re.compile(
+    "and|but|or|i|i['’]?m|is|was|not|the|an?|on|in|at|from|with|of|for|to|my|so|please|here|this"
+    "|that|what|also|spelled|spelt|wrong|missing|incorrect|hain?|aur|है|हैं|और|क्या|e-?mail|phone"
+    "|mobile|address|dob|age|date|aadhaar|pan",
+    re.IGNORECASE,
 )
 _THING_BEFORE = pattern(
     rf"(?:function|json_schema|tool_choice|tool|product|item|company){ANY_QUOTE}\s*:\s*\{{[^{{}}]*\Z"
-    rf"|(?:role|type){ANY_QUOTE}\s*:\s*{ANY_QUOTE}(?:tool|function|tool_use){ANY_QUOTE}[^{{}}]*\Z"
-    rf"|(?:sku|price|tool_call_id){ANY_QUOTE}\s*:[^{{}}]*\Z|[A-Za-z] \Z|- \Z"
+    rf"|(?:role|type){ANY_QUOTE}\s*:\s*{ANY_QUOTE}(?:tool|function|tool_use|assistant){ANY_QUOTE}[^{{}}]*\Z"
+    rf"|(?:sku|price|tool_call_id){ANY_QUOTE}\s*:[^{{}}]*\Z"
 )
 _THING_AFTER = pattern(
     rf"[^{{}}\0]{{0,160}}?{ANY_QUOTE}(?:arguments|parameters|input|input_schema|schema|strict|sku"
-    rf"|price|quantity|qty|version|tool_call_id){ANY_QUOTE}\s*:"
+    rf"|price|quantity|qty|value|version|tool_call_id){ANY_QUOTE}\s*:"
 )
 _ADDRESS_KEY = (
     rf"(?i:addr(?:ess)?(?:es)?(?:[ _-]?(?:line)?[ _-]?\d)?|street|\bline_?[12])|{_bytes('पता')}"
@@ -67,7 +73,7 @@ _ADDRESS_LINE = pattern(
     rf"(?:(?![,;]? (?i:and|but|please|phone|mobile|e-?mail)\b|, ?\w+:|(?<=\w{{4}})\.\s|(?<=\d)\. "
     rf"| {_bytes('है')})[^\0\r\n\v<|;?!{QUOTE}]){{1,200}}"
 )
-_POSTAL = pattern(r"(?!0x|\$)(?!.*(?:@|://|[=(]\w*[)(\[]))(?=.*[A-Za-z\x80-\xf4]{2}).*\S[ ,].*")
+_POSTAL = pattern(r"(?!0x|\$)(?!.*(?:@|://|::|=|\w\())(?=.*[A-Za-z\x80-\xf4]{2}).*\S[ ,].*")
 _HOUSE = pattern(r"(?i)(?:(?:flat|house|plot|apt|h\.? ?no|no|#)[. ]*)?[a-z]?-?\d[\w/-]*,? \S+,? \S")
 _BIRTH = (
     r"(?:\b|_)(?i:d\.?o\.?b|date[ _-]?of[ _-]?birth|birth[ _-]?(?:date|day)|born)"
@@ -77,10 +83,14 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _BIRTH_DATE = pattern(
     rf"(?i)(?:[\s:=*.>(),'{QUOTE}-]|is|was|on|the|dd/mm/yyyy){{1,16}}"
-    rf"(\d{{1,4}}[ ./-]\d\d?[ ./-]\d{{1,4}}|\d{{8}}\b|{_DAY}(?: of)?[ -]?{_MONTH}(?:,?[ -]?\d{{2,4}})?"
-    rf"|{_MONTH} {_DAY}\b(?:,? \d{{4}})?|\d\d? [\x80-\xf4]{{6,24}} \d{{4}})"
+    r"(\d{1,4}[ ./-]\d\d?[ ./-]\d{1,4}|\d{8}\b"
+    rf"|{_DAY}(?: of)?[ -]?{_MONTH}(?:,?[ -]?\d{{2,4}})?"
+    rf"|{_MONTH} {_DAY}\b(?: ?,? \d{{4}})?|\d\d? [\x80-\xf4]{{6,24}} \d{{4}})"
 )
 _PERSON_KEY_END, _ADDRESS_KEY_END = pattern(_PERSON_KEY), pattern(_ADDRESS_KEY)
+_QUALIFIED = pattern("[A-Za-z] ")  # "File name"
+_TWO_WORDS = pattern(rf"{ANY_QUOTE}?[A-Z][a-z]+[ +][A-Z][a-z]")
+_FULL_NAME_START = pattern(_BEFORE_FULL_NAME)
 _NEXT_LINE = pattern(r"\r?[\n\v]?[ \t]*")
 
 
@@ -90,6 +100,7 @@ def rules(level: Level) -> list[Rule]:
     return [
         Rule(f"(?:{_PERSON_KEY}){ASSIGNS}", _person_field),
         Rule(_NAME_PHRASE, _name_phrase),
+        Rule(_BEFORE_FULL_NAME + "[A-Z][a-z]{1,20} [A-Z][a-z]", _full_name),
         Rule(_BARE_NAME, _bare_name),
         Rule(f"(?:{_ADDRESS_KEY}){ASSIGNS}", _address_field),
         Rule(_ADDRESS_PHRASE, _address_phrase),
@@ -103,12 +114,12 @@ def _name_at(text: bytes, start: int, *, any_case: bool) -> Value:
     place = end = 0
     for count in range(5):
         word = _NAME_WORD.match(line, place)
-        if not word or (word[0].lower() in _NOT_NAMES and not line.startswith(".", word.end())):
+        if not word or (_NOT_NAME.fullmatch(word[0]) and not _INITIAL.match(line, place)):
             break
         if count and line.startswith(":", word.end()):  # the next label
             break
         uncased = not word[0][0].islower() or (any_case and count < 2 and line[0].islower())
-        if not uncased and word[0] not in _PARTICLES:
+        if not uncased and not _PARTICLE.fullmatch(word[0]):
             break
         place = word.end()
         end = place if uncased else end
@@ -141,7 +152,14 @@ def _bare_name(scan: Scan, start: int, _: int) -> None:
     field = field_at(text, start + len("name"))
     if not field or len(field.words) > 1:
         return
-    if _THING_BEFORE.search(behind(text, start, 120)) or _THING_AFTER.match(text, field.value_at):
+    # Source code and settings name all sorts of things, mostly in one word.
+    in_code = not field.quoted and text[start] == ord("n") and field.separator != b">"
+    if in_code and (field.separator == b" = " or not _TWO_WORDS.match(text, field.value_at)):
+        return
+    before = behind(text, start, 120)
+    if field.quoted and (_THING_BEFORE.search(before) or _THING_AFTER.match(text, field.value_at)):
+        return
+    if _QUALIFIED.fullmatch(before[-2:]) or (in_code and before.endswith(b"- ")):
         return
     words = (spelled(text[start:end]).split() for start, end in literals(text, field) or ())
     if all(
@@ -153,6 +171,13 @@ def _bare_name(scan: Scan, start: int, _: int) -> None:
 def _name_phrase(scan: Scan, start: int, end: int) -> None:
     name = _name_at(scan.text, end, any_case=end - start > len("Shri. "))
     if name.end > name.start:
+        scan.hide(*name, Kind.NAME)
+
+
+def _full_name(scan: Scan, start: int, _: int) -> None:
+    """Weak cues, which count only before two capitalised words."""
+    name = _name_at(scan.text, reach(_FULL_NAME_START, scan.text, start), any_case=False)
+    if b" " in scan.text[name.start : name.end]:
         scan.hide(*name, Kind.NAME)
 
 
@@ -171,7 +196,8 @@ def _address_field(scan: Scan, start: int, _: int) -> None:
         line = _address_at(text, reach(_NEXT_LINE, text, field.value_at))
         marked = re.search(rb"\d|, [A-Z]|[\x80-\xf4]", text[line.start : line.end])
         values = [line] if marked and field.separator != b" = " else []
-    if any(_POSTAL.match(text[value.start : value.end][:200]) for value in values):
+    lines = (text[value.start : value.end][:200] for value in values)
+    if any(_POSTAL.match(line) or (line.istitle() and line.isalpha()) for line in lines):
         for value in values:
             scan.hide(*value, Kind.ADDRESS)
 
@@ -181,9 +207,9 @@ def _address_phrase(scan: Scan, start: int, end: int) -> None:
     line = _address_at(text, end)
     found = text[line.start : line.end]
     own = text[start : start + 1] in (b"a", b"A", b"\xe0") and re.search(rb"\d|, [A-Z]", found)
-    if (own or _HOUSE.match(found)) and _POSTAL.match(found):
-        if not _NOT_POSTAL.search(behind(text, start, 12)):
-            scan.hide(*line, Kind.ADDRESS)
+    postal = _POSTAL.match(found) and not _NOT_POSTAL.search(behind(text, start, 12))
+    if postal and (own or _HOUSE.match(found)):
+        scan.hide(*line, Kind.ADDRESS)
 
 
 def _birth_date(scan: Scan, _: int, end: int) -> None:

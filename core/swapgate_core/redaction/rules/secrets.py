@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from swapgate_core.redaction.kinds import Kind
 from swapgate_core.redaction.rules.labels import (
     ASSIGNS,
@@ -19,30 +21,40 @@ from swapgate_core.redaction.view import QUOTE
 
 _PASSWORD = "pass(?:words?|wd|wort|phrase|code)"
 _KEYS = (
-    rf"(?i:{_PASSWORD}|pwd|[_.-]pass|\bpass|secrets?|token|authorization|cookie|credentials?|\bauth"
+    rf"(?i:{_PASSWORD}|pwd|[_.-]pass|\bpass|secrets?|token|jwt|authorization|cookie|credentials?|\bauth"
     r"|_auth|cv[vc]2?|\botp|\bm?pin|[?&](?:key|sig|code)|signature|password_?(?:hash|confirmation)"
     r"|(?:api|access|secret|private|account|master|signing|encryption|subscription|license|auth)"
     r"[ _-]?keys?)"
 )
 _KEY = pattern(f"{_KEYS}(?={ASSIGNS})")
-_WEAK_KEYS = frozenset(b"token pass pwd auth credential credentials sig code signature".split())
+_WEAK_KEYS = frozenset(b"token jwt pass pwd auth credential credentials".split())
 """Words with harmless meanings too, under which only a value that looks random is hidden."""
 
 _STRONG_TOKENS = frozenset(b"access refresh auth api bearer session id secret bot security".split())
 _NOT_SECRET_TOKENS = frozenset(
-    b"page next continuation sync pagination cursor eos bos pad unk stop cancellation max".split()
+    b"page next continuation sync pagination cursor eos bos pad unk stop max per".split()
 )
 _CODES = frozenset(b"cvv cvc otp pin mpin".split())
 _SCHEME = pattern(r"(?i)(?:Bearer|Basic|Token|Digest|Negotiate|NTLM|ApiKey|Bot|AWS4-HMAC-SHA256) +")
-_WORD = pattern(rf"(?:[^\s\0&;,<`{QUOTE}]++|[&;,](?![\w.-]+=|[\s\0])|<(?!/))*+")
+_WORD = pattern(rf"(?:[^\s\0&;,<`{QUOTE}]++|[&;,](?![\w.-]{{1,40}}[=:]|[\s\0])|<(?!/))*+")
 _REST_OF_HEADER = pattern(rf"[^\0\r\n\v'`{QUOTE}]*")
-_LINE_END = pattern(rf"[ \t]*(?:[\0\r\n\v&;<#{QUOTE}]|\w+=)")
+_LINE_END = pattern(rf"\.(?:\s|\0)|[ \t]*(?:[\0\r\n\v&;<#{QUOTE}]|\w+=)")
 _CODE = pattern(
-    r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]+(?:[._][A-Za-z_]+\d?)+|[(\[{|>*&!$:-][\W_a-z]*|\{.*"
+    r"""[A-Za-z_][\w.]*+(?:\(.*|\[(?:[\w\[\].]*+(?:['(].*)?))  # a call or a subscript
+    | [A-Za-z_]++(?:\.[A-Za-z_]++\d?)+           # an attribute
+    | \$?[(\[{].* | [|>*&$:-][\W_a-z]* | ![01]\b.* | (?:null|true|false|None)\b.* | 0x\w{1,8}""",
+    re.VERBOSE,
 )
+_TYPE = pattern(
+    r"[A-Z]\w*(?:Str|Bytes|Type|Key|Auth|Credentials?|(?:Client|Access)(?:Secret|Token))"
+)
+_VARIABLE = pattern(r"[A-Za-z_]+")
+_COOKIES = pattern(r"[\w.-]+=")
 _VERSION = pattern(r"[~^<>=]* ?\d+\.[\dx]+\.[\dx].*|[~^]\d.*")
 _RANDOM = pattern(r"(?=\D*\d)(?![/.~])\S{6,}|[A-Za-z+/=_-]{24,}")
+_OPAQUE = pattern(r"(?=.{8})(?!same-origin)[A-Za-z]+[_-][\w-]+")
 _UNUSUAL = pattern(r"[\d!@#$%^&*+]")
+_GLANCE = 256  # a word is judged by its start, and read to its end only to be hidden
 _TRAILING = b".,;:)]}'"
 
 
@@ -51,6 +63,7 @@ def rules(_: Level) -> list[Rule]:
         Rule(_KEYS + ASSIGNS, _field),
         Rule(rf"--(?i:(?:[a-z]{{1,12}}-)?(?:{_PASSWORD}|token|secret|api-key)) +", _phrase),
         Rule(rf"(?i:(?:{_PASSWORD}|api key|secret key|token) (?:is|was|to):? )", _phrase),
+        Rule(r"(?i:password) [A-Za-z][\w@!#$*]{4,16}\d", _after_password),
         Rule(r"\b(?i:cv[vc]2?|otp|m?pin)(?: is| was)? \d{3}", _short_code),
         Rule(r" (?:-u|--user) ['\"\xf5]?[\w.@-]{1,64}:", _login),
     ]
@@ -62,32 +75,34 @@ def _hide(scan: Scan, value: Value) -> None:
         scan.hide(start, value.end, secret_kind(scan.text[start : value.end]))
 
 
-def _field(scan: Scan, start: int, _: int) -> int | None:
+def _field(scan: Scan, start: int, _: int) -> None:
     text = scan.text
     field = field_at(text, reach(_KEY, text, start))
-    if not field or not field.words:
-        return None
-    values = literals(text, field)
-    bare = values is None
-    for value in [_bare(text, field)] if values is None else values:
-        found = text[value.start : value.end]
-        if _is_secret(text, field, found) and not (bare and _is_prose_or_code(text, field, value)):
-            _hide(scan, value)
-    return None
+    if not field or not field.words or text.endswith(b"://", 0, field.start):  # a URL's login
+        return
+    if (values := literals(text, field)) is not None:
+        for value in values:
+            if _is_secret(text, field, text[value.start : value.end]):
+                _hide(scan, value)
+        return
+    value = _bare(text, field, _GLANCE)
+    if _is_secret(text, field, text[value.start : value.end]) and not _is_prose_or_code(
+        text, field, value
+    ):
+        _hide(scan, _bare(text, field, len(text)))
 
 
-def _word(text: bytes, start: int) -> Value:
-    """A long word is cut, so that one made of keys and separators is not read again and again."""
-    end = reach(_WORD, text[start : start + 4096])
-    return Value(start, start + len(text[start : start + end].rstrip(_TRAILING)))
+def _word(text: bytes, start: int, limit: int = _GLANCE, of: re.Pattern[bytes] = _WORD) -> Value:
+    match = of.match(text, start, start + limit)
+    return Value(start, start + len(match[0].rstrip(_TRAILING) if match else b""))
 
 
-def _bare(text: bytes, field: Field) -> Value:
+def _bare(text: bytes, field: Field, limit: int) -> Value:
     start = field.value_at
     scheme = _SCHEME.match(text, start)
     if field.words[-1] == b"cookie" or (scheme and scheme[0].startswith((b"Digest", b"AWS4"))):
-        return Value(start, start + reach(_REST_OF_HEADER, text[start : start + 8192]))
-    return _word(text, scheme.end() if scheme else start)
+        return _word(text, start, limit, _REST_OF_HEADER)
+    return _word(text, scheme.end() if scheme else start, limit)
 
 
 def _is_secret(text: bytes, field: Field, value: bytes) -> bool:
@@ -97,14 +112,15 @@ def _is_secret(text: bytes, field: Field, value: bytes) -> bool:
     if noun in _CODES:
         return value.isdigit() and 3 <= len(value) <= 8
     if noun == b"cookie":
-        return b"=" in value.replace(b" =", b"") or bool(_RANDOM.fullmatch(value))
-    if noun in (b"sig", b"code", b"signature") or (noun == b"key" and not qualifier):
-        in_query = text[field.start - 1] in b"?&"
+        return bool(_COOKIES.match(value) or (field.quoted and _RANDOM.fullmatch(value)))
+    in_query = text[field.start - 1] in b"?&"
+    if noun in (b"sig", b"code", b"signature") or (in_query and field.words == [b"key"]):
         return in_query and len(value) >= 16 and bool(_RANDOM.fullmatch(value))
     if noun == b"token" and qualifier in _NOT_SECRET_TOKENS:
         return False
     if noun in _WEAK_KEYS and not (noun == b"token" and qualifier in _STRONG_TOKENS):
-        return bool(_RANDOM.fullmatch(value, reach(_SCHEME, value)))
+        opaque = field.quoted and _OPAQUE.fullmatch(value)
+        return bool(opaque or _RANDOM.fullmatch(value, reach(_SCHEME, value)))
     return True
 
 
@@ -115,10 +131,15 @@ def _is_prose_or_code(text: bytes, field: Field, value: Value) -> bool:
     constant = text[field.start : field.value_at].isupper() and field.separator == b"="
     if _CODE.fullmatch(found) and not (constant and b"(" not in found and found[:1].isalpha()):
         return True
-    if not found.isalpha() or value.start > field.value_at:
+    if len(found) < 3 or (field.separator == b": " and _TYPE.fullmatch(found)):
+        return True
+    if not _VARIABLE.fullmatch(found) or (value.start > field.value_at and len(found) > 11):
         return False
-    is_variable = found.lower() in (field.words[-1], b"".join(field.words), b"self")
-    return is_variable or field.separator == b" = " or not _LINE_END.match(text, value.end)
+    if found.lower().replace(b"_", b"") in (field.words[-1], b"".join(field.words), b"self"):
+        return True
+    if field.separator == b"=" and text[value.end] == ord(" "):
+        return False
+    return field.separator == b" = " or not _LINE_END.match(text, value.end)
 
 
 def _phrase(scan: Scan, start: int, end: int) -> None:
@@ -131,7 +152,11 @@ def _phrase(scan: Scan, start: int, end: int) -> None:
     found = text[value.start : value.end]
     is_flag = text[start] == ord("-") and found.isalpha() and _LINE_END.match(text, value.end)
     if len(found) >= 4 and not _CODE.fullmatch(found) and (_UNUSUAL.search(found) or is_flag):
-        _hide(scan, value)
+        _hide(scan, _word(text, end, len(text)))
+
+
+def _after_password(scan: Scan, start: int, _: int) -> None:
+    _phrase(scan, start, start + len("password "))
 
 
 def _short_code(scan: Scan, _: int, end: int) -> None:
@@ -143,4 +168,4 @@ def _short_code(scan: Scan, _: int, end: int) -> None:
 def _login(scan: Scan, _: int, end: int) -> None:
     value = _word(scan.text, end)
     if not scan.text[value.start : value.end].isdigit():  # docker run -u 1000:1000
-        _hide(scan, value)
+        _hide(scan, _word(scan.text, end, len(scan.text)))

@@ -7,17 +7,19 @@ from swapgate_core.redaction.rules.level import Level
 from swapgate_core.redaction.scan import Rule, Scan, pattern, reach
 from swapgate_core.redaction.view import QUOTE
 
-_PREFIXES = (
-    "sk-|pk-lf-|xai-|pplx-|gsk_|hf_|r8_|nvapi-|fw_|csk-|tvly-|pcsk_|lsv2_",  # models and tooling
-    "[sr]k_|whsec_|rzp_(?:live|test)_|sq0(?:atp|csp)-|shp(?:at|ca|pa|ss)_",  # payments
-    "gh[pousr]_|github_pat_|gl(?:pat|ptt|rt|dt)-|npm_|pypi-|dckr_pat_|ATATT|lin_api_",  # code
-    r"xox[abeprs]-|xapp-|xkeysib-|ntn_|SG\.|PMAK-|sntry[su]_",  # messaging and work tools
-    r"AIza|ya29\.|GOCSPX-|do[opr]_v1_|hv[sb]\.|dp\.(?:pt|st)\.|sbp_|sb_secret_|glsa_",  # clouds
-    "AGE-SECRET-KEY-",
+_BEFORE_ALPHANUMERICS = (
+    "xai-|pplx-|gsk_|hf_|r8_|fw_|csk-|gh[pousr]_|npm_|lin_api_|ntn_|secret_|whsec_|sbp_"
+    "|(?:[sr]k|rzp)_(?:live|test|prod)_|shp(?:at|ca|pa|ss)_|do[opr]_v1_|lsv2_(?:pt|sk)_"
+    "|sk_[A-Za-z0-9]{10}"
+)
+_BEFORE_BASE64 = (
+    "sk-|pk-lf-|nvapi-|tvly-|pcsk_|sq0(?:atp|csp)-|github_pat_|gl(?:pat|ptt|rt|dt)-|pypi-Ag"
+    r"|dckr_pat_|ATATT|xox[abeprs]-|xapp-|xkeysib-|SG\.|PMAK-|sntry[su]_|AIza|ya29\.|GOCSPX-"
+    r"|hv[sb]\.|dp\.(?:pt|st)\.|sb_secret_|glsa_|AGE-SECRET-KEY-"
 )
 _KEY = (
-    rf"\b(?:(?:{'|'.join(_PREFIXES)})[\w-]{{16,}}|A[KS]IA[A-Z0-9]{{16}}\b"
-    r"|(?:SK|key-|dapi)[0-9a-f]{32}\b)"
+    rf"\b(?:(?:{_BEFORE_ALPHANUMERICS})[A-Za-z0-9]{{14}}\w*|(?:{_BEFORE_BASE64})[\w-]{{16,}}"
+    r"|A[KS]IA[A-Z0-9]{16}\b|(?:SK|key-|dapi)[0-9a-f]{32}\b)"
 )
 _WHOLE_KEY = pattern(rf"{_KEY}(?:\.[\w-]{{20,}})*=*|\d{{8,10}}:AA[\w-]{{33}}")
 _RANDOM = pattern(r"[A-Za-z0-9]{12}|\d[A-Za-z]+\d|[A-Z][a-z]*[A-Z][a-z]*\d|\d{8}")
@@ -25,6 +27,7 @@ _WORDS = pattern(
     r"[a-z]+\d?(?:[_-](?:[a-z]{1,15}\d{0,3}|\d{1,4}))+|[a-z]+[_-](?:[A-Z]+[_-])+[A-Z]+"
 )
 _JWT = pattern(r"eyJ[\w-]{7,}+=*(?:\.[\w-]*+=*\.[\w-]*+(?:\.[\w-]++\.[\w-]++)?|\.eyJ[\w-]++)")
+_DIGESTS = (b"sha256=", b"sha256-", b"sha512-")
 _SEGMENT = pattern(r"[\w-]*")
 _PEM_LABEL = "[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
 _PEM_REST = pattern(rf"(?:[^\0{QUOTE}-]++|-(?!----)){{1,400}}+-----END {_PEM_LABEL}")
@@ -34,6 +37,7 @@ _PEM_LINE = pattern(
 )
 _WEBHOOKS = r"hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/|telegram\.org/bot"
 _WEBHOOK_PATH = pattern(r"\d+:[\w-]{30,}|[\w/-]{20,}")
+_NOT_A_WORD = pattern(r"\d|[A-Za-z]{20}")
 _BEARER = pattern(r"[\w.~+/-]+=*")
 
 
@@ -59,7 +63,8 @@ def secret_kind(value: bytes) -> Kind:
 def _key(scan: Scan, start: int, _: int) -> int:
     end = reach(_WHOLE_KEY, scan.text, start)
     key = scan.text[start:end]
-    if _RANDOM.search(key) and not _WORDS.fullmatch(key):
+    in_digest = scan.text.endswith(_DIGESTS, 0, start)
+    if _RANDOM.search(key) and not _WORDS.fullmatch(key) and not in_digest:
         scan.hide(start, end, Kind.API_KEY)
     return end
 
@@ -88,6 +93,6 @@ def _webhook(scan: Scan, _: int, end: int) -> None:
 def _bearer(scan: Scan, start: int, _: int) -> int:
     start += len("Bearer ")
     token = scan.text[start : reach(_BEARER, scan.text, start)].rstrip(b".")
-    if token.translate(None, b"0123456789") != token or secret_kind(token) != Kind.SECRET:
+    if _NOT_A_WORD.search(token):
         scan.hide(start, start + len(token), secret_kind(token))
     return start + len(token)

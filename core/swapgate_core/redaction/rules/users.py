@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from swapgate_core.redaction.kinds import Kind
-from swapgate_core.redaction.rules.labels import ANY_QUOTE, field_at, literals
+from swapgate_core.redaction.rules.labels import ANY_QUOTE, NEXT_IS_VALUE, field_at, literals
 from swapgate_core.redaction.rules.level import Level
 from swapgate_core.redaction.scan import Rule, Scan, pattern, reach
 
@@ -14,7 +14,7 @@ _KEY, _KEY_ANYWHERE = pattern(_KEYS), pattern(f"(?i:{_ANYWHERE})")
 
 
 def rules(_: Level) -> list[Rule]:
-    return [Rule(rf"{_KEYS}{ANY_QUOTE}(?: ?:|,\s*{ANY_QUOTE}value)", _field)]
+    return [Rule(rf"{_KEYS}(?:{ANY_QUOTE} ?:|{NEXT_IS_VALUE})", _field)]
 
 
 def _field(scan: Scan, start: int, _: int) -> None:
