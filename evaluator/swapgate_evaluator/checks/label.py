@@ -29,7 +29,9 @@ class Label(Check):
     in_sentence: bool = Field(False, description="Whether other words may stand around it.")
 
     def can_judge(self, case: Case) -> bool:
-        return bool(self.labels or recorded_text(case).strip())
+        """Where production strayed into a sentence, there is no label to repeat."""
+        expected = label_in(recorded_text(case), self.place)
+        return not is_wording(expected) if expected else bool(self.labels)
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         expected = label_in(recorded_text(case), self.place)

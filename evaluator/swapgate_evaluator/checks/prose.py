@@ -8,7 +8,6 @@ from typing import Literal
 
 from pydantic import Field
 
-from swapgate_core.config.base import Share
 from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks.base import Check, Fault, quoted, recorded_text
 from swapgate_evaluator.checks.reading.words import figures, fold, request_text, stem
@@ -21,7 +20,9 @@ _LIST_NUMBER = re.compile(r"^[ \t#*]*\d{1,3}[.)]\s", re.MULTILINE)
 
 class Coverage(Check):
     check: Literal["coverage"] = "coverage"
-    min: Share = Field(description="The share of the case's `key_terms` to be mentioned.")
+    min: float = Field(
+        gt=0, le=1, description="The share of the case's `key_terms` to be mentioned."
+    )
 
     def can_judge(self, case: Case) -> bool:
         return bool(case.key_terms)
@@ -29,8 +30,8 @@ class Coverage(Check):
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         text, total = fold(answer.output), len(case.key_terms)
         missing = [term for term in case.key_terms if stem(fold(term)) not in text]
-        found, needed = total - len(missing), math.floor(round(self.min * total, 6))
-        if found >= needed:
+        found, needed = total - len(missing), max(math.floor(round(self.min * total, 6)), 1)
+        if found >= needed or not total:
             return None
         reason = f"mentions {found} of {total} key terms and needs {needed}"
         return Fault(f"{reason}; it lacks {quoted(missing, 5)}", broken=False)

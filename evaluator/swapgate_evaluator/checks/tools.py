@@ -100,11 +100,15 @@ class ToolCalls(Check):
         def same(ours: Call, theirs: Call) -> bool:
             return ours.name == theirs.name and not difference(ours, theirs)
 
-        if not (left := unmatched(expected, made, same)):
+        if not (left := next(unmatched(expected, made, same), None)):
             return None
-        rivals = [call for call in made if call.name == left[0].name]
-        spare = unmatched(rivals, expected, lambda theirs, ours: same(ours, theirs))[0]
-        return Fault(f"calls {spare.name} with {difference(left[0], spare)}", broken=False)
+        rivals = [call for call in made if call.name == left.name]
+        spare = next(
+            unmatched(rivals, expected, lambda theirs, ours: same(ours, theirs)), rivals[0]
+        )
+        return Fault(
+            f"calls {spare.name} with {difference(left, spare) or 'other arguments'}", broken=False
+        )
 
     def claim(self) -> str:
         arguments = " with the same arguments" if self.arguments else ""

@@ -22,12 +22,13 @@ from swapgate_evaluator.draft.sample import Tally, allocate
 from swapgate_evaluator.draft.survey import take_stock
 from swapgate_evaluator.draft.template import draft_template
 from swapgate_evaluator.suite.files import refuse_to_overwrite, write_draft
-from swapgate_evaluator.suite.model import SuiteFile, Traffic
+from swapgate_evaluator.suite.model import ClusterEntry, SuiteFile, Traffic
 
 _LESSONS = 100
 """Answers of a template to learn from, however few of them become cases."""
 
 _ALL_LESSONS = 3000
+_MOST_CASES = 100_000
 
 
 def build_suite(
@@ -48,6 +49,11 @@ def build_suite(
             raise _nothing_to_draft(tally, filtered=bool(since or where))
         template_of = {key: clusterer.clusters[key].template for key in tally.calls}
         quotas = allocate(tally, template_of, size)
+        if quotas.total() > _MOST_CASES:
+            raise SuiteError(
+                f"A suite may hold {_MOST_CASES:,} cases, not {quotas.total():,}",
+                "Give a number to --cases, or narrow the traffic with --since or --where.",
+            )
         chosen = {key: [e for _, e in tally.ranked(key)[:quota]] for key, quota in quotas.items()}
         wanted = _with_lessons(tally, chosen, template_of)
         progress("Reading the sample", 0, None)
@@ -60,7 +66,7 @@ def build_suite(
             by_template[template_of[key]].append(_case(events[event_id], clusterer.clusters[key]))
     shares = {key: count / tally.total for key, count in tally.calls.items()}
     in_suite = {event_id for ids in chosen.values() for event_id in ids}
-    clusters = []
+    clusters: list[ClusterEntry] = []
     for done, cases in enumerate(by_template.values()):
         progress("Drafting rubrics", done, len(by_template))
         clusters += draft_template(cases, in_suite, clusterer.clusters, shares)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
+from typing import Any
 
 from swapgate_core.chat import Tool
 from swapgate_core.event import TraceEvent
@@ -41,7 +42,7 @@ def with_decision(case: Case, event: TraceEvent) -> Case:
 
 
 def _declared(call: Call) -> Tool:
-    properties = {
+    properties: dict[str, Any] = {
         # Hosts refuse an array without `items`.
         name: {"type": json_type(value)} | ({"items": {}} if isinstance(value, list) else {})
         for name, value in (call.arguments or {}).items()

@@ -36,7 +36,7 @@ def draft_checks(cases: Sequence[Case], allow: list[Liberty]) -> list[Check]:
     """The checks that these cases' recorded answers support, and that nearly all of them pass."""
     texts = [case for case in cases if is_kind(case.recorded, "text")]
     checks: list[Check] = []
-    if any(case.request.tools for case in cases):
+    if any(case.request.tools or (case.recorded and case.recorded.tool_calls) for case in cases):
         checks += [ToolCalls(), ValidCalls()]
     if any(case.denied for case in cases):
         checks.append(NotCalled())

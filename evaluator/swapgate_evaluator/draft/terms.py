@@ -35,6 +35,8 @@ def key_terms(cases: Sequence[Case]) -> dict[str, list[str]]:
 
 def _candidates(case: Case, count: Counter[str], stock: set[str]) -> tuple[list[str], int]:
     """The stems that could be key terms, and how many of them to take."""
+    if count.total() <= _FEWEST_TERMS:
+        return list(count), _FEWEST_TERMS
     asked, answered = request_text(case.request), recorded_text(case)
     given = set(map(stem, words(asked)))
     terms = [term for term in count if len(term) > 2 or not term.isascii()]
@@ -48,5 +50,14 @@ def _candidates(case: Case, count: Counter[str], stock: set[str]) -> tuple[list[
         return terms, _MOST_TERMS
     # In a short answer the rarest words are mostly its phrasing, so a term needs more to show.
     named = set(map(stem, words(" ".join(_NAME_OR_NUMBER.findall(answered)))))
-    meant = [t for t in terms if count[t] > 1 or t in given or t in named or t in stock]
+    meant = [
+        term
+        for term in count
+        if term in named or (_is_long(term) and (count[term] > 1 or term in given or term in stock))
+    ]
     return meant, max(len(terms) // _WORDS_PER_TERM, _FEWEST_TERMS)
+
+
+def _is_long(term: str) -> bool:
+    """In most languages the shortest words are grammar."""
+    return len(term) > 3 or not term.isascii()

@@ -16,7 +16,7 @@ from swapgate_core.files import read_text, write_atomic
 from swapgate_evaluator.suite.layout import render
 from swapgate_evaluator.suite.model import FORMAT_VERSION, SuiteFile
 from swapgate_evaluator.suite.notes import GENERATED, find_notes
-from swapgate_evaluator.suite.yaml_reader import describe_mistakes, read_yaml
+from swapgate_evaluator.suite.yaml_reader import MAX_BYTES, describe_mistakes, read_yaml
 
 _SEAL = f"{GENERATED} Drafting again replaces this file only while it is exactly as drafted: "
 
@@ -50,6 +50,8 @@ def write_draft(path: Path, suite: SuiteFile) -> None:
     """Save a new draft, sealed so that a later one can tell whether anybody touched it."""
     refuse_to_overwrite(path)
     text = render(suite, {})
+    if len(text.encode()) > MAX_BYTES - 2**16:  # with room for the seal and an approval
+        raise SuiteError(f"The suite would exceed {MAX_BYTES >> 20} MiB", "Ask for fewer --cases.")
     replace_text(path, f"{_seal(text)}\n{text}")
 
 

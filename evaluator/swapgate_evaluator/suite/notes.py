@@ -21,7 +21,7 @@ def find_notes(text: str) -> dict[str | None, list[str]]:
     waiting: list[str] = []
     events: Any = yaml.parse(text, yaml.CBaseLoader)
     for event in events:
-        if not isinstance(event, yaml.ScalarEvent | yaml.StreamEndEvent):
+        if type(event) not in (yaml.ScalarEvent, yaml.StreamEndEvent):
             continue
         # Between two scalars there is only punctuation, so any # there starts a comment.
         gap = text[position : event.start_mark.index].split("\n")

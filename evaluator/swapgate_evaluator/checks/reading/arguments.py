@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import Any
 
@@ -74,19 +75,24 @@ def _same_text(expected: str, given: str, asked: str) -> bool:
     shorter, longer = sorted((words(expected), words(given)), key=len)
     if 2 * len(shorter) < len(longer) and "," not in expected + given:
         return False
-    said = set(words(asked))
+    said = _words(asked)
     return all(any(_same_word(word, other, said) for other in longer) for word in shorter)
 
 
-def _same_word(first: str, second: str, said: set[str]) -> bool:
+def _same_word(first: str, second: str, said: frozenset[str]) -> bool:
     """A plural is the same word, and so is an abbreviation, unless the request used it as is."""
     short, long = sorted((first, second), key=len)
     abbreviates = len(short) > 1 and short.isalpha() and long.startswith(short)
     return long in (short, f"{short}s") or (abbreviates and short not in said)
 
 
+@functools.lru_cache(maxsize=16)  # the request is asked about for every argument
+def _words(text: str) -> frozenset[str]:
+    return frozenset(words(text))
+
+
 def _stems(text: str) -> set[str]:
-    return set(map(stem, words(text)))
+    return set(map(stem, _words(text)))
 
 
 def _part(schema: Any, key: str) -> dict[str, Any]:

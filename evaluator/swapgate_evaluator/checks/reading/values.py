@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, TypeVar
 
@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 PHRASE_WORDS = 4
 """Text with more words than this is somebody's wording, which no two models share."""
 
+_LONGEST_CHAIN = 50
 _AMOUNT = re.compile(
     r"[$€£¥₹]?\s?([-+]?(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d+)?)\s?(%|[^\W\d]+(?: [^\W\d]+)?)?"
 )
@@ -63,12 +64,12 @@ def same_items(expected: list[Any], given: list[Any], same: Callable[[Any, Any],
     if all(map(same, expected, given)):
         return True
     ordered = all(isinstance(item, int | float) for item in expected)
-    return not ordered and not unmatched(expected, given, same)
+    return not ordered and not any(True for _ in unmatched(expected, given, same))
 
 
 def unmatched(
     expected: Sequence[Item], given: Sequence[Item], same: Callable[[Item, Item], bool]
-) -> list[Item]:
+) -> Iterator[Item]:
     """The expected items left over when as many as possible get a given item of their own.
 
     `same` is loose, so the first fit may take another item's only partner: a taken partner is
@@ -80,9 +81,11 @@ def unmatched(
         for index in sorted(range(len(given)), key=owners.__contains__):
             if index not in tried and same(item, given[index]):
                 tried.add(index)
-                if index not in owners or (len(tried) < 50 and place(owners[index], tried)):
+                if index not in owners or (
+                    len(tried) < _LONGEST_CHAIN and place(owners[index], tried)
+                ):
                     owners[index] = item
                     return True
         return False
 
-    return [item for item in expected if not place(item, set())]
+    return (item for item in expected if not place(item, set()))
