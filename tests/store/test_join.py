@@ -1,0 +1,81 @@
+"""Log records meet their span in any order, however far apart."""
+
+import itertools
+import json
+from datetime import timedelta
+
+import pytest
+
+from swapgate_core.store.sealing import seal
+from swapgate_daemon import join
+from swapgate_daemon.batch import Batch, Origin
+from swapgate_daemon.dialects import read_record
+from swapgate_daemon.pipeline import Pipeline
+from tests.support.project import TELEMETRY
+from tests.support.stores import files_holding, rows
+
+EVENTS = TELEMETRY / "otel-openai-v2-events"
+SPAN = (EVENTS / "pii.traces.json").read_text()
+CONTENT = "select messages, output, tool_calls, incomplete from traces"
+
+
+def records():
+    """The capture's log records, one to a request."""
+    for line in (EVENTS / "pii.logs.json").read_text().splitlines():
+        for scope in json.loads(line)["resourceLogs"][0]["scopeLogs"]:
+            for record in scope["logRecords"]:
+                yield json.dumps({"resourceLogs": [{"scopeLogs": [{"logRecords": [record]}]}]})
+
+
+def send(pipeline, *requests):
+    for request in requests:
+        batch = Batch("otel")
+        read_record(request.encode(), Origin("test"), batch)
+        pipeline.submit(batch).result()
+
+
+@pytest.fixture
+def joined(config):
+    together = config.model_copy(update={"data_dir": config.data_dir / "together"})
+    with Pipeline(together) as pipeline:
+        send(pipeline, *records(), SPAN)
+    (row,) = rows(together, CONTENT)
+    assert "<EMAIL_" in row[0]
+    return row
+
+
+@pytest.fixture(autouse=True)
+def one_key(project, monkeypatch):
+    monkeypatch.setenv("SWAPGATE_REDACTION_KEY", "k" * 32)
+
+
+@pytest.mark.parametrize(("place", "sealed"), list(itertools.product([0, 2], [False, True])))
+def test_order_restarts_seals_and_resends_change_nothing(config, joined, place, sealed):
+    requests = list(records())[::-1]
+    requests.insert(place, SPAN)
+    for some in (requests[:1], requests[1:3], requests):
+        with Pipeline(config) as pipeline:
+            send(pipeline, *some)
+            if sealed:
+                pipeline.call(seal)
+    assert rows(config, CONTENT) == [joined]
+
+
+def test_records_wait_redacted_and_a_bare_span_is_stored(project, config):
+    with Pipeline(config) as pipeline:
+        send(pipeline, *records(), (EVENTS / "plain.traces.json").read_text())
+    cases = json.loads((EVENTS / "expected.json").read_text())["cases"]
+    for value in next(case["pii"] for case in cases if case["name"] == "pii"):
+        assert files_holding(project.data, value) == []
+    assert rows(config, "select incomplete from traces") == [("no content",)]
+
+
+def test_records_whose_span_never_comes_end_in_the_rejects(config, monkeypatch):
+    with Pipeline(config) as pipeline:
+        send(pipeline, *records())
+    monkeypatch.setattr(join, "LONGEST_WAIT", timedelta(0))
+    with Pipeline(config):
+        pass
+    assert rows(config, "select reason, count(*) from rejects group by 1") == [
+        ("its span never came", len(list(records())))
+    ]
