@@ -45,7 +45,7 @@ DEFAULT = [
     "from «IP 203.0.113.7»:443 to «IP 10.0.0.1»-«IP 10.0.0.9», via «IP 8.8.8.8».",
     "2026-03-14 «IP 198.51.100.4» «IP 198.51.100.5» GET //«IP 192.168.1.20»/x",
     "ip=«IP 5.9.1.2»",
-    "[«IP 2001:db8::8a2e:370:7334»]:80 «IP fe80::1%eth0» «IP ::ffff:192.0.2.1» «IP 2001:db8::1»: up",
+    "[«IP 2001:db8::8a2e:370:7334»]:80 «IP fe80::1%eth0» «IP ::ffff:192.0.2.1» «IP 2001:db8::1»:",
     *(f"use «API_KEY {prefix}{RANDOM}»." for prefix in PREFIXES.split()),
     "«API_KEY AKIAIOSFODNN7EXAMPLE»",
     f"token=«SECRET {RANDOM * 200}» ok",

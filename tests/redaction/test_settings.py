@@ -58,7 +58,9 @@ def test_a_word_file_may_have_a_bom_and_blank_lines(project):
     assert kinds(custom(word_files={"WHO": path}).text("ana lima, Bo, Bob")) == "<WHO>, <WHO>, Bob"
 
 
-def test_bad_settings_are_named():
+def test_bad_settings_are_named(project):
+    with pytest.raises(UsageError, match="is empty"):
+        custom(word_files={"WHO": project.write("empty.txt", "\n")})
     with pytest.raises(UsageError, match=r"redaction\.patterns\.ID"):
         custom(patterns={"ID": "(?<=a)b"})
     with pytest.raises(UsageError, match="letters and underscores"):

@@ -73,11 +73,14 @@ class Custom:
 
 def _lines(path: Path) -> list[str]:
     try:
-        return read_text(path).splitlines()
+        text = read_text(path)
     except OSError as error:
         raise UsageError(
             f"Cannot read the word list {path}: {error.strerror}", "Check redaction.word_files."
         ) from error
+    if not text.strip():  # as a failed export leaves it
+        raise UsageError(f"The word list {path} is empty", "Fill it, or take it out of the config.")
+    return text.splitlines()
 
 
 def _is_kept(text: bytes, start: int, end: int) -> bool:
