@@ -20,7 +20,7 @@ from swapgate_evaluator.replay.endpoint import Endpoint
 from swapgate_evaluator.replay.failures import Failure, failure_in
 from swapgate_evaluator.replay.halt import Halt, HaltedError
 from swapgate_evaluator.replay.prices import Usage
-from swapgate_evaluator.replay.quote import FIRST_CAP, LEAST_CAP, Quote, most_input_tokens
+from swapgate_evaluator.replay.quote import LEAST_CAP, Quote, most_input_tokens
 from swapgate_evaluator.replay.reply import Reply, not_made
 from swapgate_evaluator.replay.transport import BrokenError, UnreachableError
 
@@ -46,6 +46,7 @@ class Call:
         self._budget = budget
         self._halt = halt
         self._retries = settings.retries
+        self._own_timeout = timeout_s is not None
         self._timeout_s = timeout_s or settings.timeout_s
         self._limit_usd = float("inf") if limit_usd is None else limit_usd
         capped = budget.cap_usd is not None or limit_usd is not None
@@ -53,7 +54,7 @@ class Call:
         self._price = None if price is None or price.free else price
         """Set only if the spend has to be bounded."""
         self._longest = settings.max_output_tokens
-        self._our_cap = min(FIRST_CAP, self._longest)
+        self._raised_cap = 0
         self._cost_usd: float | None = None
         self._began_at = self._sent_at = time.monotonic()
         self._faults = self._rate_limits = 0
@@ -77,7 +78,8 @@ class Call:
         async with endpoint.pace.slot():
             lessons, api = adapter.lessons, adapter.api
             request, own_cap = adapter.prepare(self._request)
-            wanted = own_cap or (self._our_cap if self._price or api.needs_cap else None)
+            our_cap = min(max(endpoint.first_cap, self._raised_cap), self._longest)
+            wanted = own_cap or (our_cap if self._price or api.needs_cap else None)
             quote = Quote(self._price, request, wanted, endpoint.dearest_usd)
             allowed_usd = self._limit_usd - (self._cost_usd or 0)
             if quote.least_usd > allowed_usd:
@@ -103,7 +105,7 @@ class Call:
                 adapter.notes.add("set an output cap of our own; no answer that it cut is scored")
             return outcome
         if cap == wanted:
-            return self._raise_cap()
+            return self._raise_cap(our_cap)
         if hold.usd >= allowed_usd:
             return self._over_limit()
         raise self._budget.exhausted(quote.worst_usd)
@@ -168,7 +170,7 @@ class Call:
         """Stop the run, give the call up, or wait until it can be tried again."""
         endpoint, kind = self._endpoint, failure.kind
         untried = endpoint.answered_at is None
-        if kind in ("key", "quota") or (kind == "address" and untried):
+        if kind in ("key", "quota") or (kind in ("forbidden", "address") and untried):
             raise endpoint.give_up(failure)
         if kind == "refused":
             return Reply(error=failure.message)
@@ -180,7 +182,7 @@ class Call:
         self._waited_s += wait_s
         retries = min(self._retries, 1) if kind == "unreachable" and untried else self._retries
         if (
-            kind not in ("timeout", "address")
+            kind not in ("timeout", "forbidden", "address")
             and self._faults <= retries
             and self._rate_limits < _RATE_LIMIT_TRIES
             and self._waited_s <= _LONGEST_WAIT_S
@@ -192,28 +194,24 @@ class Call:
         if kind == "unreachable" or wait_s > _LONGEST_WAIT_S:
             raise endpoint.give_up(failure)
         endpoint.lost(self._began_at, failure)
-        return Reply(
-            status="timeout" if kind == "timeout" else "error",
-            error=failure.message,
-            transient=True,
-        )
+        if kind == "timeout":  # missing a task's own limit is an outcome, and is not re-rolled
+            return Reply(status="timeout", error=failure.message, transient=not self._own_timeout)
+        return Reply(error=failure.message, transient=True)
 
     def _lower_cap(self, failure: Failure, cap: int | None) -> bool:
         """Our cap must not be why a request is refused."""
         if not (cap and cap > LEAST_CAP and asks_for_fewer_tokens(failure.detail)):
             return False
-        self._our_cap = self._longest = max(cap // 2, LEAST_CAP)
+        self._longest = max(cap // 2, LEAST_CAP)
+        self._endpoint.first_cap = min(self._endpoint.first_cap, self._longest)
         return True
 
-    def _raise_cap(self) -> Reply | None:
-        if self._our_cap < self._longest:
-            self._our_cap = min(self._our_cap * 4, self._longest)
+    def _raise_cap(self, cap: int) -> Reply | None:
+        if cap < self._longest:
+            self._raised_cap = cap * 4
             return None
-        return Reply(
-            status="withheld",
-            error=f"Cut off at our cap of {self._longest} tokens (replay.max_output_tokens)",
-            transient=True,
-        )
+        error = f"Cut off at our cap of {cap} tokens (replay.max_output_tokens)"
+        return Reply(status="withheld", error=error)
 
     def _over_limit(self) -> Reply:
         error = f"The answer does not fit in its limit of ${self._limit_usd:g}"

@@ -35,6 +35,7 @@ class Finished(msgspec.Struct, tag="call", omit_defaults=True):
     call: str  # a digest of its key, model and request
     reply: Reply
     adaptations: list[str] = []
+    terms: str = ""  # a digest of the settings that an answer was withheld under
 
 
 class Checkpoint:

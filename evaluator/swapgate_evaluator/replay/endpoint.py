@@ -12,6 +12,7 @@ from swapgate_evaluator.replay.failures import Failure
 from swapgate_evaluator.replay.halt import Halt, HaltedError
 from swapgate_evaluator.replay.models import Model
 from swapgate_evaluator.replay.pace import Pace
+from swapgate_evaluator.replay.quote import FIRST_CAP
 from swapgate_evaluator.replay.transport import Transport
 
 _DEAD_AFTER_CALLS = 5
@@ -29,6 +30,7 @@ class Endpoint:
         self.served: set[str] = set()
         self.dearest_usd = 0.0
         """The largest bill that broke its worst case, as when a server ignores the cap."""
+        self.first_cap = FIRST_CAP
         self.answered_at: float | None = None
         self._halt = halt
         self._clean = clean
@@ -67,6 +69,7 @@ class Endpoint:
         key = f"Check {model.key_env}" if model.key else "Set api_key_env under [models] for it"
         problem, remedy = {
             "key": ("refused the key" if model.key else "wants a key", key),
+            "forbidden": ("is not open to this caller", key),
             "quota": ("is out of quota or credit", "Add some"),
             "address": ("is not served there", f"Check the model's name and {model.base_url}"),
             "unreachable": ("cannot be reached", f"Check that {model.base_url} is up"),

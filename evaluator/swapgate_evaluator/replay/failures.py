@@ -11,11 +11,12 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from swapgate_core.chat.shape import as_text
+from swapgate_core.chat.values import as_text
 from swapgate_evaluator.replay.transport import Response
 
 Kind = Literal[
-    "key",  # these four concern the endpoint as a whole
+    "key",  # these five concern the endpoint as a whole
+    "forbidden",
     "quota",
     "address",
     "unreachable",
@@ -26,8 +27,8 @@ Kind = Literal[
 ]
 
 _QUOTA = re.compile(
-    r"insufficient_quota|credit.balance|(usage|spend)_limit_exceeded|billing_hard_limit",
-    re.IGNORECASE,
+    r"insufficient_quota|credit.balance.(exhausted|is too low)|(usage|spend)_limit_exceeded"
+    r"|billing_hard_limit"
 )
 _BAD_KEY = re.compile(
     r"invalid.api.key|api.key.(not.valid|invalid)|incorrect api key", re.IGNORECASE
@@ -54,6 +55,8 @@ def failure_in(response: Response, reply: Any) -> Failure | None:
             return None
         code = error.get("code") if isinstance(error, dict) else None
         status = int(str(code)) if re.fullmatch(r"[45]\d\d", str(code)) else status
+    if isinstance(error, dict):
+        error = {name: value for name, value in error.items() if value is not None}
     detail = as_text(error or response.body[:_LONGEST_TEXT].decode(errors="replace"))
     detail = detail[:_LONGEST_TEXT]
     said = error.get("message") if isinstance(error, dict) else None
@@ -87,7 +90,7 @@ def _kind(status: int, detail: str, wait_s: float | None) -> Kind:
     if _QUOTA.search(detail) or (status == 402 and wait_s is None):
         return "quota"
     if status == 403 and not _MODERATED.search(detail):
-        return "key"
+        return "forbidden"
     if 300 <= status < 400 or status in (404, 405, 407) or _NO_MODEL.search(detail):
         return "address"
     if status in (402, 429, 529):

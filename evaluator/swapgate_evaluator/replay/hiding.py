@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from swapgate_core.redaction.kinds import PSEUDONYM
 from swapgate_evaluator.case import Answer, Case, Request
+from swapgate_evaluator.catalog.task import Task
 from swapgate_evaluator.replay.standins import kind_of, stand_ins_for
 from swapgate_evaluator.replay.text import Edit, edit_answer
 
@@ -37,9 +38,10 @@ def hide_fairly(
     A value that the case holds as a pseudonym becomes that pseudonym, and one that it holds in
     the clear stays. Any other is new, and gets the first mask that leaves the checks unmoved.
     """
-    checks = case.checks if case else ()
     given = _all_text(request)
-    expected = _all_text([case.recorded, case.rubric, checks] if case else [])
+    keywords = case.keywords if isinstance(case, Task) else ()
+    wanted = _all_text([case.checks if case else (), keywords])
+    expected = _all_text([case.recorded, case.rubric, wanted] if case else [])
     held = f"{given}\n{expected}"
     as_pseudonyms, folded = _pseudonyms(held), held.casefold()
     in_the_clear = _pseudonyms(redact(held)) - as_pseudonyms
@@ -53,31 +55,40 @@ def hide_fairly(
 
         return edit_answer(answer, lambda text: _replace(text, redact(text), choose))
 
-    def faults(judged: Answer) -> list[bool | None]:
-        found = (check.fault(judged, case) for check in checks if case)
-        return [fault and fault.broken for fault in found]
-
-    def passes(judged: Answer) -> bool:
-        return all(fault is None for fault in faults(judged))
-
-    def with_keyword(value: str, pseudonym: str) -> str:
-        wanted = _all_text(checks).casefold()
-        shared = difflib.SequenceMatcher(None, value.casefold(), wanted, False).find_longest_match()
-        return f"{pseudonym} {value[shared.a : shared.a + shared.size]}"
-
-    plain = masked(lambda value, pseudonym: value)
-    hidden = masked(lambda value, pseudonym: pseudonym)
-    if not keyed and not passes(plain):
-        unasked = [p for p in _in_order(expected) if p not in given]
-        if unasked and passes(masked(_in_turn(unasked))):
+    truth = _misses(case, masked(lambda value, pseudonym: value))
+    if truth and not keyed:
+        unasked = [pseudonym for pseudonym in _in_order(expected) if pseudonym not in given]
+        if unasked and not _misses(case, masked(_in_turn(unasked))):
             return _NO_KEY
-    truth = faults(plain)
-    if faults(hidden) == truth:
-        return hidden
-    for mask in (lambda value, pseudonym: next(stand_ins_for(pseudonym)), with_keyword):
-        if faults(disguised := masked(mask)) == truth:
+    masks: list[Mask] = [
+        lambda value, pseudonym: pseudonym,
+        lambda value, pseudonym: next(stand_ins_for(pseudonym)),
+        lambda value, pseudonym: "*" * len(value),
+        lambda value, pseudonym: f"{pseudonym} {_shared(value, wanted)}",
+    ]
+    for disguised in map(masked, masks):
+        if _misses(case, disguised) == truth:
             return disguised
-    return hidden if not passes(plain) and not passes(hidden) else _UNFAIR
+    hidden = masked(masks[0])
+    return hidden if truth and _misses(case, hidden) else _UNFAIR
+
+
+def _misses(case: Case | None, answer: Answer) -> set[object]:
+    """Which of the case's demands the answer does not meet, and how badly."""
+    if case is None:
+        return set()
+    faults = enumerate(check.fault(answer, case) for check in case.checks)
+    missed: set[object] = {(place, fault.broken) for place, fault in faults if fault}
+    if isinstance(case, Task):
+        missed.update(case.missing_keywords(answer), [None] if case.shortfall(answer) else [])
+    return missed
+
+
+def _shared(value: str, wanted: str) -> str:
+    """The longest part of a value that the case spells out, such as a domain."""
+    matcher = difflib.SequenceMatcher(None, value.lower(), wanted.lower(), autojunk=False)
+    start, _, size = matcher.find_longest_match()
+    return value[start : start + size]
 
 
 def _in_turn(expected: list[str]) -> Mask:

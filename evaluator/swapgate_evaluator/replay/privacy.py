@@ -35,6 +35,8 @@ class Privacy:
     def __init__(self, config: Config) -> None:
         self._settings = config.redaction
         self._key = existing_key(config)
+        self.keyed = self._key is not None
+        """Whether pseudonyms can match the store's. If not, they are made under a passing key."""
         self._secrets: list[str] = []
         if config.redaction.model_fields_set - {"profile"}:
             self.load()  # a fault in the user's own rules must show before anything is paid for
@@ -81,7 +83,7 @@ class Privacy:
         answer = edit_answer(reply.answer, self._keyless)
         if edit_answer(answer, self.text) == answer:
             return replace(reply, answer=answer)
-        hidden = hide_fairly(answer, request, case, self.text, keyed=self._key is not None)
+        hidden = hide_fairly(answer, request, case, self.text, keyed=self.keyed)
         if isinstance(hidden, str):
             return replace(reply, status="withheld", answer=None, error=hidden)
         return replace(reply, answer=hidden)

@@ -41,6 +41,8 @@ class Session:
         self._endpoints: dict[Model, Endpoint] = {}
         self._cases = {id(case.request): case for case in suite.cases}
         self._unpriced = False
+        allowed = config.redaction.allow, config.redaction.allow_patterns, config.redaction.profile
+        self._terms = digest(config.replay.max_output_tokens, self.privacy.keyed, allowed)
 
     @property
     def stopped(self) -> str | None:
@@ -136,7 +138,7 @@ class Session:
                 reply = replace(reply, answer=edit_answer(reply.answer, stand_ins.restore))
             if reply.status != "not-made":
                 reply = self.privacy.reply(reply, request, case or self._cases.get(id(request)))
-            self._checkpoint.record(Finished(call, reply, sorted(endpoint.adapter.notes)))
+            self._store(call, reply, sorted(endpoint.adapter.notes))
         if reply.served_model:
             endpoint.served.add(reply.served_model)
         return self._counted(reply)
@@ -167,16 +169,23 @@ class Session:
         if reply.cost_usd is None and worst_usd:
             reply = replace(reply, cost_usd=worst_usd)
         reply = self.privacy.reply(reply, case.request if case else None, case)
-        self._checkpoint.record(Finished(call, reply))
+        self._store(call, reply, [])
         return self._counted(reply)
 
     async def close(self) -> None:
         for endpoint in self._endpoints.values():
             await endpoint.transport.close()
 
+    def _store(self, call: str, reply: Reply, adaptations: list[str]) -> None:
+        terms = self._terms if reply.status == "withheld" else ""
+        self._checkpoint.record(Finished(call, reply, adaptations, terms))
+
     def _stored(self, call: str) -> Finished | None:
+        """A withheld answer was never judged, so it is asked for again if that could now help."""
         stored = self._checkpoint.finished.get(call)
-        return None if stored is None or stored.reply.transient else stored
+        if stored is None or stored.reply.transient or stored.terms not in ("", self._terms):
+            return None
+        return stored
 
     def _counted(self, reply: Reply) -> Reply:
         self._unpriced |= reply.answer is not None and reply.cost_usd is None

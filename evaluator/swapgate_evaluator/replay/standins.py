@@ -20,7 +20,7 @@ _NOT_SPELLING = re.compile(r"[\W_]+")
 # Group 1 is a letter or digit that is not part of an escape.
 _CHARACTER = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nrt]|%(?:2[0B89bd]|40|3[Aa])|([^\W_])")
 _GAP = re.compile(r"(?:[^\w\n,;\"]|_|\\u\w{4}|%\w\w){0,3}")
-_DIALLING = re.compile(r"(?:(?:\+|%2[Bb]|\\u002[Bb]|\b00)?1[^\w\n,;\"(]?|\+)?\(?$")
+_DIALLING = re.compile(r"(?:(?:\+|%2[Bb]|\\u002[Bb]|\b00|(?<!\d))1[^\w\n,;\"(]?|\+)?\(?$")
 _DATE_FORMS = (
     "{0.day} {0:%B %Y}",
     "{0:%B} {0.day}, {0.year}",

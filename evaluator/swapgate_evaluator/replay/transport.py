@@ -46,7 +46,7 @@ class Transport:
             raise UsageError(f"The URL of {model.label} is not valid: {error}") from error
         self._proxy = _proxy_for(self._base)
         self._routes: dict[Api, tuple[httpx2.URL, httpx2.Headers]] = {}
-        self._idle: list[httpx2.AsyncHTTPTransport] = []
+        self._idle = [self._new_pool()]
 
     async def post(self, api: Api, body: bytes) -> Response:
         if api not in self._routes:
@@ -85,7 +85,14 @@ class Transport:
         return httpx2.URL(model.base_url + api.path + query), httpx2.Headers(headers)
 
     def _new_pool(self) -> httpx2.AsyncHTTPTransport:
-        return httpx2.AsyncHTTPTransport(_tls(self._base.scheme == "https"), proxy=self._proxy)
+        tls = _tls(self._base.scheme == "https")
+        try:
+            return httpx2.AsyncHTTPTransport(tls, proxy=self._proxy)
+        except (ValueError, ImportError, httpx2.InvalidURL):  # which would quote its password
+            raise UsageError(
+                f"The proxy for {self._base.host} cannot be used",
+                "Set HTTPS_PROXY to an http:// or https:// URL, or list the host in NO_PROXY.",
+            ) from None
 
 
 def basic_token(login: str) -> str:

@@ -1,0 +1,179 @@
+"""The cap holds, by the server's books."""
+
+import asyncio
+import json
+
+import pytest
+
+from swapgate_core.errors import UsageError
+from swapgate_evaluator.case import Answer, Request
+from swapgate_evaluator.replay import Reply
+from tests.support.faults import broken_connection, completion, error, faulty_server
+from tests.support.replay import (
+    DOLLAR_A_THOUSAND,
+    ask,
+    case_of,
+    gate,
+    in_session,
+    settings_for,
+    verdicts,
+    write_catalog,
+    written,
+)
+
+DOLLAR_A_MILLION = {"input_price": 1, "output_price": 1}
+
+
+def needing(tokens):
+    """A model whose answer takes so many tokens, and is cut off by a lower cap."""
+
+    async def behave(call):
+        await asyncio.sleep(0.01)
+        if call.cap and call.cap < tokens:
+            return completion("o", finish="length", tokens=(10, call.cap))
+        return completion(tokens=(10, tokens))
+
+    return behave
+
+
+@pytest.mark.parametrize(
+    "behave",
+    [needing(4000), needing(3000), needing(10_000), lambda call: completion(tokens=(9000, 9000))],
+    ids=["near-the-cap", "below-it", "above-it", "ignoring-it"],
+)
+def test_the_cap_holds_at_concurrency_64(behave):
+    write_catalog(300)
+    with faulty_server(behave) as server:
+        replay = {"concurrency": 64}
+        receipt = gate(settings_for(server.url, DOLLAR_A_MILLION, budget_usd=0.5, replay=replay))
+    billed = (server.input_tokens + server.output_tokens) / 1e6
+    assert 0.48 < billed <= 0.5
+    assert receipt.spend_usd == pytest.approx(billed)
+    assert (receipt.verdict, receipt.budget_usd) == ("inconclusive", 0.5)
+    assert "--budget" in receipt.stopped
+    assert set(verdicts(receipt)) == {"pass", "unscored"}
+
+
+def test_a_stopped_run_is_a_random_sample_of_pairs():
+    write_catalog(200)
+    with faulty_server(needing(1000)) as server:
+        receipt = gate(settings_for(server.url, DOLLAR_A_MILLION, budget_usd=0.1))
+    sides = [{case.baseline.verdict, case.candidate.verdict} for case in receipt.cases]
+    paired = [place for place, both in enumerate(sides) if both == {"pass"}]
+    assert len(paired) >= 40
+    assert min(paired) < 100 < max(paired)
+
+
+def test_worst_cases_that_exceed_the_budget_only_slow_a_cheap_run():
+    write_catalog(20)
+    with faulty_server() as server:
+        receipt = gate(settings_for(server.url, DOLLAR_A_THOUSAND, budget_usd=1))
+    assert (receipt.verdict, receipt.stopped) == ("pass", None)
+    assert receipt.spend_usd == pytest.approx(40 * 0.015)
+
+
+def test_judge_calls_count():
+    write_catalog(5)
+    with faulty_server(lambda call: "PASS: fine" if call.model == "old" else "ok") as server:
+        judge = {"name": "llm", "model": "old"}
+        receipt = gate(settings_for(server.url, DOLLAR_A_MILLION, budget_usd=5, judge=judge))
+    assert len(server.calls) > 10
+    assert receipt.spend_usd == pytest.approx(len(server.calls) * 15e-6)
+
+
+def test_an_unknown_price_refuses_to_start_unless_there_is_no_budget():
+    write_catalog(2)
+    with faulty_server() as server:
+        with pytest.raises(UsageError, match=r'input_price .* \[models."old"\]'):
+            gate(settings_for(server.url, budget_usd=5))
+        assert not server.calls
+        assert gate(settings_for(server.url)).spend_usd is None
+    assert not any(call.cap for call in server.calls)
+
+
+def test_an_explicit_zero_runs_on_no_money():
+    write_catalog(2)
+    with faulty_server() as server:
+        free = {"input_price": 0, "output_price": 0}
+        receipt = gate(settings_for(server.url, free, budget_usd=0))
+    assert (receipt.verdict, receipt.spend_usd) == ("pass", 0)
+
+
+def test_an_answer_that_our_cap_cuts_off_is_never_scored():
+    with faulty_server(needing(10**6)) as server:
+        config = settings_for(server.url, DOLLAR_A_MILLION, budget_usd=5)
+        reply, _ = ask(config)
+        ask(config, resume=True)
+        assert [call.cap for call in server.calls] == [4096, 16_384, 32_768]
+        roomy = settings_for(server.url, DOLLAR_A_MILLION, replay={"max_output_tokens": 2 * 10**6})
+        assert ask(roomy, resume=True)[0].status == "success"
+    assert (reply.status, reply.made, reply.answer) == ("withheld", False, None)
+
+
+def test_an_answer_that_the_recorded_cap_cuts_off_is_the_models_own():
+    case = case_of(Request([{"role": "user", "content": "Hi"}], params={"max_tokens": 20}))
+    with faulty_server(needing(100)) as server:
+        reply, _ = ask(settings_for(server.url, DOLLAR_A_MILLION, budget_usd=5), case)
+    assert (reply.answer.finish_reason, len(server.calls)) == ("length", 1)
+
+
+def test_our_cap_is_lowered_once_for_a_server_that_refuses_it():
+    too_large = error(400, "max_tokens is too large. This model supports at most 2048.")
+    write_catalog(10)
+    with faulty_server(lambda call: too_large if call.cap > 2048 else "ok") as server:
+        assert gate(settings_for(server.url, DOLLAR_A_MILLION, budget_usd=5)).verdict == "pass"
+    assert len(server.calls) == 22
+
+
+@pytest.mark.parametrize(
+    ("first", "least_usd"),
+    [(broken_connection(), 4096e-6), (completion("x" * 1000, tokens=None), 1000e-6)],
+)
+def test_a_call_without_a_bill_is_charged_its_worst(first, least_usd):
+    with faulty_server(lambda call: "ok" if call.attempt else first) as server:
+        reply, _ = ask(settings_for(server.url, DOLLAR_A_MILLION, budget_usd=5))
+    assert reply.cost_usd > least_usd
+
+
+@pytest.mark.parametrize(
+    ("limit", "status"), [(0.1, "over-budget"), (0.5, "over-budget"), (2, "success")]
+)
+def test_a_call_keeps_to_its_own_limit(limit, status):
+    with faulty_server(needing(1000)) as server:
+        reply, _ = ask(settings_for(server.url, DOLLAR_A_THOUSAND), limit_usd=limit)
+    assert reply.status == status
+    assert (server.input_tokens + server.output_tokens) / 1000 <= limit
+
+
+def test_outside_work_is_reserved_redacted_and_checkpointed():
+    done = []
+
+    async def agent():
+        done.append(1)
+        return Reply(answer=Answer("Mail jo@corp.io"), cost_usd=0.25)
+
+    async def work(session, model):
+        replies = [await session.pay(key, 0.7, agent) for key in "abc"]
+        return [reply.status for reply in replies], session.spend_usd, session.remaining_usd
+
+    config = settings_for("http://127.0.0.1:1", DOLLAR_A_MILLION, budget_usd=1)
+    for resume in (False, True):
+        outcome = in_session(config, work, resume=resume)
+        assert outcome == (["success", "success", "not-made"], 0.5, 0.5)
+    assert len(done) == 2
+    assert "jo@corp.io" not in written()
+
+
+def test_a_dry_run_estimates_and_calls_nothing(project):
+    write_catalog(100)
+    with faulty_server() as server:
+        models = ["--baseline", f"gpt-4o@{server.url}", "--candidate", f"gpt-4o-mini@{server.url}"]
+        command = ["compare", "--suite", "tasks.yaml", *models, "--dry-run"]
+        estimate = json.loads(project.run(*command, "--json").stdout)
+        assert "stop early at the budget of $0.1" in project.run(*command, "--budget", ".1").stdout
+    old, new = estimate["lines"]
+    assert old["calls"] == 100
+    assert old["cost_usd"] == pytest.approx(old["input_tokens"] * 2.5e-6 + 100 * 500 * 10e-6)
+    assert estimate["cost_usd"] == pytest.approx(old["cost_usd"] + new["cost_usd"])
+    assert not server.calls
+    assert not project.data.exists()

@@ -1,0 +1,183 @@
+"""Stand-ins on the way out; keys and personal data hidden on the way back."""
+
+import json
+import re
+from urllib.parse import quote
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from swapgate_core.chat import tool_call
+from swapgate_core.config import load_config
+from swapgate_core.redaction import PSEUDONYM, Redactor, pseudonym_key
+from swapgate_core.redaction.kinds import KINDS
+from swapgate_evaluator.case import Answer
+from swapgate_evaluator.checks import find_faults
+from swapgate_evaluator.checks.text import Contains, Length, Regex
+from swapgate_evaluator.replay.standins import StandIns
+from tests.support.faults import completion, error, faulty_server
+from tests.support.replay import ask, case_of, gate, settings_for, write_catalog, written
+
+KEY = "tok9f8e7d6c5b4a39281706"
+ADDRESS, OTHER = "priya.n@corp.io", "sam.k@firm.org"
+
+
+def pseudonym(kind, number=1):
+    return f"<{kind}_{number:016x}>"
+
+
+def shown(text):
+    stand_ins = StandIns(case_of(text).request)
+    return stand_ins, stand_ins.request.messages[0]["content"]
+
+
+def digits(text):
+    return re.sub(r"\D", "", text)
+
+
+def answered(case, output, **message):
+    with faulty_server(lambda call: completion(output, **message)) as server:
+        return ask(settings_for(server.url), case)[0]
+
+
+@given(st.lists(st.tuples(st.sampled_from([*KINDS, "STAFF_ID"]), st.integers(0, 2**60))))
+def test_stand_ins_swap_back(chosen):
+    text = " and ".join(pseudonym(*each) for each in chosen)
+    stand_ins, seen = shown(text)
+    assert not PSEUDONYM.search(seen)
+    assert stand_ins.restore(seen) == text
+
+
+@pytest.mark.parametrize("kind", ["IP", "NAME", "PHONE"])
+def test_stand_ins_never_clash_even_past_the_end_of_their_range(kind):
+    text = ", ".join(pseudonym(kind, number) for number in range(900))
+    stand_ins, seen = shown(text)
+    assert len(set(seen.split(", "))) == 900
+    assert stand_ins.restore(seen) == text
+
+
+def test_a_stand_in_is_stable_unless_the_request_already_holds_it():
+    usual = shown(pseudonym("IP"))[1]
+    assert shown(f"{pseudonym('EMAIL')} {pseudonym('IP')}")[1].endswith(f" {usual}")
+    stand_ins, seen = shown(f"{usual} {pseudonym('IP')}")
+    assert stand_ins.restore(seen) == f"{usual} {pseudonym('IP')}"
+
+
+@pytest.mark.parametrize("kind", ["PHONE", "CARD", "IBAN", "AADHAAR", "PAN", "GSTIN", "EMAIL"])
+def test_a_stand_in_is_well_formed_enough_to_be_detected(kind):
+    redactor = Redactor(load_config(redaction={"profile": "bharat"}).redaction, b"k")
+    for number in range(20):
+        assert PSEUDONYM.fullmatch(redactor.text(shown(pseudonym(kind, number))[1]))[1] == kind
+
+
+@pytest.mark.parametrize(
+    ("kind", "reformat", "expected"),
+    [
+        ("PHONE", lambda v: f"Call +{digits(v)}.", "Call {}."),
+        ("PHONE", lambda v: f"Call ({v[3:6]}) {v[7:]}", "Call {}"),
+        ("PHONE", lambda v: f"Call +1 ({v[3:6]}) {v[7:]}", "Call {}"),
+        ("PHONE", lambda v: f"Sam ({v[3:].replace('-', '.')})", "Sam ({})"),
+        ("PHONE", lambda v: f"Line 21 {v[3:]}", "Line 21 {}"),
+        ("PHONE", lambda v: f'{{"to": {digits(v)}}}', '{{"to": "{}"}}'),
+        ("PHONE", lambda v: f'{{"to": "a, {digits(v)}, b"}}', '{{"to": "a, {}, b"}}'),
+        ("CARD", lambda v: v.replace(" ", "-"), "{}"),
+        ("CARD", lambda v: f"カード{digits(v)}です", "カード{}です"),
+        ("EMAIL", lambda v: f"**{v.upper()}**", "**{}**"),
+        ("EMAIL", lambda v: f"/find?q={quote(v)}", "/find?q={}"),
+        ("EMAIL", lambda v: "To:\\n" + v.replace("@", "\\u0040"), "To:\\n{}"),
+        ("IBAN", lambda v: " ".join(re.findall(".{1,4}", v)).lower(), "{}"),
+    ],
+)
+def test_a_reformatted_stand_in_swaps_back(kind, reformat, expected):
+    stand_ins, seen = shown(pseudonym(kind))
+    assert stand_ins.restore(reformat(seen)) == expected.format(pseudonym(kind))
+
+
+@pytest.mark.parametrize("kind", ["PHONE", "CARD", "IP", "EMAIL"])
+def test_a_different_value_does_not_swap_back(kind):
+    stand_ins, seen = shown(pseudonym(kind))
+    for other in (seen + "7", "7" + seen.removeprefix("+1 ")):
+        assert stand_ins.restore(other) == other
+
+
+def test_the_model_sees_stand_ins_and_the_judge_sees_pseudonyms():
+    def behave(call):
+        return completion(call.prompt, tool_calls=[tool_call("c", "f", {"to": call.prompt})])
+
+    with faulty_server(behave) as server:
+        answer = ask(settings_for(server.url), case_of(pseudonym("EMAIL")))[0].answer
+    assert re.fullmatch(r"\w+@example\.com", server.calls[0].prompt)
+    assert answer.output == pseudonym("EMAIL")
+    assert json.loads(answer.tool_calls[0]["function"]["arguments"]) == {"to": pseudonym("EMAIL")}
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [
+        error(401, f"Incorrect API key provided: {KEY[:7]}***{KEY[-4:]}"),
+        error(400, f"Bad header 'Bearer {KEY}' from {ADDRESS}"),
+        error(400, f"Bad key {KEY[:12]}..."),
+        completion(
+            f"ok {KEY} {ADDRESS}", model=KEY, tool_calls=[tool_call("c", "f", [KEY, OTHER])]
+        ),
+    ],
+)
+def test_nothing_that_a_server_echoes_is_written(monkeypatch, echo):
+    monkeypatch.setenv("KEY", KEY)
+    write_catalog(2)
+    with faulty_server(lambda call: echo) as server:
+        gate(settings_for(server.url, {"api_key_env": "KEY"}))
+    assert server.calls[0].headers["authorization"] == f"Bearer {KEY}"
+    assert not [secret for secret in (KEY[:7], ADDRESS, OTHER) if secret in written()]
+
+
+def test_a_value_that_production_also_said_gets_the_same_pseudonym():
+    config = load_config()
+    recorded = Redactor(config.redaction, pseudonym_key(config)).text(ADDRESS)
+    case = case_of(checks=[Contains(text=recorded)])
+    assert answered(case, f"Write to {ADDRESS}").answer.output == f"Write to {recorded}"
+
+
+def test_without_the_stores_key_such_a_value_is_not_called_wrong(project):
+    case = case_of(checks=[Contains(text=pseudonym("EMAIL"))])
+    reply = answered(case, f"Write to {ADDRESS}")
+    assert (reply.made, reply.answer) == (False, None)
+    assert "SWAPGATE_REDACTION_KEY" in reply.error
+    assert not (project.data / "keys" / "pseudonym.key").exists()
+
+
+def test_values_that_the_case_holds_stay_while_new_ones_beside_them_go():
+    case = case_of("Call +1 415 867 5309", recorded=Answer(f"Mail {ADDRESS}"))
+    arguments = {"phone": 4158675309, "to": ADDRESS, "cc": OTHER, "card": 4111111111111111}
+    reply = answered(case, f"+14158675309, {OTHER}", tool_calls=[tool_call("c", "f", arguments)])
+    assert re.fullmatch(r"\+14158675309, <EMAIL_\w+>", reply.answer.output)
+    judged = json.loads(reply.answer.tool_calls[0]["function"]["arguments"])
+    assert (judged["phone"], judged["to"]) == (4158675309, ADDRESS)
+    assert [PSEUDONYM.fullmatch(judged[name])[1] for name in ("cc", "card")] == ["EMAIL", "CARD"]
+
+
+@pytest.mark.parametrize(
+    "check", [Regex(pattern=r"^\S+@\S+$"), Length(max=16), Contains(text="@corp.io")]
+)
+def test_hiding_a_new_value_does_not_fail_a_right_answer(check):
+    case = case_of(checks=[check])
+    assert not find_faults(case, answered(case, ADDRESS).answer)
+    assert ADDRESS not in written()
+
+
+def test_an_answer_that_no_mask_suits_is_unscored():
+    case = case_of(checks=[Regex(pattern=r"^p\w+\.\w@c\w+\.io$")])
+    assert answered(case, ADDRESS).status == "withheld"
+    assert ADDRESS not in written()
+
+
+def test_a_catalog_that_holds_an_address_passes_and_its_receipt_hides_it():
+    write_catalog(2, keyword=ADDRESS, prompt=f"{OTHER} asks who is number {{}}")
+    with faulty_server(lambda call: f"Tell {OTHER} to ask {ADDRESS}") as server:
+        receipts = [gate(settings_for(server.url), resume=resume) for resume in (False, True)]
+    assert len(server.calls) == 4
+    assert OTHER in server.calls[0].prompt
+    for receipt in receipts:
+        assert receipt.candidate.pass_rate == 1
+        assert not re.search("corp.io|firm.org", receipt.model_dump_json())
