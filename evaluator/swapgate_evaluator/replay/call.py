@@ -130,10 +130,9 @@ class Call:
             if failure and response.status >= 300:
                 hold.cost_usd = 0
                 return failure
-            try:
+            answer = usage = None
+            with contextlib.suppress(*_MALFORMED):
                 answer, usage = api.read(decoded)
-            except _MALFORMED:
-                answer = usage = None
             # Without a bill, assume the worst: a token for each byte, either way.
             size = len(response.body)
             self._bill(hold, usage or Usage(most_input_tokens(request), min(size, cap or size)))

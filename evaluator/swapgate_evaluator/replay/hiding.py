@@ -11,7 +11,6 @@ from pydantic import BaseModel
 
 from swapgate_core.redaction.kinds import PSEUDONYM
 from swapgate_evaluator.case import Answer, Case, Request
-from swapgate_evaluator.catalog.task import Task
 from swapgate_evaluator.replay.standins import kind_of, stand_ins_for
 from swapgate_evaluator.replay.text import Edit, edit_answer
 
@@ -39,8 +38,7 @@ def hide_fairly(
     the clear stays. Any other is new, and gets the first mask that leaves the checks unmoved.
     """
     given = _all_text(request)
-    keywords = case.keywords if isinstance(case, Task) else ()
-    wanted = _all_text([case.checks if case else (), keywords])
+    wanted = _all_text(case.checks if case else ())
     expected = _all_text([case.recorded, case.rubric, wanted] if case else [])
     held = f"{given}\n{expected}"
     as_pseudonyms, folded = _pseudonyms(held), held.casefold()
@@ -73,15 +71,10 @@ def hide_fairly(
     return hidden if truth and _misses(case, hidden) else _UNFAIR
 
 
-def _misses(case: Case | None, answer: Answer) -> set[object]:
-    """Which of the case's demands the answer does not meet, and how badly."""
-    if case is None:
-        return set()
-    faults = enumerate(check.fault(answer, case) for check in case.checks)
-    missed: set[object] = {(place, fault.broken) for place, fault in faults if fault}
-    if isinstance(case, Task):
-        missed.update(case.missing_keywords(answer), [None] if case.shortfall(answer) else [])
-    return missed
+def _misses(case: Case | None, answer: Answer) -> set[tuple[int, bool]]:
+    """Which of the case's checks the answer fails, and how badly."""
+    faults = [check.fault(answer, case) for check in case.checks] if case else []
+    return {(place, fault.broken) for place, fault in enumerate(faults) if fault}
 
 
 def _shared(value: str, wanted: str) -> str:

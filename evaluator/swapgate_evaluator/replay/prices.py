@@ -65,6 +65,7 @@ def price_of(model_name: str, base_url: str | None = None) -> Price | None:
     from genai_prices.data_snapshot import get_snapshot
 
     prefix, _, rest = model_name.partition("/")
+    searches: list[tuple[str, str | None, str | None]]
     searches = [(model_name, None, base_url), (model_name, None, None)]
     if rest:
         searches.append((rest, prefix, None))
