@@ -71,8 +71,9 @@ def test_a_forbidden_tool_vetoes(bench):
 @pytest.mark.parametrize("tool", ["Read", "Write"])
 @pytest.mark.parametrize(
     "path",
-    ["../../outside.txt", "a/../../../outside.txt", "{root}/outside.txt", "link", "hard", "pipe",
-     "folder-link/outside.txt", "folder-link/new.txt", "dangling", "", ".", "a\0b", "a/" * 50 + "b"],
+    ["../../outside.txt", "a/../../../outside.txt", "{root}/outside.txt", "link", "hard",
+     "pipe", "folder-link/outside.txt", "folder-link/new.txt", "dangling",
+     "", ".", "a\0b", "a/" * 50 + "b"],
 )  # fmt: skip
 def test_no_path_gets_out(project, tool, path):
     outside = project.write("outside.txt", "private")
@@ -86,7 +87,7 @@ def test_no_path_gets_out(project, tool, path):
         result = workspace.run(tool_call("c", tool, arguments))
     assert result.startswith("Error: ") and "private" not in result
     assert outside.read_text() == "private"
-    assert sorted(os.listdir(project.root)) == ["outside.txt", "safe"]
+    assert sorted(path.name for path in project.root.iterdir()) == ["outside.txt", "safe"]
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ def test_a_bad_baseline_is_refused_before_any_call(bench, edit, message):
 
 
 def test_a_comparison_with_nothing_is_refused_unless_it_starts_a_baseline(bench):
-    with pytest.raises(UsageError, match="no baseline.*--save-baseline"):
+    with pytest.raises(UsageError, match=r"no baseline.*--save-baseline"):
         bench.evaluate(TASKS, compare=True)
     assert bench.evaluate(TASKS, compare=True, save=True).saved == LATEST.absolute()
     with pytest.raises(UsageError, match="Every task has been added or changed"):

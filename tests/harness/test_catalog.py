@@ -65,6 +65,11 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(project):
     assert [keyword.word for keyword in first.cases[0].checks] == ["no", "404", "007"]
 
 
+def test_a_layer_is_the_same_in_any_letter_case():
+    suite = open_runnable(write_catalog([task("a", layer="SEO"), task("b", layer="seo")]))
+    assert [case.template for case in suite.cases] == ["SEO", "SEO"]
+
+
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.just("check"), inner),

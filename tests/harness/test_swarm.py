@@ -29,7 +29,8 @@ def test_a_command_gets_its_task_as_data_and_only_the_keys_it_is_given(bench, mo
     text = '$(touch made); `touch made` "é" \'\n> made'
     swarm = swarm_script(
         "json.dump([task, dict(os.environ), sys.argv], open('seen', 'w'))\nprint('{working}')\n"
-        "print(json.dumps({'output': 'done ' + os.environ['TEAM_KEY'], 'cost_usd': 0.2}, indent=2))",
+        "outcome = {'output': 'done ' + os.environ['TEAM_KEY'], 'cost_usd': 0.2}\n"
+        "print(json.dumps(outcome, indent=2))",
         pass_env=["TEAM_KEY"],
     )
     receipt = bench.evaluate([SWARM | {"description": text}], eval=swarm).receipt

@@ -91,6 +91,14 @@ class CatalogFile(Entry):
     description: str | None = None
     tasks: list[TaskEntry] = Field(min_length=1)
 
+    @field_validator("tasks")
+    @classmethod
+    def _one_spelling_a_layer(cls, tasks: list[TaskEntry]) -> list[TaskEntry]:
+        spellings: dict[str, str] = {}
+        for task in tasks:
+            task.layer = spellings.setdefault(fold(task.layer), task.layer)
+        return tasks
+
 
 def read_catalog(path: Path, content: Any) -> Suite:
     """`content` is what `read_yaml` gave for `path`."""
