@@ -3,18 +3,31 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint
+.PHONY: demo test test-sdk lint schemas bench
 
 demo: $(VENV)/.run
 	@$(BIN)/swapgate demo
 
-test: $(VENV)/.dev
+test: $(VENV)/.dev test-sdk
 	$(BIN)/pytest --numprocesses auto
+
+test-sdk:
+	@if command -v npm >/dev/null; then \
+		npm ci --silent --prefix sdk && npm test --silent --prefix sdk; \
+	else \
+		echo "Node is missing, so the TypeScript verifier is not tested."; test -z "$$CI"; \
+	fi
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+schemas: $(VENV)/.dev
+	$(BIN)/python -m swapgate.schemas schemas
+
+bench: $(VENV)/.dev
+	$(BIN)/python -m benchmarks
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -50,7 +50,8 @@ def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Ou
         flags = iter(fresh)
         outcomes = [_outcome(batch, flags) for batch in batches]
         counts = _counts(batches, outcomes)
-        if events is not None and joiner.expects_more and (dropped := twins.drop_twins(store)):
+        if events is not None:
+            dropped = twins.drop_twins(store, events, bare_spans_are_hot=joiner.expects_more)
             counts["otel", "stored", ""] -= dropped
             counts["otel", "skipped", twins.REASON] += dropped
         if any(counts.values()):

@@ -1,28 +1,52 @@
-"""Dropping the second span that a provider's SDK emits for a call that is instrumented already."""
+"""One event a call, when two layers of instrumentation each give it a span.
 
-from swapgate_core.event import NO_CONTENT
+Twins have the same service and response id, and one lies inside the other. That is not enough:
+some servers draw response ids from a thousand values, and a failed call has none. So each rule
+asks for more, and in doubt both spans stay. Twins end together, so only hot rows are searched.
+"""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from swapgate_core.store.live import Store
 
 REASON = "second span of one call"
 
-# A twin has no content and lies inside the span that has. Response ids alone are not unique, and
-# a failed call has none.
-_TWINS = f"""
-with spans as not materialized (select *, epoch_us(ts) / 1000 as start from hot_traces)
-select distinct twin.id
-from spans as twin join spans as call
-  on twin.model = call.model
- and twin.service is not distinct from call.service
- and twin.response_id is not distinct from call.response_id
-where starts_with(twin.incomplete, '{NO_CONTENT}') and call.messages is not null
-  and (twin.response_id is not null or (twin.status = 'error' and call.status = 'error'))
-  and twin.start >= call.start
-  and twin.start + twin.latency_ms <= call.start + call.latency_ms + 50
-  and call.id not in (select event_id from fragments)
+_NESTED = """
+from hot_traces as inside join hot_traces as outside
+  on inside.{0} and inside.service is not distinct from outside.service
+ and inside.response_id is not distinct from outside.response_id
+where inside.span_id != outside.span_id and inside.ts >= outside.ts
+  and inside.latency_ms < outside.latency_ms
+  and epoch_us(inside.ts) - epoch_us(outside.ts)
+      <= (outside.latency_ms - inside.latency_ms + 5) * 1000
+"""
+
+# A provider's SDK reports the call by itself, without content and maybe in a trace of its own.
+_BARE_TWINS = f"""
+select inside.id {_NESTED.format("model = outside.model")}
+  and inside.messages is null and epoch_ms(inside.ts) - epoch_ms(outside.ts) < 1000
+  and if(outside.messages is not null and outside.id not in (select event_id from fragments),
+         inside.response_id is not null or (inside.status = 'error' and outside.status = 'error'),
+         inside.response_id is not null and inside.input_tokens = outside.input_tokens)
+"""
+
+# A framework and the client under it both record the content. The inner one saw the real request.
+_FULL_TWINS = f"""
+select if(inside.incomplete is not null and outside.incomplete is null, inside.id, outside.id)
+{_NESTED.format("trace_id = outside.trace_id")}
+  and inside.response_id is not null and inside.output is not distinct from outside.output
+  and (inside.messages->>'$[#-1].content') = (outside.messages->>'$[#-1].content')
 """
 
 
-def drop_twins(store: Store) -> int:
-    if twins := [row[0] for row in store.sql.execute(_TWINS).fetchall()]:
+def drop_twins(store: Store, new: pa.Table, *, bare_spans_are_hot: bool) -> int:
+    """Remove the twins that these newly appended events reveal, and return their number."""
+    ids, twins = new["response_id"], set[str]()
+    repeated = pc.count_distinct(ids).as_py() < len(ids) - ids.null_count
+    for query, possible in ((_BARE_TWINS, bare_spans_are_hot), (_FULL_TWINS, repeated)):
+        if possible:
+            twins.update(row[0] for row in store.sql.execute(query).fetchall())
+    if twins:
         store.remove_hot("traces", twins)
     return len(twins)

@@ -1,13 +1,16 @@
 import csv
 import json
+import os
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 from swapgate_daemon.pipeline import Pipeline
-from tests.support.services import require
 from tests.support.stores import event, store_events
 
+COUNT = "select count(messages->>'$[0].role') from traces"
 HOSTILE = "=cmd|'/c calc'!A1 \x1b[2J [bold]é"
 
 
@@ -42,6 +45,17 @@ def test_a_bad_query_is_an_error_that_names_the_cause(project):
 
 
 def test_the_stock_duckdb_command_reads_hot_and_sealed_rows(project):
-    query = "select count(messages->>'$[0].role') from traces"
-    command = [require("duckdb"), "-readonly", "-csv", "-noheader", project.data / "traces.duckdb"]
-    assert subprocess.check_output([*command, query], text=True).strip() == "2"
+    duckdb = Path(sys.executable).with_name("duckdb")
+    command = [duckdb, "-readonly", "-csv", "-noheader", project.data / "traces.duckdb", COUNT]
+    assert subprocess.check_output(command, text=True).strip() == "2"
+
+
+@pytest.mark.skipif("OLDEST_DUCKDB" not in os.environ, reason="OLDEST_DUCKDB names no install")
+def test_duckdb_1_2_reads_hot_and_sealed_rows(project):
+    script = (
+        "import duckdb, sys; database = duckdb.connect(sys.argv[1], read_only=True); "
+        "print(duckdb.__version__, database.sql(sys.argv[2]).fetchall())"
+    )
+    command = [sys.executable, "-c", script, project.data / "traces.duckdb", COUNT]
+    printed = subprocess.check_output(command, env={"PYTHONPATH": os.environ["OLDEST_DUCKDB"]})
+    assert printed.split() == [b"1.2.2", b"[(2,)]"]
