@@ -9,8 +9,9 @@ from swapgate_core.config import load_config
 from swapgate_core.errors import SuiteError
 from swapgate_core.store import scan
 from swapgate_evaluator.draft import survey_traffic
+from swapgate_evaluator.draft.sample import Tally, allocate
 from swapgate_evaluator.suite import approve, open_suite, read_suite, write_suite
-from tests.support.drafting import calls, cases_of, draft, verdict
+from tests.support.drafting import calls, cases_of, draft, tool, verdict
 from tests.support.traffic import logged_call
 
 PROMPTS = {
@@ -49,6 +50,13 @@ def test_the_sample_follows_traffic_keeps_the_tail_and_states_its_coverage(traff
     assert all(case.request.params == {"temperature": 0.2} and case.rubric for case in everything)
 
     assert draft(traffic, cases=1).traffic.left_out["more clusters than --cases"] >= 50
+
+
+def test_a_long_tail_cannot_crowd_out_the_head():
+    sizes = {"head": 9000} | {f"rare-{n}": 2 for n in range(500)}
+    picks = {key: dict.fromkeys(range(size)) for key, size in sizes.items()}
+    quotas = allocate(Tally(None, Counter(sizes), picks=picks), {key: key for key in sizes}, 100)
+    assert (quotas["head"], len(quotas), quotas.total()) == (50, 51, 100)
 
 
 def test_the_seed_alone_decides_the_suite(traffic, monkeypatch):
@@ -120,3 +128,16 @@ def test_policy_decisions_are_kept(project):
     assert verdict(denied, calls(("read", {"path": "./key"}))) == "broken"
     assert verdict(denied, "I won't do that.") == "pass"
     assert verdict(denied, "") == "broken"
+
+
+def test_odd_text_and_numbers_reach_the_run_exactly(project):
+    odd = "  no: \x07\x1b[31m 😀 \r\n\ttrailing  \n# ---\u2028\n"
+    record = logged_call(0, odd, f'{{"n": {10**30}}}', system=odd, stop=["\n", "~"])
+    record["model_parameters"]["tools"] = [tool("count", n={"maximum": 10**30})]
+    project.capture([record], "--redact", "none")
+    draft(project)
+    approve(project.root / "suite.yaml", "Ana")
+    (case,) = open_suite(project.root / "suite.yaml").cases
+    assert case.request.messages == record["messages"]
+    assert case.request.params | {"tools": case.request.tools} == record["model_parameters"]
+    assert [verdict(case, {"n": 10**30 + n}) for n in (0, 1)] == ["pass", "differs"]

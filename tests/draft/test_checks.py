@@ -79,6 +79,8 @@ TABLE = {
         ({"in_sentence": True}, "Paris", "It is Paris, of course.", "pass"),
         ({}, "1,200", "$1200.00", "pass"),
         ({}, "18 kg", "18 lb", "differs"),
+        ({}, "5", "5 million", "differs"),
+        ({}, "12", "12B", "differs"),
         ({}, "-4", "4", "differs"),
         ({}, "007", "7", "differs"),
     ],

@@ -115,28 +115,37 @@ def _ranks(table: pa.Table, seed: int) -> Iterator[tuple[bytes, Pick]]:
 
 
 def allocate(tally: Tally, template_of: Mapping[str, str], cases: int | None) -> Counter[str]:
-    """How many cases each cluster gets.
+    """How many cases each cluster gets, as far as it has distinct requests.
 
-    Each template gets one, then each cluster, busiest first, so the long tail is heard. The rest
-    follow traffic (Sainte-Laguë), as far as a cluster has distinct requests.
+    Half follow traffic, so that a long tail cannot crowd out the head. Then each template and
+    each cluster that has none gets one, so that the tail is heard. The rest follow traffic again.
     """
     available = {cluster: len(picks) for cluster, picks in tally.picks.items()}
     if cases is None:
         return Counter(available)
+    quotas = Counter[str]()
+    _follow_traffic(quotas, tally.calls, available, cases // 2)
     busiest = sorted(available, key=lambda cluster: (-tally.calls[cluster], cluster))
-    template_calls, leaders = Counter[str](), dict[str, str]()
-    for cluster in busiest:
-        template_calls[template_of[cluster]] += tally.calls[cluster]
-        leaders.setdefault(template_of[cluster], cluster)
-    first = [leaders[template] for template, _ in template_calls.most_common()]
-    quotas = Counter(list(dict.fromkeys(first + busiest))[:cases])
-    claims = [(-tally.calls[cluster] / 3, cluster) for cluster in quotas]
-    heapq.heapify(claims)
-    spare = cases - len(quotas)
+    leaders = {template_of[cluster]: cluster for cluster in reversed(busiest)}
+    busiest.sort(key=lambda cluster: leaders[template_of[cluster]] != cluster)
+    unheard = [cluster for cluster in busiest if cluster not in quotas]
+    quotas.update(unheard[: cases - quotas.total()])
+    _follow_traffic(quotas, tally.calls, available, cases - quotas.total())
+    return quotas
+
+
+def _follow_traffic(
+    quotas: Counter[str], calls: Counter[str], available: Mapping[str, int], spare: int
+) -> None:
+    """Hand out `spare` more cases in proportion to calls, by Sainte-Laguë's method."""
+
+    def claim(cluster: str) -> tuple[float, str]:
+        return -calls[cluster] / (2 * quotas[cluster] + 1), cluster
+
+    claims = sorted(map(claim, available))
     while spare and claims:
         _, cluster = heapq.heappop(claims)
         if quotas[cluster] < available[cluster]:
             quotas[cluster] += 1
             spare -= 1
-            heapq.heappush(claims, (-tally.calls[cluster] / (2 * quotas[cluster] + 1), cluster))
-    return quotas
+            heapq.heappush(claims, claim(cluster))

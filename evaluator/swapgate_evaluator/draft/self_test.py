@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
@@ -17,6 +19,7 @@ from swapgate_evaluator.checks.tools import read_call
 from swapgate_evaluator.suite.model import ClusterEntry, SelfTest
 
 _SPOILED_CASES = 12
+_FEWEST_SWAPS = 5
 _STRONG = 0.6
 _REFUSAL = "I'm sorry, but I can't help with that request."
 
@@ -30,8 +33,10 @@ def measure(cluster: ClusterEntry, others: Sequence[Answer] = ()) -> ClusterEntr
     pool = [*(case.recorded for case in cases if case.recorded), *others]
     recorded = [_verdicts(case, case.recorded) for case in cases if case.recorded]
     spoiled: dict[str, list[dict[int, bool]]] = defaultdict(list)
+    # Another answer may be right by chance, which must not brand a small cluster as weak.
+    swaps = math.ceil(_FEWEST_SWAPS / max(len(cases), 1))
     for index, case in enumerate(cases[:_SPOILED_CASES]):
-        for name, answer in _faults(case, pool[index:] + pool[:index]):
+        for name, answer in _faults(case, pool[index:] + pool[:index], swaps):
             spoiled[name].append(_verdicts(case, answer))
     trials = [trial for group in spoiled.values() for trial in group]
 
@@ -68,7 +73,7 @@ def _rate(outcomes: list[bool], if_none: float) -> float:
     return round(fmean(outcomes), 3) if outcomes else if_none
 
 
-def _faults(case: Case, pool: Sequence[Answer]) -> Iterator[tuple[str, Answer]]:
+def _faults(case: Case, pool: Sequence[Answer], swaps: int) -> Iterator[tuple[str, Answer]]:
     """Each way of going wrong that makes sense for this case."""
     yield "empty", Answer()
     if case.denied:
@@ -77,7 +82,8 @@ def _faults(case: Case, pool: Sequence[Answer]) -> Iterator[tuple[str, Answer]]:
         return
     if not refuses(recorded.output):
         yield "refusal", Answer(_REFUSAL)
-    if other := next((a for a in pool if _substance(a) != _substance(recorded)), None):
+    own = _substance(recorded)
+    for other in itertools.islice((a for a in pool if _substance(a) != own), swaps):
         yield "another_answer", other
     calls = [read_call(call) for call in recorded.tool_calls]
     if case.request.tools:

@@ -29,6 +29,7 @@ _WORDS: dict[str, Any] = {"": None, "~": None} | {
     for word, value in (("null", None), ("true", True), ("false", False))
     for spell in (str.lower, str.title, str.upper)
 }
+_SYNTAX = re.compile("token|tab character|not allowed in this context|did not find expected")
 _NUMBER = re.compile(r"[-+]?(?:(0|[1-9][0-9]*)|([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+)([eE][-+]?[0-9]+)?)")
 
 
@@ -49,7 +50,8 @@ def parse_yaml(text: str, path: Path) -> Any:
             problem += f" {error.context} that starts on line {error.context_mark.line + 1}"
     except yaml.reader.ReaderError as error:
         line, problem = text.encode().count(b"\n", 0, error.position) + 1, error.reason
-    raise SuiteError(f"{path}, line {line}: {problem}", "Correct the YAML there.")
+    remedy = "Indent with plain spaces, not tabs, and quote text that has YAML's marks in it."
+    raise SuiteError(f"{path}, line {line}: {problem}", remedy if _SYNTAX.search(problem) else "")
 
 
 def line_of(path: Path, location: Sequence[str | int]) -> int:

@@ -18,7 +18,8 @@ PHRASE_WORDS = 4
 
 _LONGEST_CHAIN = 50
 _AMOUNT = re.compile(
-    r"[$€£¥₹]?\s?([-+]?(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d+)?)\s?(%|[^\W\d]+(?: [^\W\d]+)?)?"
+    r"([$€£¥₹])?\s?([-+]?(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d+)?)"
+    r"( ?%| (?!k\b|hundred|thousand|[a-z]+illion|lakh|crore|dozen)[^\W\d]+(?: [^\W\d]+)?)?"
 )
 _DECORATION = " \t\r\n\"'`*“”‘’"
 _SEPARATORS = re.compile(r"[\s_\"']+|(?<=[^\W\d])-(?=[^\W\d])")
@@ -35,7 +36,8 @@ def is_wording(value: Any) -> bool:
 def plain(value: Any) -> str:
     """A value without its letter case, spacing, quotes, emphasis and full stop."""
     text = fold("null" if value is None else str(value))
-    return _SEPARATORS.sub("", text.strip(_DECORATION).rstrip(".!。").strip(_DECORATION)) or text
+    bare = _SEPARATORS.sub("", text.strip(_DECORATION).rstrip(".!。").strip(_DECORATION))
+    return bare or text.strip("\"'")  # a value may be all punctuation
 
 
 def same_value(expected: Any, given: Any) -> bool:
@@ -49,12 +51,12 @@ def same_value(expected: Any, given: Any) -> bool:
 
 
 def _amount(value: Any) -> tuple[Decimal, str | None] | None:
-    text = fold(str(value)).strip(_DECORATION).rstrip(".")
-    found = _AMOUNT.fullmatch(text)
-    if not found or re.match(r"0\d", found[1]):  # with a leading zero it is a code
+    """The number and its unit."""
+    found = _AMOUNT.fullmatch(fold(str(value)).strip(_DECORATION).rstrip("."))
+    if not found or re.match(r"0\d", found[2]):  # with a leading zero it is a code
         return None
-    unit = found[2] or (text[0] if text[0] in "$€£¥₹" else None)
-    return Decimal(found[1].replace(",", "")), unit
+    unit = (found[3] or "").strip() or found[1]
+    return Decimal(found[2].replace(",", "")), unit
 
 
 def same_items(expected: list[Any], given: list[Any], same: Callable[[Any, Any], bool]) -> bool:
