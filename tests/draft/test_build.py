@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 
+import jsonschema
 import pytest
 
 from swapgate_core.config import load_config
@@ -10,7 +11,14 @@ from swapgate_core.errors import SuiteError
 from swapgate_core.store import scan
 from swapgate_evaluator.draft import survey_traffic
 from swapgate_evaluator.draft.sample import Tally, allocate
-from swapgate_evaluator.suite import approve, open_suite, read_suite, write_suite
+from swapgate_evaluator.suite import (
+    SuiteFile,
+    approve,
+    open_suite,
+    read_suite,
+    read_yaml,
+    write_suite,
+)
 from tests.support.drafting import calls, cases_of, draft, tool, verdict
 from tests.support.traffic import logged_call
 
@@ -44,6 +52,7 @@ def test_the_sample_follows_traffic_keeps_the_tail_and_states_its_coverage(traff
     assert "It covers 92.0% of 250 recorded calls." in text
     assert text.count("temperature") == len(suite.clusters)
     assert read_suite(traffic.root / "suite.yaml") == suite
+    jsonschema.validate(read_yaml(traffic.root / "suite.yaml"), SuiteFile.model_json_schema())
 
     everything = cases_of(draft(traffic))
     assert len({json.dumps(case.request.messages) for case in everything}) == len(everything) == 200

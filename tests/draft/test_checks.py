@@ -25,7 +25,7 @@ TOOLS = [
     ),
     tool("remove", ["path"], path=TEXT),
 ]
-ASKED = "Order 48213: the weather in Paris and Niger for 3 days"
+ASKED = "Order 48213: the weather in Paris and Niger for 3 days, to <EMAIL_10a20b30c40d50>"
 
 
 def case(check, recorded="", tools=TOOLS, params=None, **fields):
@@ -117,6 +117,7 @@ TABLE = {
     "key_facts": [
         ({}, "Order 48213 has left.", "We sent #48,213 today.", "pass"),
         ({}, "Order 48213 has left.", "Order 48231 has left.", "differs"),
+        ({}, "Sent to <EMAIL_10a20b30c40d50>.", "Sent to <EMAIL_10a20b30c40d99>.", "differs"),
         ({"result": True}, "So it is 12.50.", "The total:\n**12.5**", "pass"),
         ({"result": True}, "So it is 12.50.", "The total is 13.", "differs"),
     ],

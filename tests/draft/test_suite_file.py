@@ -126,7 +126,7 @@ def test_a_suite_that_another_tool_rewrote_can_be_approved(project, style):
 
 
 def test_saving_the_model_keeps_a_persons_comments(project):
-    path = project.write("suite.yaml", SUITE)
+    path = project.write("suite.yaml", SUITE.replace("Tickets", "Tickets " + "é😀退" * 20))
     suite = read_suite(path)
     for _ in range(2):
         write_suite(path, suite)

@@ -14,7 +14,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _STEM = 5
-_FIGURE = re.compile(r"\d+(?:[.,:/-]\d+)*")
+_FIGURE = re.compile(r"<[A-Z_]+_[0-9a-f]{12,}>|\d+(?:[.,:/-]\d+)*")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
 
 
@@ -50,7 +50,7 @@ def word_count(text: str) -> int:
 
 
 def figures(text: str) -> list[str]:
-    """The numbers, dates and times, so spelled that 1,200.50 and 1200.5 are the same."""
+    """The numbers, dates, times and pseudonyms, so spelled that 1,200.50 and 1200.5 agree."""
     found = []
     for figure in _FIGURE.findall(text):
         plain = figure.replace(",", "") if _GROUPED.fullmatch(figure) else figure
