@@ -57,6 +57,8 @@ def test_a_single_task_that_runs_past_its_time_fails(bench, settings):
     bench.agent = lambda body: time.sleep(0.4) or "ok"
     result = bench.result(task(keywords=["ok"], timeout_s=0.1), **settings)
     assert (result.verdict, result.status, result.score) == ("fail", "timeout", 0)
+    bench.agent = "ok"
+    assert bench.result(task(keywords=["ok"], timeout_s=0.1), resume=True, **settings) == result
 
 
 def test_a_forbidden_tool_vetoes(bench):
