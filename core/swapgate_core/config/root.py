@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from swapgate_core.config.archive import ArchiveConfig
 from swapgate_core.config.base import ConfigPath, Dollars, Section
@@ -13,11 +14,22 @@ from swapgate_core.config.collector import CollectorConfig
 from swapgate_core.config.draft import DraftConfig
 from swapgate_core.config.gate import GateConfig
 from swapgate_core.config.harness import EvalConfig
+from swapgate_core.config.jobs import JobConfig
 from swapgate_core.config.judge import JudgeConfig
+from swapgate_core.config.mcp import McpConfig
 from swapgate_core.config.redaction import RedactionConfig
 from swapgate_core.config.replay import ModelConfig, ReplayConfig
 from swapgate_core.config.store import StoreConfig
 from swapgate_core.datadir import DataDir
+
+
+@dataclass(frozen=True)
+class _GroupDir(DataDir):
+    group: str
+
+    @property
+    def checkpoints(self) -> Path:
+        return super().checkpoints / self.group
 
 
 class Config(Section):
@@ -26,6 +38,14 @@ class Config(Section):
     )
     budget_usd: Dollars | Literal["none"] = Field(5.0, description="Hard cap on one run's spend.")
     scheduler: str | None = Field(None, description="A Dask scheduler to run long passes on.")
+    trial: bool = Field(
+        False, description="Receipts name the suite trial:NAME, so `latest` does not count them."
+    )
+    run_group: str | None = Field(
+        None,
+        pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$",
+        description="Runs in a group keep their checkpoints apart from all other runs'.",
+    )
     collector: CollectorConfig = Field(default_factory=CollectorConfig)
     redaction: RedactionConfig = Field(default_factory=RedactionConfig)
     store: StoreConfig = Field(default_factory=StoreConfig)
@@ -36,7 +56,18 @@ class Config(Section):
     gate: GateConfig = Field(default_factory=GateConfig)
     eval: EvalConfig = Field(default_factory=EvalConfig)
     models: dict[str, ModelConfig] = Field(default_factory=dict)
+    jobs: tuple[JobConfig, ...] = Field((), description="What `swapgate schedule` runs.")
+    mcp: McpConfig = Field(default_factory=McpConfig)
+
+    @field_validator("jobs")
+    @classmethod
+    def _named_once(cls, jobs: tuple[JobConfig, ...]) -> tuple[JobConfig, ...]:
+        if len({job.name.lower() for job in jobs}) < len(jobs):
+            raise ValueError("two jobs have the same name")
+        return jobs
 
     @property
     def data(self) -> DataDir:
+        if self.run_group:
+            return _GroupDir(self.data_dir, self.run_group)
         return DataDir(self.data_dir)

@@ -14,6 +14,7 @@ import contextlib
 import fcntl
 import os
 from collections.abc import Iterator
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Literal
@@ -65,6 +66,9 @@ class Ledger(_Versioned):
     receipts: list[Link]
 
 
+_enclosing: ContextVar[tuple[Path, Started] | None] = ContextVar("run", default=None)
+
+
 def new_id() -> str:
     return f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{os.urandom(4).hex()}"
 
@@ -94,7 +98,16 @@ def read_ledger(data: DataDir) -> Ledger:
 
 @contextlib.contextmanager
 def running(data: DataDir, kind: Kind, suite: str, candidate: str) -> Iterator[Started]:
-    """Record that a run has started, and show it as live until the block or the process ends."""
+    """Record that a run has started, and show it as live until the block or the process ends.
+
+    A block inside another for the same run joins it. So a caller can begin the run before reading
+    its suite, and a crash from then on counts against it.
+    """
+    if outer := _enclosing.get():
+        root, run = outer
+        if (root, run.kind, run.suite, run.candidate) == (data.root, kind, suite, candidate):
+            yield run
+            return
     run_id = new_id()
     lock = _lock_path(data, run_id)
     try:
@@ -105,8 +118,10 @@ def running(data: DataDir, kind: Kind, suite: str, candidate: str) -> Iterator[S
                     id=run_id, kind=kind, suite=suite, candidate=candidate, started_at=now
                 )
                 ledger.runs.append(run)
+            _enclosing.set((data.root, run))
             yield run
     finally:
+        _enclosing.set(outer)
         lock.unlink(missing_ok=True)
 
 

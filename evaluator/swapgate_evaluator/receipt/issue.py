@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +21,8 @@ from swapgate_evaluator.gate import decide
 from swapgate_evaluator.gate.figures import Figures
 from swapgate_evaluator.receipt import model
 from swapgate_evaluator.receipt.keys import Signer
+
+TRIAL_PREFIX = "trial:"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,12 +57,14 @@ def recording(
     """
     signer = Signer(config.data)
     thresholds = model.Thresholds.model_validate(config.gate, from_attributes=True)
-    with history.running(config.data, kind, portable(suite.name), portable(candidate)) as started:
+    name = recorded_name(config, suite.name)
+    with history.running(config.data, kind, name, portable(candidate)) as started:
 
         def issue(run: Run) -> Issued:
+            named = replace(run.suite, name=name)
             facts = {
                 **vars(run),
-                "suite": model.SuiteInfo.model_validate(run.suite, from_attributes=True),
+                "suite": model.SuiteInfo.model_validate(named, from_attributes=True),
                 "thresholds": thresholds,
                 "run_id": started.id,
                 "started_at": started.started_at,
@@ -70,6 +74,11 @@ def recording(
             return seal(config.data, signer, facts, run.suite.templates)
 
         yield issue
+
+
+def recorded_name(config: Config, suite_name: str) -> str:
+    """The suite's name in receipts and the history. A trial is marked inside what is signed."""
+    return portable(TRIAL_PREFIX + suite_name if config.trial else suite_name)
 
 
 def seal(
