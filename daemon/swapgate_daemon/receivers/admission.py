@@ -21,9 +21,8 @@ Charge = Callable[[int], None]
 """Called with the size of each part of a body as it arrives."""
 
 
-class OverloadedError(SwapgateError):
-    def __init__(self) -> None:
-        super().__init__("The collector is overloaded", "Retry shortly.")
+def _overloaded() -> SwapgateError:
+    return SwapgateError("The collector is overloaded", "Retry shortly.")
 
 
 class Admission:
@@ -40,7 +39,7 @@ class Admission:
         def charge(size: int) -> None:
             nonlocal charged
             if self.held + size > _REFUSE_ABOVE:
-                raise OverloadedError
+                raise _overloaded()
             charged += size
             self.held += size
 
@@ -68,4 +67,4 @@ class Admission:
                     turn.callback(loop.call_later(_TURN_SECONDS, turn.close).cancel)
                     yield
         except TimeoutError:
-            raise OverloadedError from None
+            raise _overloaded() from None

@@ -47,10 +47,11 @@ async def _export(intake: Intake, access: Access, signal: Signal, call: Call) ->
         outcome = await intake.accept("otel", read, decode)
     except Exception as error:
         refusal = classify(error)
-        requests.labels("grpc", refusal.grpc_status).inc()
-        raise refusal from None
-    requests.labels("grpc", "OK").inc()
-    return export_reply(signal, outcome.rejected)
+    else:
+        requests.labels("grpc", "OK").inc()
+        return export_reply(signal, outcome.rejected)
+    requests.labels("grpc", refusal.grpc_status).inc()
+    raise refusal
 
 
 async def _health(intake: Intake, call: Call) -> Message:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from typing import Any, NoReturn
+from typing import Any
 
 import grpc
 from google.protobuf.message import Message
@@ -60,16 +60,16 @@ async def grpc_server(
 def _handler(method: Method) -> grpc.RpcMethodHandler[bytes, bytes]:
     async def handle(_: Any, context: Context) -> bytes:
         try:
-            reply = await method(Call(context))
+            return (await method(Call(context))).SerializeToString()
         except Exception as error:
-            await _refuse(context, classify(error))
-        return reply.SerializeToString()
+            refusal = classify(error)
+        return await _refuse(context, refusal)
 
     # The wire is the same as for a unary call, but the message is not read until it is asked for.
     return grpc.stream_unary_rpc_method_handler(handle)
 
 
-async def _refuse(context: Context, error: SwapgateError) -> NoReturn:
+async def _refuse(context: Context, error: SwapgateError) -> bytes:
     trailers = [("grpc-status-details-bin", status_of(error).SerializeToString())]
     if retryable(error):  # Python's exporter reads only this one, and Go's only the other
         trailers.append(("google.rpc.retryinfo-bin", RETRY_INFO.SerializeToString()))

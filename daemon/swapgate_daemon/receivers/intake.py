@@ -14,17 +14,18 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from swapgate_core.errors import StoreError
+from swapgate_core.errors import StoreError, SwapgateError
 from swapgate_daemon.batch import Batch
 from swapgate_daemon.metered import MeteredPipeline
 from swapgate_daemon.pipeline import Outcome
 from swapgate_daemon.receivers.admission import Admission, Charge
+from swapgate_daemon.receivers.replies import classify
 
 Decode = Callable[[bytes, Batch], None]
 
 _GROUP_BYTES = 2**20
 _GROUPS_AT_ONCE = 4
-_DECODING_THREADS = 1
+_OWN_GROUP_BYTES = 2**18  # less than this waits for the commit that is under way
 
 
 @dataclass
@@ -32,17 +33,9 @@ class _Request:
     source: str
     body: bytes
     decode: Decode
-    reply: asyncio.Future[Outcome]
+    done: asyncio.Event = field(default_factory=asyncio.Event)
     outcome: Outcome = field(default_factory=Outcome)
-    error: Exception | None = None
-
-    def answer(self) -> None:
-        if self.reply.done():  # the sender left
-            return
-        if self.error:
-            self.reply.set_exception(self.error)
-        else:
-            self.reply.set_result(self.outcome)
+    error: SwapgateError | None = None
 
 
 class Intake:
@@ -50,7 +43,8 @@ class Intake:
         self.pipeline = pipeline
         self._threads = threads
         self._admission = Admission()
-        self._waiting: deque[_Request] = deque()
+        self._waiting: deque[tuple[_Request, int]] = deque()
+        self._waiting_bytes = 0
         self._workers: set[asyncio.Task[None]] = set()
         pipeline.metrics.held_bytes.set_function(lambda: self._admission.held)
 
@@ -59,14 +53,22 @@ class Intake:
     ) -> Outcome:
         """Return once the request is on disk. Its resent records are counted as stored."""
         async with self._admission.admit(read) as body:
-            request = _Request(source, body, decode, asyncio.get_running_loop().create_future())
-            self._waiting.append(request)
-            if len(self._workers) < _GROUPS_AT_ONCE:
-                self._workers.add(asyncio.create_task(self._work()))
+            request = _Request(source, body, decode)
+            self._enqueue(request)
             try:
-                return await request.reply
+                await request.done.wait()
+                if request.error:
+                    raise request.error
+                return request.outcome
             finally:
                 request.body, request.error = b"", None  # no longer counted, so no longer held
+
+    def _enqueue(self, request: _Request) -> None:
+        self._waiting.append((request, len(request.body)))
+        self._waiting_bytes += len(request.body)
+        worthwhile = self._waiting_bytes >= _OWN_GROUP_BYTES or not self._workers
+        if worthwhile and len(self._workers) < _GROUPS_AT_ONCE:
+            self._workers.add(asyncio.create_task(self._work()))
 
     async def drain(self) -> None:
         await asyncio.gather(*self._workers)
@@ -79,11 +81,18 @@ class Intake:
             self._workers -= {asyncio.current_task()}
 
     def _next_group(self) -> list[_Request]:
-        group = [self._waiting.popleft()]
-        size = len(group[0].body)
-        while self._waiting and size < _GROUP_BYTES and self._waiting[0].source == group[0].source:
-            group.append(self._waiting.popleft())
-            size += len(group[-1].body)
+        """The oldest request, and those of its source that follow, up to a size."""
+        source, group, total = self._waiting[0][0].source, [], 0
+        others: list[tuple[_Request, int]] = []
+        while self._waiting and total < _GROUP_BYTES:
+            request, size = self._waiting.popleft()
+            if request.source == source:
+                group.append(request)
+                total += size
+            else:
+                others.append((request, size))
+        self._waiting.extendleft(reversed(others))
+        self._waiting_bytes -= total
         return group
 
     async def _store(self, group: list[_Request]) -> None:
@@ -97,9 +106,9 @@ class Intake:
                     await self._store([request])
                 return
             for request in group:
-                request.error = request.error or error
+                request.error = request.error or classify(error)
         for request in group:
-            request.answer()
+            request.done.set()
 
     def _submit(self, group: list[_Request]) -> Future[Outcome]:
         merged = Batch(group[0].source)
@@ -108,7 +117,7 @@ class Intake:
             try:
                 request.decode(request.body, batch)
             except Exception as error:
-                request.error = error
+                request.error = classify(error)
                 continue
             request.outcome = Outcome(
                 stored=len(batch.events),
@@ -125,7 +134,7 @@ class Intake:
 
 @contextlib.asynccontextmanager
 async def open_intake(pipeline: MeteredPipeline) -> AsyncIterator[Intake]:
-    with ThreadPoolExecutor(_DECODING_THREADS, "decode") as threads:
+    with ThreadPoolExecutor(1, "decode") as threads:
         intake = Intake(pipeline, threads)
         try:
             yield intake

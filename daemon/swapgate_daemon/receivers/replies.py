@@ -36,9 +36,12 @@ def export_reply(signal: Signal, rejected: int) -> Message:
 
 
 def classify(error: Exception) -> SwapgateError:
-    """A failure of unknown cause is retryable: any other status makes the sender drop its data."""
+    """A failure of unknown cause is retryable: any other status makes the sender drop its data.
+
+    The result has no traceback, whose frames would keep a refused body in memory.
+    """
     if isinstance(error, SwapgateError):
-        return error
+        return type(error)(error.problem, error.remedy)
     # The error's own text could quote an unredacted record.
     log.error("A request failed with an unexpected %s", type(error).__name__)
     log.debug("Its traceback:", exc_info=error)
