@@ -50,6 +50,7 @@ def run_settings(flags: dict[str, Any], **more: Any) -> Config:
 def run_job(job: Callable[[RunOptions], Awaitable[Outcome]], *, resume: bool) -> Outcome:
     """Run `job`. The first Ctrl-C or SIGTERM stops it in good order, and a second at once."""
     import asyncio
+    import gc
     import signal
 
     from swapgate_evaluator.replay import RunOptions
@@ -70,4 +71,9 @@ def run_job(job: Callable[[RunOptions], Awaitable[Outcome]], *, resume: bool) ->
         )
         return await job(options)
 
-    return asyncio.run(main())
+    # A run keeps nearly all that it allocates, so searching it for cycles is mostly wasted.
+    gc.set_threshold(50_000)
+    try:
+        return asyncio.run(main())
+    finally:
+        gc.freeze()
