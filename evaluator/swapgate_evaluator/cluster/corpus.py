@@ -1,0 +1,88 @@
+"""Distinct texts as sets of shingles, and the shingles that always occur together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from swapgate_evaluator.cluster.prompts import BATCH
+from swapgate_evaluator.cluster.tokens import (
+    SHINGLE,
+    Array,
+    distinct,
+    mix,
+    owners,
+    run_starts,
+    tokenize,
+)
+
+_NEARLY_ALL = 0.9
+_SMALLEST_BLOCK = SHINGLE - 1
+"""Shingles. A text's signature alone is this many."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """Shingles that occur in exactly the same texts.
+
+    An author's words are all there or all missing, so they make a large block. A common phrase
+    thins out word by word, and makes none.
+    """
+
+    shingles: Array
+    members: Array  # positions in the group
+
+
+class Corpus:
+    """Texts, numbered so that those which differ only in their values share a number."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts: list[str] = []
+        self.shingles: list[Array] = []
+        self.number: dict[str, int] = {}
+        by_signature: dict[tuple[int, int], int] = {}
+        unseen = list(dict.fromkeys(texts))
+        for start in range(0, len(unseen), BATCH):
+            batch = unseen[start : start + BATCH]
+            tokens = tokenize(batch)
+            for text, run in zip(
+                batch, np.split(tokens.shingles(), tokens.bounds[1:-1]), strict=True
+            ):
+                number = by_signature.setdefault((int(run[-1]), len(run)), len(self.texts))
+                self.number[text] = number
+                if number == len(self.texts):
+                    self.texts.append(text)
+                    self.shingles.append(distinct(run))
+
+    def constant(self, numbers: Sequence[int] | Array, share: float = _NEARLY_ALL) -> Array:
+        """The shingles that at least this share of these texts have, sorted."""
+        if len(numbers) == 1:
+            return self.shingles[numbers[0]]
+        found = np.sort(np.concatenate([self.shingles[number] for number in numbers]))
+        starts = run_starts(found)
+        return found[starts[np.diff(starts, append=len(found)) >= share * len(numbers)]]
+
+    def blocks(self, numbers: Array, weights: Array, least: int) -> Iterator[Block]:
+        """The blocks of a group of texts that weigh at least `least`, heaviest first."""
+        sets = [self.shingles[number] for number in numbers]
+        pairs = np.empty(sum(map(len, sets)), "<u8")
+        members, shingles = pairs.view("<u4").reshape(-1, 2).T
+        np.concatenate(sets, out=shingles)
+        members[:] = owners(np.cumsum([0, *map(len, sets)]))
+        pairs.sort()
+        starts = run_starts(shingles).astype(np.int32)
+        support = np.add.reduceat(weights.astype(np.int32)[members], starts, dtype=np.int32)
+        frequent = np.flatnonzero(support >= least)
+        tags = mix(np.arange(1, len(numbers) + 1, dtype=np.uint32))
+        company = np.add.reduceat(tags[members], starts, dtype=np.uint32)[frequent]
+        keys = company - (support[frequent].astype(np.int64) << 32)
+        order = np.argsort(keys, kind="stable")
+        frequent, firsts = frequent[order], run_starts(keys[order])
+        sizes = np.diff(firsts, append=len(order))
+        large = np.flatnonzero(sizes >= _SMALLEST_BLOCK)
+        ends = np.append(starts[1:], len(pairs))
+        for block in large[np.lexsort((-sizes[large], -support[frequent[firsts[large]]]))]:
+            runs = frequent[firsts[block] : firsts[block] + sizes[block]]
+            yield Block(shingles[starts[runs]], members[starts[runs[0]] : ends[runs[0]]].copy())

@@ -1,0 +1,69 @@
+"""Laying the shingles that a group has in common over one of its texts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from os.path import commonprefix
+
+import numpy as np
+
+from swapgate_core.escape import one_line
+from swapgate_evaluator.cluster.tokens import EDGE, SHINGLE, Array, look_up, tokenize
+
+SLOT = "{…}"
+_NAME_WIDTH = 60
+_WORD = 12
+_SLOTS = re.compile(rf"{re.escape(SLOT)}(?:\W{{0,3}}{re.escape(SLOT)})+")
+_PSEUDONYM = re.compile(rf"<[A-Z_]+_[0-9a-f]{{12,}}>|<{re.escape(SLOT)}>?")
+
+
+class Reading:
+    """One text, token by token."""
+
+    def __init__(self, text: str) -> None:
+        tokens = tokenize([text])
+        self.text, self.words, self.shingles = text, tokens.words, tokens.shingles()
+        self.starts = (tokens.starts - EDGE).clip(0, len(text))
+        self.ends = (tokens.ends - EDGE).clip(0, len(text))
+
+    def held(self, shingles: Array) -> Array:
+        """Whether each run of tokens is one of these sorted shingles."""
+        return look_up(shingles, self.shingles[: 1 - SHINGLE])[1]
+
+    def covered(self, shingles: Array) -> Array:
+        """Whether each token lies in one of these sorted shingles."""
+        return np.convolve(self.held(shingles), np.ones(SHINGLE)) > 0
+
+    def count(self, tokens: Array) -> float:
+        """How many words these tokens make."""
+        return float(self.words[tokens].sum())
+
+    def skeleton(self, constant: Array, others: Sequence[str]) -> str:
+        """The text with a slot for each stretch, or single value, that the others do not share."""
+        covered = self.covered(constant)[EDGE:-EDGE]
+        spans = zip(self.starts[EDGE:-EDGE].tolist(), self.ends[EDGE:-EDGE].tolist(), strict=True)
+        pieces, done, was_kept = [], 0, True
+        for (start, end), shared, word in zip(spans, covered, self.words[EDGE:-EDGE], strict=True):
+            token = self.text[start:end]
+            is_value = not word and token[0].isalnum()
+            in_place = self.text[max(start - 2, 0) : end + 1]
+            kept = shared and (not is_value or all(in_place in other for other in others))
+            if kept or was_kept:
+                pieces += [self.text[done:start], token if kept else SLOT]
+            done, was_kept = end, kept
+        return _SLOTS.sub(SLOT, _PSEUDONYM.sub(SLOT, "".join(pieces))).strip()
+
+
+def short_names(skeletons: Iterable[str]) -> dict[str, str]:
+    """The start of each skeleton, and where it parts from any that start alike."""
+    lines = sorted({(" ".join(skeleton.split()), skeleton) for skeleton in skeletons})
+    alike = [0, *(len(commonprefix([a, b])) for (a, _), (b, _) in pairwise(lines)), 0]  # noqa: RUF071
+    names = {}
+    for (line, skeleton), shared in zip(lines, map(max, pairwise(alike)), strict=False):
+        if _NAME_WIDTH - _WORD < shared < len(line):
+            parting = max(line.rfind(" ", 0, shared + 1) + 1, shared - _WORD)
+            line = f"{one_line(line, _NAME_WIDTH // 3)} {line[parting:]}"
+        names[skeleton] = one_line(line, _NAME_WIDTH)
+    return names
