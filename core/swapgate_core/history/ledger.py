@@ -97,11 +97,13 @@ def read_ledger(data: DataDir) -> Ledger:
 
 
 @contextlib.contextmanager
-def running(data: DataDir, kind: Kind, suite: str, candidate: str) -> Iterator[Started]:
+def running(
+    data: DataDir, kind: Kind, suite: str, candidate: str, *, joinable: bool = False
+) -> Iterator[Started]:
     """Record that a run has started, and show it as live until the block or the process ends.
 
-    A block inside another for the same run joins it. So a caller can begin the run before reading
-    its suite, and a crash from then on counts against it.
+    A block for the same suite and candidate inside a `joinable` one is the same run. So a caller
+    can begin a run before reading its suite, and a crash from then on counts against it.
     """
     if outer := _enclosing.get():
         root, run = outer
@@ -118,7 +120,7 @@ def running(data: DataDir, kind: Kind, suite: str, candidate: str) -> Iterator[S
                     id=run_id, kind=kind, suite=suite, candidate=candidate, started_at=now
                 )
                 ledger.runs.append(run)
-            _enclosing.set((data.root, run))
+            _enclosing.set((data.root, run) if joinable else outer)
             yield run
     finally:
         _enclosing.set(outer)
