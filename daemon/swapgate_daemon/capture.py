@@ -30,7 +30,7 @@ Part = list[tuple[str, list[Frame]]]
 
 _STDIN = Path("-")
 _PART_BYTES = 4 * 2**20
-_PARTS_AT_ONCE = 8
+_PARTS_WORTH_WORKERS = 12  # fewer are done sooner than a process starts
 _COMMITS_AT_ONCE = 3
 _REASONS_SHOWN = 10
 
@@ -92,17 +92,12 @@ def _redaction(own: RedactionConfig, collector_profile: str) -> RedactionConfig:
 def _map(
     config: Config, work: Callable[[Part], Redacted], parts: Iterator[Part]
 ) -> Iterator[Redacted]:
-    """Map a window of parts while the last one's results are stored. Memory holds two windows."""
-    window = list(itertools.islice(parts, _PARTS_AT_ONCE))
-    if len(window) < 2:
-        yield from map(work, window)
+    first = list(itertools.islice(parts, _PARTS_WORTH_WORKERS))
+    if len(first) < _PARTS_WORTH_WORKERS and not config.scheduler:
+        yield from map(work, first)
         return
     with open_mapper(config) as mapper:
-        results = mapper(work, window)
-        while window := list(itertools.islice(parts, _PARTS_AT_ONCE)):
-            earlier, results = results, mapper(work, window)
-            yield from earlier
-        yield from results
+        yield from mapper(work, itertools.chain(first, parts))
 
 
 def _files(path: Path, data_dir: Path) -> Iterator[Path]:

@@ -30,6 +30,7 @@ _GAP = re.compile(rb"(?:[\s\0,\[\]]++|\xef\xbb\xbf)*+")
 _LINE = re.compile(rb"[^\n]*+")
 _ELEMENT = re.compile(rb'(?:[^\n,]++|,(?![ \t]*\{"))*+')  # an array's element that is no object
 _NEXT_RECORD = re.compile(rb"\n[ \t]{0,4}\{")
+_FIRST_KEY = re.compile(rb'\{"\w+":')
 _STRING = rb'"(?:[^"\\\n]++|\\.)*+"'
 _skim = msgspec.json.Decoder(msgspec.Raw).decode
 
@@ -115,7 +116,10 @@ def _frame(buffer: bytes, gap: bytes, start: int, first: bool) -> tuple[Kind, in
     if in_array or not (newline or first):
         return Kind.RECORD, _balanced_end(buffer, start, 0)
     indent = min(len(lead) - len(lead.rstrip(b" \t")), _MAX_INDENT)
-    return Kind.RECORD, _laid_out_end(buffer, start, indent) or _balanced_end(buffer, start, indent)
+    if laid_out := _laid_out_end(buffer, start, indent):
+        return Kind.RECORD, laid_out
+    balanced = _balanced_end(buffer, start, indent)
+    return Kind.RECORD, _restart(buffer, start, balanced or len(buffer)) or balanced
 
 
 def _laid_out_end(buffer: bytes, start: int, indent: int) -> int | None:
@@ -150,6 +154,21 @@ def _balanced_end(buffer: bytes, start: int, indent: int) -> int | None:
                 return token.start("next")
             case "cut" if token.end() < len(buffer) and buffer.find(b"\n", start, token.end()) < 0:
                 return token.end()  # a single line that stops inside a string
+    return None
+
+
+def _restart(buffer: bytes, start: int, end: int) -> int | None:
+    """Where a writer that died in mid-record began its next, without a newline between them.
+
+    That record opens with the same key, in a place where JSON allows no object.
+    """
+    if not (opening := _FIRST_KEY.match(buffer, start, end)):
+        return None
+    found = start
+    while (found := buffer.find(opening[0], found + 1, end)) > 0:
+        before = buffer[max(start, found - _MAX_INDENT) : found].rstrip()
+        if before and not before.endswith((b":", b",", b"[")):
+            return found
     return None
 
 

@@ -37,7 +37,7 @@ def test_a_folder_of_every_layout_is_imported_once(project):
 def test_many_parts_go_through_the_mapper(project, monkeypatch):
     monkeypatch.setattr(framing, "READ_BYTES", 100)
     monkeypatch.setattr(capturing, "_PART_BYTES", 1)
-    monkeypatch.setattr(capturing, "_PARTS_AT_ONCE", 4)
+    monkeypatch.setattr(capturing, "_PARTS_WORTH_WORKERS", 4)
     assert imported("calls", json_lines(CALLS)).stored == 8
     assert stored(project) == IDS
 

@@ -51,6 +51,12 @@ def test_a_record_cut_anywhere_does_not_cost_the_next(indent):
         assert json.loads(following.data) == B
 
 
+@pytest.mark.parametrize("half", ['{"b": "some wo', '{"b": 12', '{"b": {"b": "x"}, "c'])
+def test_a_record_appended_to_a_half_written_line_is_found(half):
+    frames = frames_of(f"{half}{LINE_B}\n{LINE_A}\n".encode())
+    assert [frame.data.decode() for frame in frames] == [half, LINE_B, LINE_A]
+
+
 def test_frames_know_their_line():
     data = f"x\n\n{json.dumps(B, indent=1)}\n{LINE_A}\n".encode()
     assert [frame.line for frame in frames_of(data)] == [1, 3, 8]
@@ -72,7 +78,7 @@ def test_a_record_over_the_limit_is_passed_over(monkeypatch, ending):
     ]
 
 
-SCRAPS = st.sampled_from([*LAYOUTS.values(), *'{}[]",\\\n\r x', "\n  {", '{\n"'])
+SCRAPS = st.sampled_from([*LAYOUTS.values(), *'{}[]",\\\n\r x', "\n  {", '{\n"', '{"a": "'])
 
 
 @given(st.lists(SCRAPS, max_size=12), st.integers(1, 9))

@@ -1,5 +1,7 @@
+import contextlib
 import gzip
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -17,6 +19,7 @@ from opentelemetry.sdk.logs.export import SimpleLogRecordProcessor
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
+from swapgate_core import web
 from swapgate_daemon import metered
 from swapgate_daemon.receivers import admission
 from tests.support.collecting import JSON, PROTOBUF, collecting, fail_commits, json_lines, stored
@@ -141,6 +144,22 @@ def test_overload_is_retryable(monkeypatch):
     monkeypatch.setattr(admission, "_WAIT_SECONDS", 0.01)
     with collecting() as at:
         assert_told_to_retry(at)
+
+
+def test_stalled_senders_neither_block_others_nor_lose_their_data_at_shutdown(monkeypatch):
+    monkeypatch.setattr(web, "GRACE_SECONDS", 0)
+    head = (
+        b"POST /v1/traces HTTP/1.1\r\nHost: localhost\r\n"
+        b"Content-Type: application/json\r\nContent-Length: 9\r\n\r\n{"
+    )
+    with contextlib.ExitStack() as stack:
+        with collecting() as at:
+            address = tuple(at.http.split(":"))
+            stalled = [stack.enter_context(socket.create_connection(address)) for _ in range(20)]
+            for sender in stalled:
+                sender.sendall(head)
+            assert at.post(spans(1)).status_code == 200
+        assert {sender.recv(12) for sender in stalled} == {b"HTTP/1.1 503"}
 
 
 def test_requests_that_are_grouped_get_their_own_replies(project):

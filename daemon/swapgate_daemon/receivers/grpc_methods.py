@@ -12,11 +12,12 @@ from swapgate_core.web import check_origin
 from swapgate_daemon.batch import Batch, Origin
 from swapgate_daemon.dialects import read_export
 from swapgate_daemon.receivers.access import Access
-from swapgate_daemon.receivers.admission import Charge
+from swapgate_daemon.receivers.admission import Body, Charge
 from swapgate_daemon.receivers.grpc_server import Call, Method
 from swapgate_daemon.receivers.intake import Intake
 from swapgate_daemon.receivers.replies import Signal, classify, export_reply
 
+_TURN_SECONDS = 0.2  # long, since a message is not charged until all of it is in memory
 _SERVICES: dict[str, Signal] = {
     "opentelemetry.proto.collector.trace.v1.TraceService": "traces",
     "opentelemetry.proto.collector.logs.v1.LogsService": "logs",
@@ -44,7 +45,7 @@ async def _export(intake: Intake, access: Access, signal: Signal, call: Call) ->
     try:
         check_origin(call.metadata)
         access.check_sender(call.metadata.get("authorization"))
-        outcome = await intake.accept("otel", read, decode)
+        outcome = await intake.accept("otel", Body(read, _TURN_SECONDS), decode)
     except Exception as error:
         refusal = classify(error)
     else:

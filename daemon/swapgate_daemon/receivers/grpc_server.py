@@ -36,7 +36,11 @@ async def grpc_server(
     methods: Mapping[str, Method], address: str, max_bytes: int, tls: Tls | None = None
 ) -> AsyncIterator[int]:
     """Serve `service/Method` names until the block ends, then finish the calls in flight."""
-    options = [("grpc.max_receive_message_length", max_bytes), ("grpc.so_reuseport", 0)]
+    options = [
+        ("grpc.max_receive_message_length", max_bytes),
+        ("grpc.so_reuseport", 0),
+        ("grpc.http2.bdp_probe", 0),  # it widens windows until waiting calls are buffered whole
+    ]
     server = grpc.aio.server(options=options)
     for path, method in methods.items():
         service, name = path.split("/")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import functools
 import io
-from collections.abc import Collection
 
 from google.protobuf import json_format
 from google.protobuf.message import Message
@@ -28,11 +27,10 @@ from swapgate_core.web import check_host, check_origin
 from swapgate_daemon.batch import Batch, Origin
 from swapgate_daemon.dialects import read_export
 from swapgate_daemon.framing import read_pieces
-from swapgate_daemon.pipeline import Outcome
 from swapgate_daemon.receivers import receipt_routes, replies
 from swapgate_daemon.receivers.access import Access
-from swapgate_daemon.receivers.http_body import check_headers, media_type, read_body
-from swapgate_daemon.receivers.intake import Decode, Intake
+from swapgate_daemon.receivers.http_body import body_of, media_type
+from swapgate_daemon.receivers.intake import Intake
 from swapgate_daemon.records import read_frames, recognised
 
 _PROTOBUF, _JSON = "application/x-protobuf", "application/json"
@@ -77,12 +75,6 @@ class HttpApp:
         elif path not in _HEALTH:
             self._access.check_sender(headers.get("authorization"))
 
-    async def _accept(
-        self, request: Request, source: str, media_types: Collection[str], decode: Decode
-    ) -> Outcome:
-        check_headers(request, media_types)
-        return await self._intake.accept(source, functools.partial(read_body, request), decode)
-
     async def _export(self, signal: replies.Signal, request: Request) -> Response:
         as_json = media_type(request) == _JSON
 
@@ -90,12 +82,14 @@ class HttpApp:
             if body:
                 read_export(signal, body, "json" if as_json else "protobuf", Origin("HTTP"), batch)
 
-        outcome = await self._accept(request, "otel", (_PROTOBUF, _JSON), decode)
+        outcome = await self._intake.accept("otel", body_of(request, (_PROTOBUF, _JSON)), decode)
         self._metrics.requests.labels("http", 200).inc()
         return _respond(request, replies.export_reply(signal, outcome.rejected))
 
     async def _litellm(self, request: Request) -> Response:
-        outcome = await self._accept(request, "litellm", _JSON_LINES, _read_payloads)
+        outcome = await self._intake.accept(
+            "litellm", body_of(request, _JSON_LINES), _read_payloads
+        )
         if (outcome.rejected or outcome.skipped) and not recognised(outcome):
             raise InputError(
                 "The body holds no LiteLLM logging payload that can be read",

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 import zlib
 from collections.abc import Collection, Iterator
 
 from starlette.requests import ClientDisconnect, Request
 
 from swapgate_core.errors import InputError, TooLargeError
-from swapgate_daemon.receivers.admission import MAX_BODY_BYTES, Charge
+from swapgate_daemon.receivers.admission import MAX_BODY_BYTES, Body, Charge
 
+_TURN_SECONDS = 0.02  # short, since each part is charged as it arrives
 _STEP_BYTES = 2**20
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
@@ -22,16 +24,17 @@ def media_type(request: Request) -> str:
     return request.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
-def check_headers(request: Request, media_types: Collection[str]) -> None:
+def body_of(request: Request, media_types: Collection[str]) -> Body:
     """The types that a web page can send without asking first are never among those accepted."""
     if media_type(request) not in media_types:
         raise UnsupportedMediaError(f"Content-Type must be {' or '.join(media_types)}")
     if _encoding(request) not in ("identity", "gzip", "deflate"):
         raise UnsupportedMediaError("Content-Encoding must be gzip, deflate or absent")
     _check_size(int(request.headers.get("content-length", 0)))
+    return Body(functools.partial(_read, request), _TURN_SECONDS)
 
 
-async def read_body(request: Request, charge: Charge) -> bytes:
+async def _read(request: Request, charge: Charge) -> bytes:
     inflater = None if _encoding(request) == "identity" else _Inflater()
     parts, size = [], 0
     try:

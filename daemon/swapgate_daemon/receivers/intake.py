@@ -10,7 +10,7 @@ import asyncio
 import contextlib
 import functools
 from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -18,7 +18,7 @@ from swapgate_core.errors import StoreError, SwapgateError
 from swapgate_daemon.batch import Batch
 from swapgate_daemon.metered import MeteredPipeline
 from swapgate_daemon.pipeline import Outcome
-from swapgate_daemon.receivers.admission import Admission, Charge
+from swapgate_daemon.receivers.admission import Admission, Body
 from swapgate_daemon.receivers.replies import classify
 
 Decode = Callable[[bytes, Batch], None]
@@ -48,12 +48,10 @@ class Intake:
         self._workers: set[asyncio.Task[None]] = set()
         pipeline.metrics.held_bytes.set_function(lambda: self._admission.held)
 
-    async def accept(
-        self, source: str, read: Callable[[Charge], Awaitable[bytes]], decode: Decode
-    ) -> Outcome:
+    async def accept(self, source: str, body: Body, decode: Decode) -> Outcome:
         """Return once the request is on disk. Its resent records are counted as stored."""
-        async with self._admission.admit(read) as body:
-            request = _Request(source, body, decode)
+        async with self._admission.admit(body) as data:
+            request = _Request(source, data, decode)
             self._enqueue(request)
             try:
                 await request.done.wait()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from concurrent.futures import Future
 
+from swapgate_core.store.live import Store
 from swapgate_daemon.batch import Batch, stable_id
 from swapgate_daemon.framing import Piece
 from swapgate_daemon.metered import MeteredPipeline
@@ -24,12 +25,16 @@ class Ledger:
         self.reload()
 
     def reload(self) -> None:
-        state = self._pipeline.call(lambda store: store.state(self._prefix))
+        state = self._pipeline.call(self._stored)
         self.bookmarks = {
             key.removeprefix(self._prefix): Bookmark.decode(text) for key, text in state.items()
         }
         self._batch, self._bytes = Batch(self._source), 0
         self._commit: Future[Outcome] | None = None
+
+    def _stored(self, store: Store) -> dict[str, str]:
+        with store.transaction():  # reopens a store that a failure left unusable
+            return store.state(self._prefix)
 
     def add(self, name: str, piece: Piece) -> None:
         read_frames(piece.frames, name, self._batch)

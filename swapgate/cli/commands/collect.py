@@ -9,7 +9,7 @@ import click
 from swapgate.cli.common import redact_option, settings, verbose
 from swapgate.cli.output import say
 
-_SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS = 0.001
 """The writer needs the interpreter back after each database call, while decoding holds it."""
 
 
