@@ -85,6 +85,9 @@ KINDS = {
     "documents first": lambda r, n: chat(f"{prose(r, 60)}\n{RULES[n]}", prose(r)),
     "pooled documents": lambda r, n: chat(f"{RULES[n]}\nContext:\n{retrieved(r)}", prose(r)),
     "unlabelled documents": lambda r, n: chat(f"{RULES[n]}\n\n{retrieved(r)}", prose(r)),
+    "one announced document": lambda r, n: chat(
+        f"{RULES[n]} Answer from this article only.\n\n{r.choice(DOCUMENTS[:4])}", prose(r)
+    ),
     "one tagged document": lambda r, n: chat(
         f"{RULES[n]}\n<doc id={r.randint(1, 9)}>{r.choice(DOCUMENTS[:4])}</doc>", prose(r)
     ),

@@ -15,6 +15,9 @@ from swapgate_evaluator.cluster.tokens import EDGE, SHINGLE, Array
 
 _EXAMPLES = 12
 _COMPARED = 240
+_NEARBY = 120
+"""Characters before a block in which a label for it is looked for."""
+
 _LABEL = re.compile(
     r"""(?: [:：\["“「`] | <[a-z_]+[^<>]*> | ^\#+[ ].*\n )  # a colon, quote, tag or heading
         (?: [^\w\n]* | \W*\n (?:\W|\d)* ) (?:[^\W\d]+[ ]*)? \Z  # then at most a bullet and a word
@@ -23,6 +26,7 @@ _LABEL = re.compile(
 )
 _TASK_LABEL = re.compile(r"(?i)\b(task|instruction|role|rule|goal|job|guideline)s?\W*\w*\W*\Z")
 _DATA_LABEL = re.compile(r"(?i:context|documents?|sources?|passages?)[:>]")
+_MENTIONS_DATA = re.compile(r"(?i)\b(context|document|source|passage|article|excerpt)s?\b")
 _SECTION = re.compile(rf"[:：>][ \r]*\n|{_DATA_LABEL.pattern}")
 _OPENS_SLOT = re.compile(r'[:：\n"“「`>]')
 
@@ -71,20 +75,22 @@ class Candidate:
     free: float  # words that vary
     slight: bool  # no more than a word or two in a slot would leave
     labelled: bool  # stands where the group's text announces data
+    announced: bool  # the shared text just before it speaks of a document
     delimited: bool  # punctuation or a line break parts it from what varies
 
 
 def doubt_about(group: Group, block: Block) -> int:
     """How much a block looks like a value that several templates insert, from 0 to 2.
 
-    Documents follow a heading. So may instructions, but those then end the prompt.
+    Documents follow a heading or a mention. So may instructions, but those then end the prompt.
     """
     numbers = group.numbers[block.members[:_EXAMPLES]]
     reading = Reading(group.corpus.texts[numbers[0]])
     marked = reading.covered(block.shingles)
     first = int(marked.argmax())
     lead = reading.ends[: first + SHINGLE - 1][-1]
-    if not _SECTION.search(reading.text[: lead + 2]):
+    announced = first > EDGE and _MENTIONS_DATA.search(reading.text[:lead][-_NEARBY:])
+    if not announced and not _SECTION.search(reading.text[: lead + 2]):
         return int(_is_slight(reading, block) and (first > EDGE or not marked.any()))
     return 1 if _ends_text(reading.covered(group.corpus.constant(numbers)), marked) else 2
 
@@ -99,6 +105,7 @@ def examine(group: Group, block: Block, free: Array) -> Candidate:
     if group.field is not Field.SYSTEM and 2 * len(members) < len(group.numbers):
         own &= ~reading.covered(group.usual)
     first = int(np.argmax(marked & ~inherited if (marked & ~inherited).any() else own))
+    lead_in = reading.ends[:first][inherited[:first]].max(initial=0)
     return Candidate(
         Block(block.shingles, members),
         weight=int(group.weights[members].sum()),
@@ -107,6 +114,7 @@ def examine(group: Group, block: Block, free: Array) -> Candidate:
         free=reading.count(~shared),
         slight=_is_slight(reading, block),
         labelled=_is_labelled(reading, inherited, shared, first, _ends_text(own, marked)),
+        announced=bool(_MENTIONS_DATA.search(reading.text[:lead_in][-_NEARBY:])),
         delimited=_is_delimited(reading, shared),
     )
 
@@ -124,7 +132,7 @@ def _is_labelled(
     reading: Reading, inherited: Array, shared: Array, first: int, ends_text: bool
 ) -> bool:
     for gap in np.flatnonzero(inherited[:first] & ~inherited[1 : first + 1])[::-1] + 1:
-        before = reading.text[: reading.starts[gap]][-80:]
+        before = reading.text[: reading.starts[gap]][-_NEARBY:]
         upcoming = reading.text[reading.starts[gap] : reading.ends[: first + SHINGLE - 1][-1]]
         if _LABEL.search(before) or _DATA_LABEL.search(upcoming):
             after_data = ends_text and not shared[gap:first].all()

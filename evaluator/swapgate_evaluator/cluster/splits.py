@@ -12,6 +12,7 @@ from swapgate_evaluator.cluster.tokens import Array
 _CLAUSE = 5
 _SENTENCE = 8
 _INSTRUCTION = 12
+_PASSAGE = 20
 _DOCUMENT = 40
 
 _FEW = 8
@@ -86,9 +87,9 @@ def _candidates(group: Group) -> tuple[list[Candidate], int, bool]:
 
 
 def _is_data(candidate: Candidate) -> bool:
-    return candidate.labelled and (
-        candidate.inherited >= _CLAUSE or candidate.words >= _INSTRUCTION + _SENTENCE
-    )
+    if candidate.words >= _PASSAGE:
+        return candidate.labelled or candidate.announced
+    return candidate.labelled and candidate.inherited >= _CLAUSE
 
 
 def _says_enough(group: Group, candidate: Candidate) -> bool:
