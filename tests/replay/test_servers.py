@@ -111,6 +111,7 @@ def function(arguments):
     ("body", "output", "arguments"),
     [
         (completion("<think>\nhm</think>\n\nok"), "ok", []),
+        (completion("hm\n</think>\n\nok"), "ok", []),
         (completion("Use <think> tags"), "Use <think> tags", []),
         (completion("ok", reasoning_content="hm", finish=None, tokens=None), "ok", []),
         (completion(None), "", []),

@@ -15,7 +15,8 @@ from swapgate_evaluator.replay.rewrites import REWRITES, Rewrite, with_call_ids
 
 _CAPS = ("max_completion_tokens", "max_tokens", "max_output_tokens")
 # These concern delivery, accounts or extra charges, not what the answer says.
-_NOT_REPLAYED = ("stream", "stream_options", "n", "user", "metadata", "store", "service_tier")
+_NOT_REPLAYED = ("user", "metadata", "store", "service_tier")
+_NEVER_SENT = ("stream", "stream_options", "n")  # one whole answer is what is budgeted and read
 _NEED_TOOLS = ("tool_choice", "parallel_tool_calls")
 _UNSUPPORTED = re.compile(
     r"unsupported|n[o']t (be )?(support|permit|allow|accept|both|available)|unknown|unrecogni[sz]ed"
@@ -29,7 +30,10 @@ _TOO_MANY_TOKENS = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _NEEDS_RESPONSES = re.compile(r"v1/responses|responses api", re.IGNORECASE)
-_THINKING = re.compile(r"\s*<(think|thinking)>.*?(</\1>\s*|\Z)", re.DOTALL)
+# Some chat templates open the block in the prompt, so that only its end is in the answer.
+_THINKING = re.compile(
+    r"\s*<(think|thinking)>.*?(</\1>\s*|\Z)|(?:(?!<think>).)*?\n</think>\n\s*", re.DOTALL
+)
 _WIRE_NAMES = {
     "reasoning_effort": "reasoning_effort|reasoning.effort|effort",
     "response_format": "response_format|text.format|output_config.format",
@@ -59,7 +63,7 @@ class Adapter:
             name: value
             for name, value in (self._defaults | params | self._model.params).items()
             if value is not None
-            and name not in (*_CAPS, *self._dropped)
+            and name not in (*_CAPS, *_NEVER_SENT, *self._dropped)
             and (request.tools or name not in _NEED_TOOLS)
         }
         for name, value in list(params.items()):
@@ -89,9 +93,9 @@ class Adapter:
 
     def tidy(self, answer: Answer) -> Answer:
         """Drop reasoning that the server left in front of the answer."""
-        if not (thinking := _THINKING.match(answer.output)):
+        if "think" not in answer.output or not (thinking := _THINKING.match(answer.output)):
             return answer
-        self.notes.add(f"removed <{thinking[1]}> blocks from answers")
+        self.notes.add("removed <think> blocks from answers")
         return replace(answer, output=answer.output[thinking.end() :])
 
     def _lesson(self, complaint: str, sent: Request) -> str | None:

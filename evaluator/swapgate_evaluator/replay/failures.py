@@ -67,7 +67,9 @@ def failure_in(response: Response, reply: Any) -> Failure | None:
         kind = "refused" if advice == "false" else kind
         kind = "fault" if advice == "true" and kind == "refused" else kind
     # A complaint about a key often quotes part of it.
-    message = f"HTTP {status}" if kind == "key" else f"HTTP {status}: {said or detail}"
+    message = (
+        f"HTTP {status}" if kind == "key" else f"HTTP {status}: {said or detail}"[:_LONGEST_TEXT]
+    )
     return Failure(kind, message.removesuffix(": "), detail, wait_s)
 
 
