@@ -110,14 +110,15 @@ def test_stored_answers_are_judged_again_without_a_server_or_key():
     assert verdicts(again)[::2] == ["fail", "fail", "fail", "unscored"]
 
 
-def test_a_torn_last_line_costs_one_call(project):
+@pytest.mark.parametrize(("lost_bytes", "calls"), [(20, 7), (1, 6)])
+def test_a_torn_last_line_costs_at_most_one_call(project, lost_bytes, calls):
     write_catalog(3)
     with faulty_server() as server:
         gate(settings_for(server.url))
-        checkpoint(project).write_bytes(checkpoint(project).read_bytes()[:-20])
+        checkpoint(project).write_bytes(checkpoint(project).read_bytes()[:-lost_bytes])
         for _ in range(2):
             assert gate(settings_for(server.url), resume=True).verdict == "pass"
-    assert len(server.calls) == 7
+    assert len(server.calls) == calls
 
 
 @pytest.mark.parametrize(

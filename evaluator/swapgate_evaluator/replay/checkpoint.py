@@ -57,22 +57,26 @@ class Checkpoint:
     def load(self) -> None:
         self._file.seek(0)
         decoder = msgspec.json.Decoder(Money | Finished)
-        whole = 0
-        for number, text in enumerate(self._file, 1):
-            if not text.endswith(b"\n"):  # torn by a crash
-                break
-            whole += len(text)
+        content = self._file.read()
+        lines = content.splitlines(keepends=True)
+        for number, text in enumerate(lines, 1):
+            ended = text.endswith((b"\n", b"\r"))
+            if not text.strip():
+                continue
             try:
                 if self.header is None:
                     self.header = self._header(text)
-                elif text.strip():
+                else:
                     self._apply(decoder.decode(text))
             except ValueError as error:
-                raise UsageError(
-                    f"Line {number} of the checkpoint {self._file.name} is damaged",
-                    "Delete that line, or run without --resume to start again.",
-                ) from error
-        self._file.truncate(whole)
+                if ended:
+                    raise UsageError(
+                        f"Line {number} of the checkpoint {self._file.name} is damaged",
+                        "Delete that line, or run without --resume to start again.",
+                    ) from error
+                self._file.truncate(len(content) - len(text))  # torn by a crash
+            else:
+                self._file.write(b"" if ended else b"\n")
 
     def _header(self, text: bytes) -> Header:
         header = msgspec.json.decode(text.decode("utf-8-sig"), type=Header)
