@@ -8,7 +8,14 @@ from typing import NamedTuple
 from swapgate_evaluator.gate import regressed_tasks
 from swapgate_evaluator.gate.tally import by_template, has_broken, results_of
 from swapgate_evaluator.gate.words import counted, dollars, percent, points
-from swapgate_evaluator.receipt.model import CaseResult, Interval, Receipt, Role, TemplateResult
+from swapgate_evaluator.receipt.model import (
+    CaseResult,
+    Interval,
+    Receipt,
+    Result,
+    Role,
+    TemplateResult,
+)
 
 _UNDECIDED = {"error": "failed", "unscored": "not made or not scored", "needs-review": "to review"}
 
@@ -51,9 +58,19 @@ def breakages(receipt: Receipt) -> list[Breakage]:
 
 def how_it_broke(case: CaseResult) -> str:
     before, after = case.baseline, case.candidate
-    if before and before.score is not None and after.score is not None and not has_broken(case):
-        return f"its score fell from {before.score:.2f} to {after.score:.2f}"
-    return "; ".join(after.reasons) or after.status or "it stopped passing"
+    old, new = before.score if before else None, after.score
+    if old is not None and new is not None and new < old and not has_broken(case):
+        return f"its score fell from {old:.2f} to {new:.2f}"
+    status = None if after.status == "success" else after.status
+    plainly = "it stopped passing" if has_broken(case) else "it did not pass"
+    return "; ".join(after.reasons) or status or plainly
+
+
+def outcome(result: Result) -> str:
+    """The verdict, with the score and any unusual ending."""
+    score = "" if result.score is None else f" at {result.score:.2f}"
+    usual = result.status in (None, "success", result.verdict)
+    return result.verdict + score + ("" if usual else f" ({result.status})")
 
 
 def interval_text(interval: Interval | None) -> str:
