@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from swapgate.cli.common import EXISTING_FILE, json_option
+from swapgate.cli.common import EXISTING_FILE, FILE, json_option
 from swapgate.cli.output import progress_bar, say, say_json, say_table
 from swapgate.cli.run_options import run_job, run_options, run_settings
 from swapgate_core.errors import Exit
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 @click.option("--baseline", required=True, metavar="M", help="The model in production.")
 @click.option("--candidate", required=True, metavar="M", help="The model to move to.")
 @run_options
+@click.option("--report", type=FILE, multiple=True, help="Also write a .html, .md or .xml report.")
 @click.option("--confidence", metavar="LEVEL", help="Pass only if this sure, such as 0.95.")
 @click.option("--dry-run", is_flag=True, help="Estimate the cost, and call nothing.")
 @click.option("--rejudge", is_flag=True, help="Judge the last run's answers; call neither model.")
@@ -34,8 +35,10 @@ def command(
     from swapgate_core.files import write_atomic
     from swapgate_evaluator.compare import compare, dry_run
     from swapgate_evaluator.receipt.model import EXIT_CODES
+    from swapgate_evaluator.report import check_report_paths, write_reports
 
     config = run_settings(flags)
+    check_report_paths(flags["report"])
     if flags["dry_run"]:
         _say_estimate(dry_run(config, suite, baseline, candidate), as_json)
         return Exit.PASS
@@ -54,6 +57,7 @@ def command(
         )
     if out:
         write_atomic(out, path.read_bytes())
+    write_reports(config, receipt, flags["report"])
     if as_json:
         say_json(receipt.model_dump(exclude={"cases"}) | {"receipt": out or path})
     else:
