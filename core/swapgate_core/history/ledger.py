@@ -22,8 +22,8 @@ from typing import Annotated, Literal
 import msgspec
 
 from swapgate_core.datadir import DataDir
-from swapgate_core.errors import StoreError
-from swapgate_core.files import exclusive, write_atomic
+from swapgate_core.files import exclusive
+from swapgate_core.versioned import Versioned, read_versioned, write_versioned
 
 VERSION = 1
 
@@ -57,11 +57,7 @@ class Link(msgspec.Struct, frozen=True, kw_only=True):
     reviewed_by: str | None
 
 
-class _Versioned(msgspec.Struct):
-    version: int
-
-
-class Ledger(_Versioned):
+class Ledger(Versioned):
     runs: list[Started]
     receipts: list[Link]
 
@@ -82,18 +78,8 @@ def ledger_path(data: DataDir) -> Path:
 
 
 def read_ledger(data: DataDir) -> Ledger:
-    path = ledger_path(data)
-    if not path.exists():
-        return Ledger(VERSION, [], [])
-    text = path.read_bytes()
-    try:
-        if (version := msgspec.json.decode(text, type=_Versioned).version) > VERSION:
-            raise StoreError(f"{path} has format version {version}", "Upgrade swapgate.")
-        return msgspec.json.decode(text, type=Ledger)
-    except msgspec.DecodeError as error:
-        raise StoreError(
-            f"{path} is damaged: {error}", "Restore it, or move it away to begin a new history."
-        ) from error
+    remedy = "Restore it, or move it away to begin a new history."
+    return read_versioned(ledger_path(data), Ledger, VERSION, remedy) or Ledger(VERSION, [], [])
 
 
 @contextlib.contextmanager
@@ -153,7 +139,7 @@ def _editing(data: DataDir) -> Iterator[Ledger]:
     with exclusive(_lock_path(data, "ledger"), wait=True):
         ledger = read_ledger(data)
         yield ledger
-        write_atomic(ledger_path(data), msgspec.json.encode(ledger))
+        write_versioned(ledger_path(data), ledger)
 
 
 def _lock_path(data: DataDir, name: str) -> Path:
