@@ -128,6 +128,8 @@ def _as_tool_errors() -> Iterator[None]:
     try:
         yield
     except RefusedError as error:  # its reason can quote the file
-        raise ToolError(f"That is not a valid receipt of this project (step {error.step}).") from None
+        raise ToolError(
+            f"That is not a valid receipt of this project (step {error.step})."
+        ) from None
     except SwapgateError as error:
         raise ToolError(str(error)) from None

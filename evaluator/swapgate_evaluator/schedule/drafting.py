@@ -54,7 +54,7 @@ def draft_if_needed(
 
 
 def _drift(job: JobConfig, survey: Survey, suite: Suite, offered: Collection[str]) -> str | None:
-    """A template that was in the draft's traffic and is not in the suite was left out on purpose."""
+    """A template that the draft saw and the suite lacks was left out on purpose."""
     new = [
         template
         for key, template in survey.missing_from(suite).items()

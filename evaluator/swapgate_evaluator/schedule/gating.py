@@ -27,14 +27,13 @@ async def gate(
     config: Config, job: JobConfig, state: State, stop: asyncio.Event, progress: Progress
 ) -> Receipt | None:
     """None if no suite is approved. Any end but a receipt stays in the history as a crash."""
-    now = datetime.now(UTC)
-    if finished := _unreported(config, state):
-        state.answers_since = None
-        if state.started_at and now < job.next_after(state.started_at):
-            return finished
+    if finished := _unreported(config, job, state):
+        return finished
     with recorded(config, job) as run:
-        state.started_at, state.run_id, state.report = now, run.id, None
-        if state.answers_since is None or now - state.answers_since > job.resume_within:
+        now = state.started_at = datetime.now(UTC)
+        state.run_id, state.report, state.interrupted = run.id, None, False
+        since = state.answers_since if config.data.checkpoints.exists() else None
+        if since is None or now - since > job.resume_within:
             discard_answers(config)  # before the state says that there is a run to resume
             state.answers_since = now
         save(config.data, job, state)
@@ -44,6 +43,9 @@ async def gate(
         issued = await compare(
             config, suite, job.baseline, job.candidate, progress=progress, options=options
         )
+        state.interrupted = stop.is_set() and issued.receipt.stopped is not None
+        if state.interrupted:
+            save(config.data, job, state)
         return issued.receipt
 
 
@@ -62,13 +64,16 @@ def discard_answers(config: Config) -> None:
         shutil.rmtree(config.data.checkpoints)
 
 
-def _unreported(config: Config, state: State) -> Receipt | None:
-    """The receipt of a whole run whose process ended before it could report."""
-    if state.report or not state.run_id:
+def _unreported(config: Config, job: JobConfig, state: State) -> Receipt | None:
+    """Mark a run that got to its end as finished. Return its receipt if it is still to be told.
+
+    The history decides, since a kill can come between a receipt and the saving of the state.
+    """
+    chain = history.read_ledger(config.data).receipts
+    link = next((link for link in chain if link.run_id == state.run_id), None)
+    if link is None or state.interrupted:
         return None
-    for link in reversed(history.read_ledger(config.data).receipts):
-        if link.run_id == state.run_id:
-            content = history.read_receipt(config.data, link.id)
-            receipt = verify(content, trusted_keys(config.data))
-            return None if receipt.stopped else receipt
-    return None
+    state.answers_since = None
+    if state.report or datetime.now(UTC) >= job.next_after(state.started_at):
+        return None
+    return verify(history.read_receipt(config.data, link.id), trusted_keys(config.data))

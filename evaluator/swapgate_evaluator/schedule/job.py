@@ -26,7 +26,7 @@ from swapgate_evaluator.schedule.state import State, save
 
 
 class _StoppedError(Exception):
-    """Unwinds a draft when the scheduler is stopping."""
+    """Unwinds a run when the scheduler is stopping."""
 
 
 class JobRun:
@@ -46,20 +46,15 @@ class JobRun:
             receipt = await gate(self._config, self._job, state, self._stop, self._progress)
         except Exception as error:
             return await self.fail(error, state, in_history=state.run_id != last_run)
-        if receipt is None:
-            report.outcome, report.reasons = "waiting", ["No suite is approved yet."]
-        elif receipt.stopped and self._stop.is_set():
-            report.outcome, report.reasons = "interrupted", ["It resumes at the next start."]
+        try:
+            self._take(receipt, state)
+            with self._noting("Drafting"):
+                await asyncio.to_thread(self._draft, state)
+        except _StoppedError:
+            # With no report in its state, the job is due at the next start, and carries on.
             await self._notify()
-            return report
         else:
-            report.outcome, report.receipt = receipt.verdict, _signed(receipt)
-            report.reasons = [*receipt.reasons, *filter(None, [receipt.stopped])]
-            self._write_reports(receipt)
-        state.answers_since = None
-        with self._noting("Drafting"), contextlib.suppress(_StoppedError):
-            await asyncio.to_thread(self._draft, state)
-        await self._conclude(state)
+            await self._conclude(state)
         return report
 
     async def fail(
@@ -75,6 +70,19 @@ class JobRun:
             state.started_at = datetime.now(UTC)
         await self._conclude(state)
         return self._report
+
+    def _take(self, receipt: Receipt | None, state: State) -> None:
+        report = self._report
+        if receipt is None:
+            report.outcome, report.reasons = "waiting", ["No suite is approved yet."]
+        elif state.interrupted:
+            report.outcome, report.reasons = "interrupted", ["It resumes at the next start."]
+            raise _StoppedError
+        else:
+            report.outcome, report.receipt = receipt.verdict, _signed(receipt)
+            report.reasons = [*receipt.reasons, *filter(None, [receipt.stopped])]
+            self._write_reports(receipt)
+        state.answers_since = None
 
     async def _conclude(self, state: State | None) -> None:
         # A kill between the two repeats a message; the other order would lose one.
@@ -123,6 +131,8 @@ class JobRun:
     def _noting(self, step: str) -> Iterator[None]:
         try:
             yield
+        except _StoppedError:
+            raise
         except Exception as error:
             self._report.problems.append(f"{step} failed. {_describe(error)}")
 

@@ -59,4 +59,6 @@ def _read_approval(path: Path, name: str, edition: tuple[int, int]) -> datetime 
     try:
         return datetime.fromisoformat(suite.approval.at).astimezone(UTC)
     except ValueError as error:
-        raise SuiteError(f"The approval in {path} has no valid time", "Approve it again.") from error
+        raise SuiteError(
+            f"The approval in {path} has no valid time", "Approve it again."
+        ) from error

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from collections.abc import Callable, Collection, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from swapgate_core.config import Config
 from swapgate_core.config.jobs import JobConfig
@@ -86,12 +86,12 @@ async def _visit(
 
 def _unless_due(job: JobConfig, state: State) -> Report | None:
     """The last run's report, while it still stands."""
-    if state.report is None or state.started_at is None:
+    if state.report is None:
         return None
     report, now = state.report, datetime.now(UTC)
     report.ran, report.next_run = False, job.next_after(state.started_at)
     # A start in the future was read off a wrong clock, and would hold the job back until then.
-    if not state.started_at <= now < report.next_run:
+    if not state.started_at - timedelta(hours=1) <= now < report.next_run:
         return None
     with contextlib.suppress(SwapgateError, OSError):  # a draft may be half edited
         if report.outcome == "waiting" and Series(job.suite).approved():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -21,11 +21,13 @@ Moment = Annotated[datetime, msgspec.Meta(tz=True)]
 
 
 class State(Versioned, kw_only=True):
-    started_at: Moment | None = None
+    started_at: Moment
     run_id: str | None = None
     report: Report | None = None  # None from a run's start until it has ended in good order
+    interrupted: bool = False  # its receipt is of the part that it got through
     answers_since: Moment | None = None  # set while the job's checkpoint is of an unfinished run
-    offered: dict[str, list[str]] = {}  # the ids of the templates seen, by each draft's file name
+    # The ids of the templates that each draft saw, by its file's name.
+    offered: dict[str, list[str]] = msgspec.field(default_factory=dict)
 
 
 def locked(data: DataDir, job: JobConfig) -> contextlib.AbstractContextManager[None]:
@@ -35,7 +37,8 @@ def locked(data: DataDir, job: JobConfig) -> contextlib.AbstractContextManager[N
 
 def load(data: DataDir, job: JobConfig) -> State:
     remedy = "Delete it, and the job runs afresh."
-    return read_versioned(_path(data, job, ".json"), State, VERSION, remedy) or State(VERSION)
+    kept = read_versioned(_path(data, job, ".json"), State, VERSION, remedy)
+    return kept or State(VERSION, started_at=datetime.now(UTC))
 
 
 def save(data: DataDir, job: JobConfig, state: State) -> None:

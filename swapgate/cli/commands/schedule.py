@@ -40,7 +40,9 @@ def command(once: bool, names: tuple[str, ...], force: bool, as_json: bool) -> i
             await serve(config, jobs, options.interrupt, tell)
             return Exit.PASS
         with progress_bar() as progress:
-            reports = await run_once(config, jobs, options.interrupt, force=force, progress=progress)
+            reports = await run_once(
+                config, jobs, options.interrupt, force=force, progress=progress
+            )
         for report in reports:
             tell(report)
         return worst_exit(report.exit_code for report in reports)
