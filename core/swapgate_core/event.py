@@ -11,6 +11,9 @@ from swapgate_core.chat import Message, Tool, ToolCall
 NO_CONTENT = "no content"
 """The `incomplete` reason of a call whose messages did not come with it."""
 
+TOOLS_LOST = "tool definitions lost"
+"""The `incomplete` reason of a call that used tools without saying what they are."""
+
 
 class TraceEvent(msgspec.Struct, kw_only=True, gc=False):
     """One model call or tool-policy record: a row of the `traces` view."""

@@ -21,7 +21,7 @@ from swapgate_core.chat import (
 from swapgate_core.chat.reply import to_usage
 from swapgate_core.chat.values import as_count, as_name, as_number, as_object, as_text, first
 from swapgate_core.errors import InputError
-from swapgate_core.event import TraceEvent
+from swapgate_core.event import TOOLS_LOST, TraceEvent
 from swapgate_daemon.dialects import gaps
 from swapgate_daemon.otlp import repair
 from swapgate_daemon.otlp.memo import Memo
@@ -219,7 +219,7 @@ def _read_tools(value: Any) -> tuple[list[Tool], list[str]]:
     reasons: list[str] = []
     left_out: list[Any] = []
     tools = to_tools(_structured(value, reasons), left_out)
-    reasons += [gaps.PROVIDER_TOOLS if entry else gaps.TOOLS_LOST for entry in left_out]
+    reasons += [gaps.PROVIDER_TOOLS if entry else TOOLS_LOST for entry in left_out]
     return tools, reasons
 
 

@@ -8,18 +8,16 @@ from collections.abc import Iterable
 from swapgate_core.chat import Message, text_of
 from swapgate_core.chat.messages import pair_calls
 from swapgate_core.chat.parts import OPENAI_PARTS
-from swapgate_core.event import NO_CONTENT, TraceEvent
+from swapgate_core.event import NO_CONTENT, TOOLS_LOST, TraceEvent
 
 WITHHELD = "content withheld by the sender"
 TRUNCATED = "truncated"
 EVICTED = "attributes evicted"
 MESSAGE_LOST = "message content lost"
 MEDIA_LOST = "media lost"
-TOOLS_LOST = "tool definitions lost"
 PROVIDER_TOOLS = "uses the provider's own tools"
 SCHEMA_LOST = "output schema lost"
 HISTORY_ELSEWHERE = "earlier turns kept by the provider"
-TOOL_ONLY = "tool call only"
 
 SEPARATOR = "; "
 

@@ -14,7 +14,7 @@ import msgspec
 
 from swapgate_core.chat import to_messages, to_reply
 from swapgate_core.chat.values import as_name, as_object
-from swapgate_core.event import NO_CONTENT, Fragment, TraceEvent
+from swapgate_core.event import NO_CONTENT, TOOLS_LOST, Fragment, TraceEvent
 from swapgate_daemon.batch import Batch, Origin, stable_id
 from swapgate_daemon.dialects import events, gaps
 from swapgate_daemon.dialects.faults import NOT_GENAI_LOG
@@ -22,7 +22,7 @@ from swapgate_daemon.dialects.span import read_span
 from swapgate_daemon.otlp.records import LogRecord, Span
 
 _JOINED = ("tools", "params", "output", "tool_calls", "finish_reason")
-_ALWAYS_RECHECKED = (NO_CONTENT, gaps.TOOLS_LOST, gaps.SCHEMA_LOST)
+_ALWAYS_RECHECKED = (NO_CONTENT, TOOLS_LOST, gaps.SCHEMA_LOST)
 
 
 class Reader:

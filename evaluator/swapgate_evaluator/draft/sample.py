@@ -17,10 +17,10 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from swapgate_core.event import NO_CONTENT
+from swapgate_core.event import NO_CONTENT, TOOLS_LOST
 from swapgate_core.store.scan import Part
 from swapgate_evaluator.cluster import COLUMNS, Clusterer
-from swapgate_evaluator.draft.policy import SOURCE, TOOLS_LOST
+from swapgate_evaluator.draft.policy import SOURCE
 
 _READ = ("id", "source", "status", "incomplete", "messages", "tools", "params", "output")
 _REQUEST = ("messages", "tools", "params")

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from swapgate.cli.common import FILE, json_option, settings, since_option, where_option
+from swapgate.cli.common import (
+    FILE,
+    json_option,
+    scheduler_option,
+    settings,
+    since_option,
+    where_option,
+)
 from swapgate.cli.output import progress_bar, say, say_json, say_table
 
 if TYPE_CHECKING:
@@ -20,6 +27,7 @@ _SHOWN = 15
 @click.option("--seed", type=int, help="Draw another sample.  [default: 0]")
 @since_option
 @where_option
+@scheduler_option
 @json_option
 def command(
     out: Path,

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from swapgate.cli.common import FILE, json_option, settings, since_option, where_option
+from swapgate.cli.common import (
+    FILE,
+    json_option,
+    scheduler_option,
+    settings,
+    since_option,
+    where_option,
+)
 from swapgate.cli.output import progress_bar, say, say_json, say_table
 
 if TYPE_CHECKING:
@@ -27,6 +34,7 @@ _SKELETONS = 10
 @click.option("--assignments", type=FILE, help="Write each call's id,template,cluster as CSV.")
 @since_option
 @where_option
+@scheduler_option
 @json_option
 def command(
     topics: int | None,
