@@ -18,6 +18,7 @@ MEDIA_LOST = "media lost"
 PROVIDER_TOOLS = "uses the provider's own tools"
 SCHEMA_LOST = "output schema lost"
 HISTORY_ELSEWHERE = "earlier turns kept by the provider"
+TOOL_ONLY = "tool call only"
 
 SEPARATOR = "; "
 
