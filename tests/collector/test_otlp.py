@@ -21,7 +21,7 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
 from swapgate_core import web
 from swapgate_daemon import metered
-from swapgate_daemon.receivers import admission
+from swapgate_daemon.receivers import admission, intake
 from tests.support.collecting import JSON, PROTOBUF, collecting, fail_commits, json_lines, stored
 from tests.support.traffic import export_request, logged_call
 
@@ -107,6 +107,15 @@ def test_a_request_above_grpcs_usual_limit_is_taken(project):
     with collecting() as at:
         at.call(export_request([1], "word " * 2**20).SerializeToString())
     assert len(stored(project, "id")) == 1
+
+
+def test_a_request_that_fails_between_slices_is_whole_after_its_resend(project, monkeypatch):
+    monkeypatch.setattr(intake, "_SLICE_EVENTS", 2)
+    failures = [True, False]
+    fail_commits(monkeypatch, lambda: failures and failures.pop())
+    with collecting() as at:
+        assert [at.post(spans(*range(7))).status_code for _ in range(2)] == [503, 200]
+    assert len(stored(project, "id")) == 7
 
 
 def assert_told_to_retry(at):

@@ -25,6 +25,7 @@ Decode = Callable[[bytes, Batch], None]
 
 _GROUP_BYTES = 2**20
 _GROUPS_AT_ONCE = 4
+_SLICE_EVENTS = 2048
 _OWN_GROUP_BYTES = 2**18  # less than this waits for the commit that is under way
 
 
@@ -127,6 +128,12 @@ class Intake:
             merged.fragments += batch.fragments
             merged.rejects += batch.rejects
             merged.skipped.update(batch.skipped)
+            del batch
+        # Redacting and writing copy their input several times, so a huge request goes in slices.
+        # If it fails halfway, the ids that were stored are dropped from its resend.
+        while len(merged.events) > _SLICE_EVENTS:
+            self.pipeline.submit(Batch(merged.source, merged.events[:_SLICE_EVENTS])).result()
+            del merged.events[:_SLICE_EVENTS]
         return self.pipeline.submit(merged)
 
 

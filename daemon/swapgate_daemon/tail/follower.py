@@ -57,7 +57,7 @@ class Follower:
         self._troubles: dict[Path, str] = {}
         self._failed = False
         self.idle_cost = 0.0
-        """CPU seconds that it takes to find out that nothing has changed."""
+        """CPU seconds that the last look took if it found nothing new, else 0."""
 
     def close(self) -> None:
         while self._held:
@@ -68,13 +68,12 @@ class Follower:
         if self._failed:
             self._ledger.reload()
             self._settled.clear()
-        self._failed = True
+        self._failed, self.idle_cost = True, 0.0
         started = time.thread_time()
         self._listing = self._list()
         for file_id in self._ledger.bookmarks.keys() - self._listing.keys() - self._held.keys():
             self._bequeath(file_id)
         changed = self._changed()
-        self.idle_cost = time.thread_time() - started
         more = False
         for file_id, entry in changed:
             if stop():
@@ -85,6 +84,8 @@ class Follower:
         for file_id in leavers:
             self._held.pop(file_id).file.close()
         self._failed = False
+        if not changed:
+            self.idle_cost = time.thread_time() - started
         return more
 
     def _list(self) -> dict[str, _Entry]:

@@ -73,8 +73,10 @@ async def _wakings(pattern: Pattern, stop: asyncio.Event) -> AsyncIterator[bool]
         if await aiofiles.os.path.isdir(pattern.root):
             # Without a watch, as when the system has none left to give, polling goes on.
             with contextlib.suppress(OSError, RuntimeError):
+                missed = True  # whatever changed before the watch began
                 async for changes in _watch(pattern, stop):
-                    yield any(pattern.matches(Path(path).name) for _, path in changes)
+                    yield missed or any(pattern.matches(Path(path).name) for _, path in changes)
+                    missed = False
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(stop.wait(), _POLL_SECONDS)
 
