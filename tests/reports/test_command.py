@@ -64,6 +64,7 @@ def test_check_fails_until_the_block_is_updated_and_needs_no_history(project):
     assert document.read_text() == f"Ours\n{BEGIN}{END}Also ours"
     project.run(*command)
     shutil.rmtree(project.data)
+    document.write_text(document.read_text().replace("\n", " \r\n"))
     project.run(*command, "--check")
     document.write_text(document.read_text().replace("4 of 5", "5 of 5"))
     project.run(*command, "--check", code=2)

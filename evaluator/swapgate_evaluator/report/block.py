@@ -24,12 +24,17 @@ def update_block(document: Path, receipt: Receipt, *, write: bool = True) -> boo
     text = document.read_bytes()
     begin, end = _markers(document, text, receipt.suite.name)
     fresh = f"\n{markdown.render(receipt)}\n".encode()
-    if text[begin.end() : end.start()].replace(b"\r\n", b"\n") == fresh:
+    if _lines(text[begin.end() : end.start()]) == _lines(fresh):
         return False
     if write:
         text = text[: begin.end()] + fresh.replace(b"\n", begin[3]) + text[end.start() :]
         write_atomic(document, text, document.stat().st_mode & 0o777)
     return True
+
+
+def _lines(block: bytes) -> list[bytes]:
+    """Without the spaces and line ends that editors change on saving."""
+    return [line.rstrip() for line in block.strip().splitlines()]
 
 
 def _markers(document: Path, text: bytes, suite: str) -> tuple[re.Match[bytes], re.Match[bytes]]:

@@ -43,6 +43,8 @@ def models(receipt: Receipt) -> Table:
         "Median latency": lambda side: duration(side.latency_p50_ms),
         "95th percentile latency": lambda side: duration(side.latency_p95_ms),
     }
+    if receipt.suite.origin == "catalog":  # which stands for no traffic
+        del measures["Weighted by traffic"]
     rows = [[name, *map(measure, sides.values())] for name, measure in measures.items()]
     return Table(["", *sides], [row for row in rows if set(row[1:]) != {"-"}])
 

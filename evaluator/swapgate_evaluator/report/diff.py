@@ -13,7 +13,7 @@ from swapgate_evaluator.canonical import portable
 from swapgate_evaluator.gate.words import counted
 from swapgate_evaluator.receipt.model import Result
 
-_COMPARED = 20_000  # characters of each answer, from the first difference on
+_COMPARED = 10_000  # characters of each answer, from the first difference on
 _CONTEXT = 150  # characters kept on each side of a long stretch that is the same
 _MOST_PIECES = 120
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: a character is a word
@@ -73,11 +73,12 @@ def _stretches(before: str, after: str) -> list[_Stretch]:
     old, new = _WORD.findall(before[start:end]), _WORD.findall(after[start:end])
     found = [_Stretch(True, before[:start], after[:start])]
     steps = list(Indel.opcodes(old, new))
-    for number, (tag, i, j, k, m) in enumerate(steps):
-        text = "".join(old[i:j])
+    for number, step in enumerate(steps):
+        was = "".join(old[step.src_start : step.src_end])
+        now = "".join(new[step.dest_start : step.dest_end])
         # A space or short word between two changes is chance, and reads better as part of them.
-        chance = 0 < number < len(steps) - 1 and len(text.strip()) < 3
-        found.append(_Stretch(tag == "equal" and not chance, text, "".join(new[k:m])))
+        chance = 0 < number < len(steps) - 1 and len(was.strip()) < 3
+        found.append(_Stretch(step.tag == "equal" and not chance, was, now))
     joined = []
     for same, group in groupby(found, key=lambda stretch: stretch.same):
         _, befores, afters = zip(*group, strict=True)
@@ -104,4 +105,4 @@ def _fit(stretches: list[tuple[bool, str]], length: int, room: int) -> list[Piec
 
 
 def _gap(characters: int) -> Piece:
-    return Piece("gap", f"[{counted(characters, 'character')} not shown]")
+    return Piece("gap", f" [{counted(characters, 'character')} not shown] ")
