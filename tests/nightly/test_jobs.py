@@ -1,5 +1,6 @@
 """Jobs, run in this process."""
 
+import asyncio
 import contextlib
 import json
 from datetime import UTC, datetime, timedelta
@@ -11,7 +12,7 @@ from starlette.routing import Route
 
 import swapgate
 from swapgate_core.web import serve_http
-from swapgate_evaluator.schedule import worst_exit
+from swapgate_evaluator.schedule import run_once, worst_exit
 from swapgate_evaluator.suite import read_suite, write_suite
 from tests.support.nightly import CASES
 
@@ -196,3 +197,30 @@ def test_an_unset_webhook_variable_shows_before_it_is_needed(site):
     report = site.night()
     assert (report.outcome, report.exit_code) == ("pass", 1)
     assert "UNSET_HOOK" in report.text
+
+
+def test_reports_are_of_the_newest_run_and_no_other_file_is_removed(site, project):
+    reports = ["notes.txt", "out/gate.md", "out/gate.html"]
+    notes = project.write("notes.txt", "mine")
+    site.approved().configure({"candidate": "bad", "reports": reports})
+    report = site.night()
+    assert (report.outcome, len(report.problems)) == ("fail", 1)
+    assert all("Do not swap" in (project.root / name).read_text() for name in reports[1:])
+    site.configure({"candidate": "keyed", "reports": reports})
+    assert site.night().outcome == "error"
+    assert (list((project.root / "out").iterdir()), notes.read_text()) == ([], "mine")
+
+
+def test_a_stop_during_a_draft_leaves_the_job_due_and_its_gate_paid_for(site):
+    site.approved().traffic(system=TRANSLATE)
+    config, stop = swapgate.load_config(), asyncio.Event()
+
+    def progress(step, done, total):
+        if step != "Replaying":
+            stop.set()
+
+    [stopped] = asyncio.run(run_once(config, config.jobs, stop, progress=progress))
+    assert (stopped.outcome, drafts(site)) == ("pass", ["support.yaml"])
+    [resumed] = site.once()
+    assert (resumed.new_draft, resumed.receipt) == (True, stopped.receipt)
+    assert len(site.calls) == 2 * CASES

@@ -78,7 +78,8 @@ def recording(
 
 def recorded_name(config: Config, suite_name: str) -> str:
     """The suite's name in receipts and the history. A trial is marked inside what is signed."""
-    return portable(TRIAL_PREFIX + suite_name if config.trial else suite_name)
+    name: str = portable(suite_name)
+    return TRIAL_PREFIX + name if config.trial else name
 
 
 def seal(

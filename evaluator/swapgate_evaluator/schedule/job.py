@@ -14,9 +14,10 @@ from datetime import UTC, datetime
 from swapgate_core.config import Config
 from swapgate_core.config.jobs import JobConfig
 from swapgate_core.config.load import override
-from swapgate_core.errors import SwapgateError
+from swapgate_core.errors import SwapgateError, UsageError
 from swapgate_core.progress import Progress
 from swapgate_evaluator.receipt.model import Receipt
+from swapgate_evaluator.report import check_report_paths, write_reports
 from swapgate_evaluator.schedule import webhook
 from swapgate_evaluator.schedule.drafting import draft_if_needed
 from swapgate_evaluator.schedule.gating import discard_answers, gate, recorded
@@ -111,17 +112,17 @@ class JobRun:
             report.reasons.append("There is no recent traffic that a draft could replay.")
 
     def _remove_reports(self) -> None:
+        """An older pass must not outlive a run that leaves no receipt."""
         for path in self._job.reports:
-            with self._noting("Removing an old report"):
+            with self._noting("Removing an old report"), contextlib.suppress(UsageError):
+                check_report_paths([path])  # what cannot be a report is somebody's own file
                 if path.is_file():
                     path.unlink()
 
     def _write_reports(self, receipt: Receipt) -> None:
-        if self._job.reports:
-            with self._noting("Writing the reports"):
-                from swapgate_evaluator.report import write_reports
-
-                write_reports(self._config, receipt, self._job.reports)
+        for path in self._job.reports:
+            with self._noting("Writing a report"):
+                write_reports(self._config, receipt, [path])
 
     async def _notify(self) -> None:
         with self._noting("The webhook"):
