@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from pydantic import BaseModel
 
 from swapgate_core.config import Config
 from swapgate_core.event import TraceEvent
@@ -18,7 +19,12 @@ from swapgate_evaluator.suite import SuiteFile
 
 def generate() -> dict[str, str]:
     """The text of each schema, by file name."""
-    models = {"catalog": CatalogFile, "config": Config, "receipt": Receipt, "suite": SuiteFile}
+    models: dict[str, type[BaseModel]] = {
+        "catalog": CatalogFile,
+        "config": Config,
+        "receipt": Receipt,
+        "suite": SuiteFile,
+    }
     schemas = {name: model.model_json_schema() for name, model in models.items()}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return {

@@ -39,6 +39,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 redact_option = click.option(
     "--redact", metavar="PROFILE", help="What to hide.  [default: default]"
 )
+report_option = click.option(
+    "--report", type=FILE, multiple=True, help="Also write a .html, .md or .xml report."
+)
 since_option = click.option("--since", metavar="AGE", help="Only recent traffic, such as 7d.")
 where_option = click.option("--where", metavar="SQL", help="Only traffic that meets a condition.")
 scheduler_option = click.option(

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from swapgate.cli.common import FILE, settings
-from swapgate.cli.output import say
+from swapgate.cli.common import FILE, report_option, settings
+from swapgate.cli.output import say, say_json
 
 if TYPE_CHECKING:
     from swapgate_core.config import Config
+    from swapgate_evaluator.receipt.issue import Issued
+    from swapgate_evaluator.receipt.model import Receipt
     from swapgate_evaluator.replay import RunOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -20,23 +22,25 @@ Outcome = TypeVar("Outcome")
 _OPTIONS = (
     click.option("--judge", metavar="NAME", help="Who scores the answers."),
     click.option("--judge-model", metavar="M", help="The model that an LLM judge calls."),
-    click.option("--fail-under", metavar="RATE", help="Lowest pass rate.  [default: 0.5]"),
-    click.option("--max-regression", metavar="RATE", help="Largest drop.  [default: 0.05]"),
     click.option("--budget", metavar="USD|none", help="Hard cap on spend.  [default: 5.00]"),
     click.option("--concurrency", metavar="N", help="Calls in flight in all.  [default: 16]"),
     click.option("--resume", is_flag=True, help="Keep the last run's answers, and finish it."),
     click.option("--out", type=FILE, help="Also write the receipt here."),
+    report_option,
 )
 
 
 def run_options(command: Command) -> Command:
-    """Add `resume`, `out`, and the flags that `run_settings` reads."""
+    """Add `resume` and the flags that `run_settings` and `deliver` read."""
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
 
 
 def run_settings(flags: dict[str, Any], **more: Any) -> Config:
+    from swapgate_evaluator.report import check_report_paths
+
+    check_report_paths(flags["report"])
     budget = flags["budget"]
     return settings(
         budget_usd=budget and budget.lower().removeprefix("$"),
@@ -45,6 +49,31 @@ def run_settings(flags: dict[str, Any], **more: Any) -> Config:
         gate={name: flags.get(name) for name in ("fail_under", "max_regression", "confidence")},
         **more,
     )
+
+
+def deliver(
+    config: Config,
+    issued: Issued,
+    flags: dict[str, Any],
+    summarise: Callable[[Receipt], None],
+    **more: object,
+) -> int:
+    """Write the files that were asked for, show the outcome, and return its exit code."""
+    from swapgate_core.files import write_atomic
+    from swapgate_evaluator.receipt.model import EXIT_CODES
+    from swapgate_evaluator.report import write_reports
+
+    receipt, path = issued
+    if flags["out"]:
+        write_atomic(flags["out"], path.read_bytes())
+        path = flags["out"]
+    write_reports(config, receipt, flags["report"])
+    if flags["as_json"]:
+        say_json(receipt.model_dump(exclude={"cases"}) | {"receipt": path, **more})
+    else:
+        summarise(receipt)
+        say(f"Receipt: {path}")
+    return EXIT_CODES[receipt.verdict]
 
 
 def run_job(job: Callable[[RunOptions], Awaitable[Outcome]], *, resume: bool) -> Outcome:

@@ -11,10 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from swapgate_core.redaction.edits import Edit, splice
 from swapgate_core.redaction.view import END
-
-Edit = tuple[int, int, bytes]
-"""Start, end and replacement."""
 
 _EMPTY, _END = pa.scalar(""), pa.scalar(END.decode())
 _NULL_AS_EMPTY = pc.JoinOptions("replace")
@@ -22,14 +20,6 @@ _NULL_AS_EMPTY = pc.JoinOptions("replace")
 # Once glibc has freed a block this large, it keeps smaller ones for reuse (see M_MMAP_THRESHOLD in
 # mallopt(3)). Otherwise each batch faults its copies in anew, which costs more than the search.
 np.empty(8 << 20, np.uint8)
-
-
-def splice(data: bytes | memoryview, edits: Sequence[Edit], start: int, end: int) -> bytes:
-    pieces: list[bytes | memoryview] = []
-    for first, last, replacement in edits:
-        pieces += (data[start:first], replacement)
-        start = last
-    return b"".join([*pieces, data[start:end]])
 
 
 class Columns:

@@ -6,13 +6,11 @@ import functools
 import hmac
 import json
 from collections.abc import Iterable, Iterator
-from typing import Any
-
-import pyarrow as pa
+from typing import TYPE_CHECKING, Any
 
 from swapgate_core.config.redaction import RedactionConfig
-from swapgate_core.redaction.columns import Columns, Edit, splice
 from swapgate_core.redaction.custom import Custom
+from swapgate_core.redaction.edits import Edit, splice
 from swapgate_core.redaction.kinds import KINDS, Kind
 from swapgate_core.redaction.quoting import Structure
 from swapgate_core.redaction.rules import scanner
@@ -20,10 +18,9 @@ from swapgate_core.redaction.scan import Hit, behind, pattern, reach
 from swapgate_core.redaction.spelling import canonical
 from swapgate_core.redaction.view import END, View, spelled
 
-_STRING = pa.string()
-_OWN_COLUMNS = frozenset({"id", "event_id", "trace_id", "span_id", "source", "status"})
-_SETTINGS_COLUMNS = frozenset({"params", "content"})  # a reject's content holds its parameters
-_REPETITIVE_COLUMNS = frozenset({"tools"})
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 _NUMBER = pattern(r"-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?")
 _NUMERIC = pattern(r"[\d.eE+-]*")
 _UNQUOTED = pattern(r"[\d\s.,:+\[\]{}EINaefilnrstuy-]*")  # all that JSON has outside of strings
@@ -78,40 +75,9 @@ class Redactor:
         """Redact every text column but the store's own ids."""
         if not self._scanner and not self._custom.kinds:
             return table
-        names, columns = table.schema.names, table.columns
-        arrays = {
-            index: column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-            for index, column in enumerate(columns)
-            if column.null_count < len(column)
-            and names[index] not in _OWN_COLUMNS
-            and column.type == _STRING
-        }
-        changed = {}
-        if self._scanner and "user_id" in names and (index := names.index("user_id")) in arrays:
-            changed[index] = pa.array(map(self._user, arrays.pop(index).to_pylist()), _STRING)
-        if arrays:
-            changed.update(self._arrays(arrays, names))
-        if not changed:
-            return table
-        columns = [changed.get(index, column) for index, column in enumerate(columns)]
-        return pa.Table.from_arrays(columns, schema=table.schema)
+        from swapgate_core.redaction.cells import redact_cells  # Arrow is slow to import
 
-    def _arrays(self, arrays: dict[int, pa.Array], names: list[str]) -> dict[int, pa.Array]:
-        """Redact columns in one pass, and return those that changed."""
-        coded = {
-            index: array.dictionary_encode()
-            for index, array in arrays.items()
-            if names[index] in _REPETITIVE_COLUMNS and len(array) > 1
-        }
-        content = [index for index in arrays if names[index] not in _SETTINGS_COLUMNS]
-        order = content + [index for index in arrays if index not in content]
-        joined = Columns([coded[i].dictionary if i in coded else arrays[i] for i in order])
-        edits = self._edits(joined.text, joined.starts[len(content)])
-        changed = {order[position]: array for position, array in joined.edited(edits).items()}
-        return {
-            index: array.take(coded[index].indices) if index in coded else array
-            for index, array in changed.items()
-        }
+        return redact_cells(table, self._edits, self._user if self._scanner else None)
 
     def _user(self, user: str | None) -> bytes | str | None:
         if not user or _WHOLE_PSEUDONYM(value := user.encode()):

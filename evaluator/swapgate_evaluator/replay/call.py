@@ -21,7 +21,7 @@ from swapgate_evaluator.replay.failures import Failure, failure_in
 from swapgate_evaluator.replay.halt import Halt, HaltedError
 from swapgate_evaluator.replay.prices import Usage
 from swapgate_evaluator.replay.quote import LEAST_CAP, Quote, most_input_tokens
-from swapgate_evaluator.replay.reply import Reply, not_made
+from swapgate_evaluator.replay.reply import Reply, Status, not_made
 from swapgate_evaluator.replay.transport import BrokenError, UnreachableError
 
 _RATE_LIMIT_TRIES = 12
@@ -192,10 +192,11 @@ class Call:
             return None
         if kind == "unreachable" or wait_s > _LONGEST_WAIT_S:
             raise endpoint.give_up(failure)
+        if kind == "timeout" and self._own_timeout:  # an outcome of the task, not a server's fault
+            return Reply(status="timeout", error=failure.message)
         endpoint.lost(self._began_at, failure)
-        if kind == "timeout":  # missing a task's own limit is an outcome, and is not re-rolled
-            return Reply(status="timeout", error=failure.message, transient=not self._own_timeout)
-        return Reply(error=failure.message, transient=True)
+        status: Status = "timeout" if kind == "timeout" else "error"
+        return Reply(status=status, error=failure.message, transient=True)
 
     def _lower_cap(self, failure: Failure, cap: int | None) -> bool:
         """Our cap must not be why a request is refused."""

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from swapgate.cli.common import EXISTING_FILE, FILE, json_option
+from swapgate.cli.common import EXISTING_FILE, json_option
 from swapgate.cli.output import progress_bar, say, say_json, say_table
-from swapgate.cli.run_options import run_job, run_options, run_settings
+from swapgate.cli.run_options import deliver, run_job, run_options, run_settings
 from swapgate_core.errors import Exit
 
 if TYPE_CHECKING:
@@ -19,31 +19,26 @@ if TYPE_CHECKING:
 @click.option("--baseline", required=True, metavar="M", help="The model in production.")
 @click.option("--candidate", required=True, metavar="M", help="The model to move to.")
 @run_options
-@click.option("--report", type=FILE, multiple=True, help="Also write a .html, .md or .xml report.")
+@click.option("--fail-under", metavar="RATE", help="Lowest pass rate.  [default: 0.5]")
+@click.option("--max-regression", metavar="RATE", help="Largest drop.  [default: 0.05]")
 @click.option("--confidence", metavar="LEVEL", help="Pass only if this sure, such as 0.95.")
 @click.option("--dry-run", is_flag=True, help="Estimate the cost, and call nothing.")
 @click.option("--rejudge", is_flag=True, help="Judge the last run's answers; call neither model.")
 @json_option
-def command(
-    suite: Path, baseline: str, candidate: str, out: Path | None, as_json: bool, **flags: Any
-) -> int:
+def command(suite: Path, baseline: str, candidate: str, **flags: Any) -> int:
     """Replay a suite on two models, gate, and sign a receipt.
 
     A model M is a name from [models] in the config, PROVIDER:MODEL, or MODEL@URL.
     """
     from swapgate.cli.summary import say_summary
-    from swapgate_core.files import write_atomic
     from swapgate_evaluator.compare import compare, dry_run
-    from swapgate_evaluator.receipt.model import EXIT_CODES
-    from swapgate_evaluator.report import check_report_paths, write_reports
 
     config = run_settings(flags)
-    check_report_paths(flags["report"])
     if flags["dry_run"]:
-        _say_estimate(dry_run(config, suite, baseline, candidate), as_json)
+        _say_estimate(dry_run(config, suite, baseline, candidate), flags["as_json"])
         return Exit.PASS
     with progress_bar() as progress:
-        receipt, path = run_job(
+        issued = run_job(
             lambda options: compare(
                 config,
                 suite,
@@ -55,15 +50,7 @@ def command(
             ),
             resume=flags["resume"],
         )
-    if out:
-        write_atomic(out, path.read_bytes())
-    write_reports(config, receipt, flags["report"])
-    if as_json:
-        say_json(receipt.model_dump(exclude={"cases"}) | {"receipt": out or path})
-    else:
-        say_summary(receipt)
-        say(f"Receipt: {out or path}")
-    return EXIT_CODES[receipt.verdict]
+    return deliver(config, issued, flags, say_summary)
 
 
 def _say_estimate(estimate: Estimate, as_json: bool) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from swapgate.cli.common import EXISTING_FILE, json_option
-from swapgate.cli.output import progress_bar, say, say_json
-from swapgate.cli.run_options import run_job, run_options, run_settings
+from swapgate.cli.output import progress_bar, say
+from swapgate.cli.run_options import deliver, run_job, run_options, run_settings
 
 
 @click.command()
@@ -19,15 +19,14 @@ from swapgate.cli.run_options import run_job, run_options, run_settings
 @click.option("--burn", is_flag=True, help="Spend what is left on repeats, to find flaky tasks.")
 @run_options
 @json_option
-def command(suite: Path, model: str, out: Path | None, as_json: bool, **flags: Any) -> int:
+def command(suite: Path, model: str, **flags: Any) -> int:
     """Score one model or agent system against its saved baseline.
 
     A model M is a name from [models] in the config, PROVIDER:MODEL, or MODEL@URL.
     """
     from swapgate.cli.eval_summary import say_evaluation
-    from swapgate_core.files import write_atomic
     from swapgate_evaluator.harness.evaluate import evaluate
-    from swapgate_evaluator.receipt.model import EXIT_CODES
+    from swapgate_evaluator.receipt.issue import Issued
 
     config = run_settings(flags, eval={"tools": flags["tools"]})
     wishes = {name: flags[name] for name in ("compare", "save_baseline", "burn")}
@@ -38,21 +37,11 @@ def command(suite: Path, model: str, out: Path | None, as_json: bool, **flags: A
             ),
             resume=flags["resume"],
         )
-    if out:
-        write_atomic(out, done.path.read_bytes())
-    if as_json:
-        paths = {"receipt": out or done.path, "saved_baseline": done.saved}
-        say_json(done.receipt.model_dump(exclude={"cases"}) | paths)
-    else:
-        say_evaluation(done.receipt)
-        say(f"Receipt: {out or done.path}")
+    issued = Issued(done.receipt, done.path)
+    code = deliver(config, issued, flags, say_evaluation, saved_baseline=done.saved)
     if done.saved:
-        say(f"Baseline: {done.saved}", err=as_json)
+        say(f"Baseline: {done.saved}", err=flags["as_json"])
     elif flags["save_baseline"]:
         why = "regressed" if done.receipt.verdict == "fail" else "is incomplete"
-        say(f"The baseline was not saved, because this run {why}.", err=as_json)
-    return EXIT_CODES[done.receipt.verdict]
-
-
-# Tasks are gated one by one, so the thresholds on pass rates would do nothing here.
-command.params = [p for p in command.params if p.name not in ("fail_under", "max_regression")]
+        say(f"The baseline was not saved, because this run {why}.", err=flags["as_json"])
+    return code

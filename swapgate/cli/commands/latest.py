@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from swapgate.cli.common import EXISTING_FILE, FILE, json_option, settings
+from swapgate.cli.common import EXISTING_FILE, FILE, json_option, report_option, settings
 from swapgate.cli.output import say, say_json
 
 
@@ -26,6 +26,7 @@ from swapgate.cli.output import say, say_json
 @click.option("--public-key", type=EXISTING_FILE, help="Verify with this Ed25519 key alone.")
 @click.option("--key", type=EXISTING_FILE, help="Verify with this HMAC key alone.")
 @click.option("--out", type=FILE, help="Write the verified receipt here.")
+@report_option
 @json_option
 def command(url: str | None, max_age: str, out: Path | None, as_json: bool, **flags: Any) -> int:
     """Verify a suite's newest receipt, and exit with its verdict.
@@ -39,7 +40,9 @@ def command(url: str | None, max_age: str, out: Path | None, as_json: bool, **fl
     from swapgate_evaluator.receipt.keys import trusted_keys
     from swapgate_evaluator.receipt.latest import Wanted, local_latest, remote_latest
     from swapgate_evaluator.receipt.model import EXIT_CODES
+    from swapgate_evaluator.report import check_report_paths, write_reports
 
+    check_report_paths(flags["report"])
     config = settings()
     wanted = Wanted(flags["suite"], parse_duration(max_age), flags["candidate"], flags["kind"])
     keys = trusted_keys(config.data, flags["key"], flags["public_key"])
@@ -51,6 +54,7 @@ def command(url: str | None, max_age: str, out: Path | None, as_json: bool, **fl
         receipt, content, live_runs = remote_latest(url, token, wanted, keys)
     if out:
         write_atomic(out, content)
+    write_reports(config, receipt, flags["report"])
     if as_json:
         say_json(receipt.model_dump(exclude={"cases"}) | {"live_runs": live_runs})
     else:
