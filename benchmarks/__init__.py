@@ -1,0 +1,1 @@
+"""Every published figure, measured on whole processes. Run `python -m benchmarks --help`."""
