@@ -9,6 +9,7 @@ from pathlib import Path
 @dataclass(frozen=True)
 class DataDir:
     root: Path
+    run_group: str | None = None
 
     def create(self) -> DataDir:
         """Make the folder, private to its owner and ignored by git."""
@@ -49,4 +50,4 @@ class DataDir:
 
     @property
     def checkpoints(self) -> Path:
-        return self.root / "checkpoints"
+        return self.root / "checkpoints" / (self.run_group or "")

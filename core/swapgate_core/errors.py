@@ -12,6 +12,8 @@ SwapgateError
 ├── SuiteError
 ├── ModelError          a model endpoint cannot be used at all
 └── InvalidReceiptError
+
+Modules add leaves of their own where a caller tells them apart.
 """
 
 from __future__ import annotations

@@ -36,7 +36,7 @@ class Metrics:
 class MeteredPipeline:
     def __init__(self, pipeline: Pipeline) -> None:
         self.metrics = Metrics()
-        self.redactor, self.call = pipeline.redactor, pipeline.call
+        self.redactor, self.call, self.forget = pipeline.redactor, pipeline.call, pipeline.forget
         self._pipeline = pipeline
         self._failed_at = -math.inf
 

@@ -5,9 +5,9 @@ import pytest
 
 from swapgate_core.config import load_config
 from swapgate_core.errors import InvalidReceiptError, UsageError
+from swapgate_evaluator.receipt.verify import read_intact
 from swapgate_evaluator.report import check_report_paths
 from swapgate_evaluator.report.block import update_block
-from swapgate_evaluator.report.source import read_intact
 from tests.support.project import REPOSITORY
 from tests.support.receipts import cases, issue
 from tests.support.reports import MARKUP, evaluation, filled_with

@@ -18,9 +18,9 @@ ACCESS_KEY, SECRET_KEY = "test-access", "test-secret"
 
 def require(program):
     """The program's path. Without it the test is skipped, except in CI, which installs it."""
-    if path := shutil.which(program):
-        return path
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not on PATH")
+    if not (path := shutil.which(program)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not on PATH")
+    return path
 
 
 def free_ports(count):

@@ -43,6 +43,10 @@ def _flag(value: Any) -> bool | None:
     return {"true": True, "false": False}.get(str(value).lower())
 
 
+def _seed(value: Any) -> int | None:
+    return value if type(value) is int and -(2**63) <= value < 2**63 else as_integer(value)
+
+
 def _stop(value: Any) -> list[str] | None:
     stops = value if isinstance(value, list) else [value]
     return [stop for stop in stops if isinstance(stop, str) and stop] or None
@@ -88,7 +92,7 @@ _SPELLINGS: list[tuple[str, Callable[[Any], Any], str]] = [
     ("max_tokens", as_count, "max_completion_tokens max_output_tokens maxOutputTokens maxTokens"),
     ("frequency_penalty", as_number, "frequencyPenalty"),
     ("presence_penalty", as_number, "presencePenalty"),
-    ("seed", as_integer, ""),
+    ("seed", _seed, ""),
     ("n", as_count, "choice.count candidate_count candidateCount"),
     ("stop", _stop, "stop_sequences stopSequences"),
     ("logit_bias", _bias, ""),

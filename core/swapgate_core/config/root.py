@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -21,15 +20,6 @@ from swapgate_core.config.redaction import RedactionConfig
 from swapgate_core.config.replay import ModelConfig, ReplayConfig
 from swapgate_core.config.store import StoreConfig
 from swapgate_core.datadir import DataDir
-
-
-@dataclass(frozen=True)
-class _GroupDir(DataDir):
-    group: str
-
-    @property
-    def checkpoints(self) -> Path:
-        return super().checkpoints / self.group
 
 
 class Config(Section):
@@ -68,6 +58,4 @@ class Config(Section):
 
     @property
     def data(self) -> DataDir:
-        if self.run_group:
-            return _GroupDir(self.data_dir, self.run_group)
-        return DataDir(self.data_dir)
+        return DataDir(self.data_dir, self.run_group)

@@ -12,7 +12,6 @@ from collections.abc import AsyncIterator, Callable
 from google.protobuf.message import Message
 
 from swapgate_core.datadir import DataDir
-from swapgate_core.store.erase import erase
 from swapgate_core.web import check_bearer
 from swapgate_daemon.control import control_pb2 as messages
 from swapgate_daemon.control.endpoint import SERVICE, announce, withdraw
@@ -60,4 +59,4 @@ def _append(pipeline: MeteredPipeline, body: bytes) -> Message:
 
 def _forget(pipeline: MeteredPipeline, body: bytes) -> Message:
     pseudonyms = list(messages.ForgetRequest.FromString(body).pseudonyms)
-    return messages.ForgetReply(erased=pipeline.call(lambda store: erase(store, pseudonyms)))
+    return messages.ForgetReply(erased=pipeline.forget(pseudonyms))

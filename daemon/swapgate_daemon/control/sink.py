@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Protocol
 from swapgate_core.config import Config
 from swapgate_core.errors import StoreLockedError, UsageError
 from swapgate_core.redaction import Redactor, pseudonym_key
-from swapgate_core.store.erase import erase
 from swapgate_daemon.control.endpoint import find_endpoint, withdraw
 from swapgate_daemon.pipeline import Outcome, Pipeline, Redacted
 
@@ -42,7 +41,7 @@ class LocalSink:
         return self._pipeline.submit_redacted(batch)
 
     def forget(self, pseudonyms: Sequence[str]) -> int:
-        return self._pipeline.call(lambda store: erase(store, pseudonyms))
+        return self._pipeline.forget(pseudonyms)
 
 
 @contextlib.contextmanager

@@ -12,10 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
-
-from swapgate_core.errors import StoreError
-from swapgate_core.files import write_atomic
+from swapgate_core.versioned import Versioned, read_versioned, write_versioned
 from swapgate_evaluator.cluster.templates import Template
 
 FILE_NAME = "templates.json"
@@ -29,11 +26,7 @@ _BOILERPLATE = 50
 Sketches = dict[str, list[int]]
 
 
-class _Header(msgspec.Struct):
-    version: int
-
-
-class _Known(_Header):
+class _Known(Versioned):
     templates: Sketches  # most recently seen first
 
 
@@ -93,23 +86,12 @@ def _jaccard(one: set[int], other: set[int]) -> float:
 
 
 def _load(path: Path) -> Sketches:
-    if not path.exists():
-        return {}
-    content = path.read_bytes()
-    try:
-        if (version := msgspec.json.decode(content, type=_Header).version) > _VERSION:
-            raise StoreError(
-                f"{path} has format {version}, which is newer than this swapgate's {_VERSION}",
-                "Upgrade swapgate.",
-            )
-        return msgspec.json.decode(content, type=_Known).templates
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise StoreError(
-            f"{path} is damaged: {error}", "Delete it. Some templates may then get new ids."
-        ) from error
+    remedy = "Delete it. Some templates may then get new ids."
+    known = read_versioned(path, _Known, _VERSION, remedy)
+    return known.templates if known else {}
 
 
 def _save(path: Path, sketches: Sketches) -> None:
     kept = dict(list(sketches.items())[:_REMEMBERED])
     with contextlib.suppress(OSError):  # a read-only copy of the store can still be clustered
-        write_atomic(path, msgspec.json.encode(_Known(_VERSION, kept)))
+        write_versioned(path, _Known(_VERSION, kept))

@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from swapgate_core.escape import one_line
 from swapgate_evaluator.gate.paired import dropped_less, dropped_more
 from swapgate_evaluator.gate.tally import by_template, exact, is_decided, read, results_of
 from swapgate_evaluator.gate.tasks import regressed_tasks
@@ -75,7 +76,7 @@ def _breaches(
     if must_pass_broke:
         reasons.append(f"{counted(must_pass_broke, 'must-pass case')} regressed.")
     if shown := regressed_templates(cases, thresholds, favour):
-        which = listed([names.get(template, template) for template in shown])
+        which = listed([f'"{one_line(names.get(key, key), 48)}"' for key in shown])
         reasons.append(f"{counted(len(shown), 'template')} dropped by more than {margin}: {which}.")
     return reasons
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,11 +11,12 @@ import msgspec
 
 from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
-from swapgate_core.files import read_text, write_atomic
+from swapgate_core.files import write_atomic
 from swapgate_evaluator.canonical import content_hash, portable
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.receipt.issue import Issued
-from swapgate_evaluator.receipt.model import VERSION, Changes, ModelInfo, Receipt, Result
+from swapgate_evaluator.receipt.model import Changes, ModelInfo, Receipt, Result
+from swapgate_evaluator.receipt.verify import RefusedError, read_intact
 from swapgate_evaluator.tasks import is_swarm
 
 _REMEDY = "Restore it from git, or run with --save-baseline alone to replace it."
@@ -38,20 +38,11 @@ def save_baseline(config: Config, issued: Issued) -> Path:
 
 def read_baseline(path: Path) -> Receipt:
     try:
-        content = json.loads(read_text(path))
-        if (version := content["version"]) > VERSION:
-            raise UsageError(
-                f"{path} is a version {version} baseline, and this swapgate reads {VERSION}",
-                "Upgrade swapgate.",
-            )
-        receipt = Receipt.model_validate(content)
-        del content["content_hash"], content["signatures"]
-        intact = content_hash(content) == receipt.content_hash
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
-        raise UsageError(f"{path} is not a saved baseline", _REMEDY) from error
-    if not intact:
-        raise UsageError(f"{path} has been edited since it was saved", _REMEDY)
-    return receipt
+        return read_intact(path)
+    except RefusedError as error:
+        edited = error.step == 3
+        fault = "has been edited since it was saved" if edited else "is not a saved baseline"
+        raise UsageError(f"{path} {fault}: {error.reason}", _REMEDY) from error
 
 
 def case_digest(case: Case) -> str:

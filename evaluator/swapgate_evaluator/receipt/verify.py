@@ -33,7 +33,7 @@ _HEX = re.compile("(?:[0-9a-f]{2}){1,64}")
 class RefusedError(InvalidReceiptError):
     def __init__(self, step: int, reason: str) -> None:
         super().__init__(f"The receipt is invalid: {reason} (step {step}).")
-        self.step = step
+        self.step, self.reason = step, reason
 
 
 def verify_file(
@@ -46,16 +46,15 @@ def verify_file(
 def verify(text: bytes, keys: Sequence[Key]) -> Receipt:
     """Return the receipt if every step holds under every one of `keys`, or raise."""
     content = _parse(text)
-    version = content.get("version")
-    if version != VERSION or version is True:
-        raise RefusedError(2, f"it has version {version!r:.20}, and this swapgate reads {VERSION}")
     _check_signatures(content.get("signatures"), _checked_hash(content), keys)
-    try:
-        receipt = Receipt.model_validate(content, strict=True)
-    except ValidationError as error:
-        raise RefusedError(6, describe_invalid(error)) from error
-    _check_findings(receipt)
-    return receipt
+    return _checked_fields(content)
+
+
+def read_intact(path: Path) -> Receipt:
+    """Every step but the signatures, for where there is no key: it is whole, whoever wrote it."""
+    content = _parse(path.read_bytes())
+    _checked_hash(content)
+    return _checked_fields(content)
 
 
 def check_suite(receipt: Receipt, suite: Suite) -> None:
@@ -95,6 +94,8 @@ def _parse(text: bytes) -> dict[str, Any]:
         raise RefusedError(1, f"it is not JSON in UTF-8: {error}") from error
     if not isinstance(content, dict):
         raise RefusedError(1, "it is not a JSON object")
+    if (version := content.get("version")) != VERSION or version is True:
+        raise RefusedError(2, f"it has version {version!r:.20}, and this swapgate reads {VERSION}")
     return content
 
 
@@ -148,7 +149,11 @@ def _check_signatures(listed: Any, digest: str, keys: Sequence[Key]) -> None:
             raise RefusedError(5, f"its {key.scheme} signature does not match its content")
 
 
-def _check_findings(receipt: Receipt) -> None:
+def _checked_fields(content: dict[str, Any]) -> Receipt:
+    try:
+        receipt = Receipt.model_validate(content, strict=True)
+    except ValidationError as error:
+        raise RefusedError(6, describe_invalid(error)) from error
     role: Role
     for role in get_args(Role):
         results, side = results_of(receipt.cases, role), getattr(receipt, role)
@@ -157,3 +162,4 @@ def _check_findings(receipt: Receipt) -> None:
     verdict = decide(receipt.cases, receipt.thresholds, receipt.kind).verdict
     if verdict != receipt.verdict:
         raise RefusedError(8, f"it says {receipt.verdict}, but its cases give {verdict}")
+    return receipt

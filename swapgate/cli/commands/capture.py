@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from swapgate.cli.common import json_option, redact_option, settings
+from swapgate.cli.common import json_option, redact_option, scheduler_option, settings
 from swapgate.cli.output import progress_bar, say, say_json
 from swapgate_core.errors import InputError
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     "paths", nargs=-1, required=True, type=click.Path(exists=True, allow_dash=True, path_type=Path)
 )
 @redact_option
+@scheduler_option
 @json_option
 def command(source: str, paths: tuple[Path, ...], redact: str | None, as_json: bool) -> None:
     """Import log files, folders, or - for standard input.

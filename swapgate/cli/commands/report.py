@@ -27,8 +27,8 @@ def command(
 
     Exits 0 whatever the verdict, and 2 for a receipt that has been changed. It needs no key.
     """
+    from swapgate_evaluator.receipt.verify import read_intact
     from swapgate_evaluator.report import check_report_paths, render, write_reports
-    from swapgate_evaluator.report.source import read_intact
 
     if check and (out or not update):
         raise UsageError("--check goes with --update, and without --out")
