@@ -1,0 +1,1 @@
+"""Reviewing a suite or a receipt in a local page."""

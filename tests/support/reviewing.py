@@ -1,0 +1,58 @@
+"""Suites to review, and the review command as a process."""
+
+import contextlib
+import subprocess
+
+from swapgate_evaluator.draft import measure
+from swapgate_evaluator.suite import SuiteFile, write_suite
+from swapgate_evaluator.suite.model import ClusterEntry
+from tests.support.project import SWAPGATE
+
+LABELS = ["billing", "shipping", "returns"]
+
+
+def cluster(name, share, size=3, checks=({"check": "label", "labels": LABELS},), text="Ticket"):
+    cases = [
+        {
+            "id": f"{name}-{number}",
+            "messages": [{"role": "user", "content": f"{text} {number}"}],
+            "recorded": {"output": LABELS[number % 3]},
+        }
+        for number in range(size)
+    ]
+    fields = {"id": name, "name": name, "template": name, "share": share}
+    return measure(ClusterEntry.model_validate(fields | {"checks": checks, "cases": cases}))
+
+
+def write(project, *clusters):
+    """By default, a small cluster with a weak rubric and then a large one with a strong rubric."""
+    clusters = clusters or [
+        cluster("chat", 0.2, checks=[{"check": "finished"}]),
+        cluster("routing", 0.8),
+    ]
+    path = project.root / "suite.yaml"
+    write_suite(path, SuiteFile(version=1, name="support", clusters=list(clusters)))
+    return path
+
+
+@contextlib.contextmanager
+def reviewing(project, *args):
+    """Yields the process and the link that it printed."""
+    command = [*SWAPGATE, "review", "--no-open", *map(str, args)]
+    with subprocess.Popen(command, cwd=project.root, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process, process.stdout.readline().strip()
+        finally:
+            process.kill()
+
+
+def press(page, *keys):
+    """Type without waiting in between, then wait until the page has done it all."""
+    for key in keys:
+        page.keyboard.press(key)
+    page.wait_for_selector("body[aria-busy=false]")
+
+
+def visit(page, link):
+    page.goto(link)
+    press(page)
