@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from swapgate_core.errors import SuiteError, UsageError
-from swapgate_core.files import read_text
 from swapgate_evaluator.case import Case, Suite, Template
 from swapgate_evaluator.suite.files import read_suite, replace_text
 from swapgate_evaluator.suite.model import Approval, SuiteFile
 from swapgate_evaluator.suite.notes import find_notes
-from swapgate_evaluator.suite.yaml_reader import parse_yaml, read_yaml
+from swapgate_evaluator.suite.yaml_reader import parse_yaml, read_suite_text, read_yaml
 from swapgate_evaluator.suite.yaml_writer import to_yaml
 
 _APPROVAL = re.compile(r"^approval:.*\n?(?:(?:[ \t]*(?:#.*)?\n)*[ \t]+[^#\s].*\n?)*", re.MULTILINE)
@@ -34,21 +33,24 @@ def suite_hash(content: dict[str, Any]) -> str:
     return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
 
 
-def approve(path: Path, by: str) -> Approval:
-    """Approve the suite as it stands, changing nothing in the file but its approval."""
+def approve(path: Path, by: str, seen: str | None = None) -> Approval:
+    """Approve the suite as it stands, changing nothing in the file but its approval.
+
+    `seen` is the text that the approver was shown, which the file must still hold.
+    """
     if not (by := " ".join(by.split())):
         raise UsageError("An approval needs the approver's name", "Give one with --by.")
-    content = read_yaml(path)
+    text = read_suite_text(path) if seen is None else seen
+    content = parse_yaml(text, path)
     _runnable_cases(path, read_suite(path, content))
     now = datetime.now(UTC).isoformat(timespec="seconds")
     approval = Approval(by=by, at=now, hash=suite_hash(content))
     entry = {"approval": approval.model_dump()}
-    text = read_text(path)
     edited = _with_approval(text, to_yaml(entry))
     if not _says(edited, path, content | entry):  # laid out by another tool, such as on one line
         notes = (f"{line}\n" for lines in find_notes(text).values() for line in lines)
         edited = "".join(notes) + to_yaml(content | entry)
-    replace_text(path, edited)
+    replace_text(path, edited, over=text)
     return approval
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import re
 import stat
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,12 @@ from swapgate_evaluator.suite.notes import GENERATED, find_notes
 from swapgate_evaluator.suite.yaml_reader import MAX_BYTES, describe_mistakes, read_yaml
 
 _SEAL = f"{GENERATED} Drafting again replaces this file only while it is exactly as drafted: "
+_FIGURE = re.compile(r"\d[\d,.]*")
+
+
+class ChangedError(SuiteError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} has changed on disk", "Look at it as it now stands.")
 
 
 def read_suite(path: Path, content: Any = None) -> SuiteFile:
@@ -46,6 +53,14 @@ def write_suite(path: Path, suite: SuiteFile) -> None:
     replace_text(path, render(suite, notes))
 
 
+def notes_of(text: str, suite: SuiteFile) -> dict[str | None, list[str]]:
+    """A person's comments in the `text` of `suite`, even those that start like generated ones."""
+    lines = (line.strip() for line in render(suite, {}).split("\n"))
+    # Figures are left out, since an edit to the file makes those in its comments stale.
+    generated = {_FIGURE.sub("0", line) for line in lines if line.startswith(GENERATED)}
+    return find_notes(text, lambda n: n.startswith(_SEAL) or _FIGURE.sub("0", n) in generated)
+
+
 def write_draft(path: Path, suite: SuiteFile) -> None:
     """Save a new draft, sealed so that a later one can tell whether anybody touched it."""
     refuse_to_overwrite(path)
@@ -69,9 +84,20 @@ def refuse_to_overwrite(path: Path) -> None:
     )
 
 
-def replace_text(path: Path, text: str) -> None:
-    """A suite holds prompts, so one that was made private stays private."""
+def replace_text(path: Path, text: str, over: str | None = None) -> None:
+    """A suite holds prompts, so one that was made private stays private.
+
+    With `over`, the file must still hold that text.
+    """
+    if over is not None and not _holds(path, over):
+        raise ChangedError(path)
     write_atomic(path, text, stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o666)
+
+
+def _holds(path: Path, text: str) -> bool:
+    with contextlib.suppress(FileNotFoundError, UsageError):
+        return read_text(path) == text
+    return False
 
 
 def _seal(text: str) -> str:

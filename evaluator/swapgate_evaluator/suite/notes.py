@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import yaml
@@ -11,7 +12,9 @@ GENERATED = "##"
 """Comments that start so are written afresh each time. All others are a person's."""
 
 
-def find_notes(text: str) -> dict[str | None, list[str]]:
+def find_notes(
+    text: str, is_generated: Callable[[str], bool] = lambda note: note.startswith(GENERATED)
+) -> dict[str | None, list[str]]:
     """A person's comments, under the id of the cluster or case that they stand above or in.
 
     Those before the first cluster are under None.
@@ -27,7 +30,7 @@ def find_notes(text: str) -> dict[str | None, list[str]]:
         gap = text[position : event.start_mark.index].split("\n")
         for number, line in enumerate(gap):
             note = "".join(line.partition("#")[1:]).rstrip()
-            if note and not note.startswith(GENERATED):
+            if note and not is_generated(note):
                 (waiting if number else notes[owner]).append(note)
         position, value = event.end_mark.index, getattr(event, "value", None)
         if last_key == "id":

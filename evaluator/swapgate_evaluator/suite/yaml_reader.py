@@ -35,9 +35,13 @@ _NUMBER = re.compile(r"[-+]?(?:(0|[1-9][0-9]*)|([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+)(
 
 def read_yaml(path: Path) -> Any:
     """The file's one document, or None if it is empty. Keys are always text."""
+    return parse_yaml(read_suite_text(path), path)
+
+
+def read_suite_text(path: Path) -> str:
     if path.stat().st_size > MAX_BYTES:
         raise SuiteError(f"{path} is larger than {MAX_BYTES >> 20} MiB", "Split it.")
-    return parse_yaml(read_text(path), path)
+    return read_text(path)
 
 
 def parse_yaml(text: str, path: Path) -> Any:
