@@ -76,6 +76,15 @@ def test_comments_outlive_edits_even_of_what_they_describe(project, mark):
     assert path.read_text().count("of calls") == 2
 
 
+def test_generated_comments_are_not_doubled_after_an_edit_to_the_file(project):
+    path = write(project)
+    path.write_text(path.read_text().replace("share: 0.2", "share: 0.1"))
+    desk = SuiteDesk(path)
+    desk.toggle_must_pass(at(desk))
+    desk.close()
+    assert (path.read_text().count("of calls"), path.read_text().count("It covers")) == (2, 1)
+
+
 def test_a_file_changed_on_disk_is_neither_edited_nor_approved_until_it_is_loaded(project):
     desk = SuiteDesk(path := write(project))
     theirs = rename(path)

@@ -8,15 +8,14 @@ import stat
 import threading
 from pathlib import Path
 
-from swapgate_core.errors import SuiteError, SwapgateError
+from swapgate_core.errors import SwapgateError
 from swapgate_core.files import read_text, write_atomic
 from swapgate_evaluator.suite import SuiteFile, approve, read_suite
 from swapgate_evaluator.suite.approval import suite_hash
-from swapgate_evaluator.suite.files import replace_text
+from swapgate_evaluator.suite.files import ChangedError, notes_of, replace_text
 from swapgate_evaluator.suite.layout import render
 from swapgate_evaluator.suite.model import Approval
-from swapgate_evaluator.suite.notes import find_notes
-from swapgate_evaluator.suite.yaml_reader import parse_yaml
+from swapgate_evaluator.suite.yaml_reader import parse_yaml, read_suite_text
 
 _PAUSE_SECONDS = 0.5  # a large suite takes seconds to write, so a burst of edits is saved once
 
@@ -28,7 +27,7 @@ class Document:
         self.path = path
         self._stamp = _stamp(path)
         self._mode = stat.S_IMODE(path.stat().st_mode)
-        self._original = self._on_disk = read_text(path)
+        self._original = self._on_disk = read_suite_text(path)
         content = parse_yaml(self._original, path)
         self.suite = self._saved = self._as_read = read_suite(path, content)
         approval = self.suite.approval
@@ -74,25 +73,25 @@ class Document:
             if (suite := self.suite) is self._saved:
                 return
             text = self._original if suite is self._as_read else render(suite, self._notes)
-            if self.changed_on_disk():
+            try:
+                replace_text(self.path, text, over=self._on_disk)
+                self._on_disk = text
+            except ChangedError:
                 self.copy = self.copy or _free_name(self.path)
                 write_atomic(self.copy, text, self._mode)
-            else:
-                replace_text(self.path, text)
-                self._on_disk = text
             self._saved, self.save_error = suite, None
 
     def approve(self, by: str) -> Approval:
         with self._saving:
             self.save()
             if self.copy:
-                raise SuiteError(f"{self.path} has changed on disk", "Load it, and review that.")
-            return approve(self.path, by)
+                raise ChangedError(self.path)
+            return approve(self.path, by, seen=self._on_disk)
 
     @functools.cached_property
     def _notes(self) -> dict[str | None, list[str]]:
         """From the file as it was opened, so that undoing a drop puts its comments back."""
-        return find_notes(self._original)
+        return notes_of(self._original, self._as_read)
 
     def _save_unattended(self) -> None:
         try:

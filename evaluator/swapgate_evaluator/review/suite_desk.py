@@ -17,6 +17,7 @@ from swapgate_evaluator.review import edits
 from swapgate_evaluator.review.document import Document
 from swapgate_evaluator.review.shown import View
 from swapgate_evaluator.review.suite_view import Cursor, check_view, suite_view
+from swapgate_evaluator.suite.files import ChangedError
 from swapgate_evaluator.suite.model import Approval, ClusterEntry, SuiteFile
 
 MAX_UNDO = 1000
@@ -43,9 +44,11 @@ class SuiteDesk:
         self._past = collections.deque[tuple[SuiteFile, Cursor, str]](maxlen=MAX_UNDO)
 
     def actions(self) -> list[Callable[..., object]]:
-        reading = [self.view, self.status, self.kinds, self.try_check]
-        editing = [self.put_check, self.drop, self.toggle_must_pass, self.put_rubric, self.undo]
-        return [*reading, *editing, self.save, self.reload, self.approve]
+        return [
+            *(self.view, self.status, self.kinds, self.try_check),
+            *(self.put_check, self.drop, self.toggle_must_pass, self.put_rubric, self.undo),
+            *(self.save, self.reload, self.approve),
+        ]
 
     def close(self) -> None:
         self.document.save()
@@ -144,7 +147,7 @@ class SuiteDesk:
         if revision != self._revision:
             raise SuiteError("The suite was changed in another tab", "Look again, then repeat it.")
         if self.status()["changed_on_disk"]:
-            raise SuiteError(f"{self.document.path} has changed on disk", "Load it first.")
+            raise ChangedError(self.document.path)
 
     def _cluster(self, place: Place) -> ClusterEntry:
         self._check_current(place.revision)
