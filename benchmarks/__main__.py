@@ -15,7 +15,7 @@ from pathlib import Path
 import click
 import psutil
 
-from benchmarks import commands, gate, ingest, interfaces, redaction, store
+from benchmarks import commands, gate, ingest, interfaces, redaction, review, store
 from benchmarks.lab import Lab
 from benchmarks.process import BenchmarkError, Row
 
@@ -31,6 +31,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "compare": gate.compare,
     "receipts": gate.receipts,
     "interfaces": interfaces.embedded,
+    "review": review.page,
 }
 LIBRARIES = ("swapgate", "duckdb", "pyarrow", "grpcio", "google-re2")
 

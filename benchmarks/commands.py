@@ -15,7 +15,7 @@ cron = "@daily"
 suite = "{SUITE}"
 baseline = "old"
 candidate = "new"
-since = "36500d"
+since = "9999d"
 """
 
 

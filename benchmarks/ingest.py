@@ -111,7 +111,7 @@ def _sent(
 
 
 def _stored(collector: Collector) -> int:
-    counts = re.findall(r'outcome="stored"\S* (\S+)', get(collector.http, "/metrics"))
+    counts = re.findall(r'_total{outcome="stored"\S* (\S+)', get(collector.http, "/metrics"))
     return round(sum(map(float, counts)))
 
 

@@ -19,8 +19,8 @@ import psutil
 Row = dict[str, str | float]
 Found = TypeVar("Found")
 
-PATIENCE_SECONDS = 600
-_SAMPLE_SECONDS = 0.05
+PATIENCE_SECONDS = 300
+_FIRST_SAMPLE_SECONDS, _SAMPLE_SECONDS = 0.01, 0.1
 
 
 class BenchmarkError(Exception):
@@ -137,7 +137,10 @@ class Process:
         return round(self._peak / 1e6)
 
     def _watch(self) -> None:
-        while not self._ended.wait(_SAMPLE_SECONDS):
+        """Sample often enough to see a short run, and seldom enough not to slow a long one."""
+        pause = _FIRST_SAMPLE_SECONDS
+        while not self._ended.wait(pause):
+            pause = min(1.2 * pause, _SAMPLE_SECONDS)
             resident = self._resident()
             self._peak = max(self._peak, resident)
 

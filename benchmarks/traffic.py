@@ -16,15 +16,7 @@ PERSON_EVERY = 5000
 _WORDS = """the a my your we you it is was has not can will please and but to of for with on from
 order parcel refund invoice account delivery address name password card phone team help check send
 arrived late broken missing today week thanks sorry again status number item price support"""
-_ASIDES = (
-    "It was due on 2026-03-14 at 09:30.",
-    'The page said "try again later".',
-    "Steps:\n1. Sign in.\n2. Open the list.",
-    "That makes $1,249.00, or 15% more.",
-    "The app is at version 4.12.1.",
-    "Das Paket kam gestern beschädigt an.",
-    "मेरा पार्सल कब आएगा?",
-)
+_NOT_PLAIN = ("2026-03-14 09:30", '"later"', "\n1.", "$1,249.00", "4.12.1", "beschädigt", "पार्सल")
 
 
 class Call(NamedTuple):
@@ -37,7 +29,7 @@ def ordinary(count: int, *, first: int = 0, templates: int = 20) -> Iterator[Cal
     """Support questions, a fifth of them with personal data."""
     rng = random.Random(first)
     for number in range(first, first + count):
-        question = f"About order {_order(number)}: {_prose(rng, 3)} {rng.choice(_ASIDES)}"
+        question = f"About order {_order(number)}: {_prose(rng, 3)}"
         if number % PERSON_EVERY == 0:
             question += f" Write to {PERSON}."
         elif rng.random() < 0.2:
@@ -101,10 +93,14 @@ def _sentences() -> list[str]:
     rare = ("".join(rng.choices(syllables, k=rng.randint(2, 3))) for _ in range(5000))
     words = [*_WORDS.split(), *rare]
     weights = list(itertools.accumulate(1 / rank for rank in range(2, len(words) + 2)))
-    return [
-        " ".join(rng.choices(words, cum_weights=weights, k=rng.randint(8, 16))).capitalize() + "."
-        for _ in range(50_000)
-    ]
+
+    def sentence() -> str:
+        chosen = rng.choices(words, cum_weights=weights, k=rng.randint(8, 16))
+        if rng.random() < 0.1:
+            chosen[rng.randrange(1, len(chosen))] = rng.choice(_NOT_PLAIN)
+        return " ".join(chosen).capitalize() + "."
+
+    return [sentence() for _ in range(50_000)]
 
 
 def _personal(rng: random.Random) -> str:
