@@ -34,8 +34,9 @@ def by_grpc(address: str, requests: Iterable[Request]) -> None:
     with grpc.insecure_channel(address, own_connection) as channel:
 
         def accepted(request: Request) -> bool:
+            export: Callable[..., bytes] = channel.unary_unary(_METHODS[request.signal])
             try:
-                channel.unary_unary(_METHODS[request.signal])(request.body, PATIENCE_SECONDS)
+                export(request.body, timeout=PATIENCE_SECONDS)
             except grpc.RpcError as error:
                 if error.code() in _RETRIED:
                     return False
