@@ -29,6 +29,7 @@ _ROUTES: dict[str, tuple[wire.Encoding, Sender]] = {
 def routes(lab: Lab) -> Iterator[Row]:
     """Calls of 1.6 KB, in batches of 512 over 4 connections, timed until the last is on disk.
     `capture` includes its start-up. Rotel stores nothing, and is timed until it has forwarded all.
+    Bytes a span is the whole data folder after a stop, with files that are yet to be deleted.
     """
     calls = list(traffic.ordinary(lab.scaled(100_000)))
     if lab.peers:
