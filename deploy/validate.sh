@@ -37,6 +37,12 @@ schema() {
   check-jsonschema --quiet --builtin-schema "vendor.$1" "$2"
 }
 
+# The schema lets a hidden job hold anything, so check it under a plain name.
+gitlab_job() {
+  sed 's/^\.//' gitlab/swapgate.gitlab-ci.yml >"$scratch/job.yml" &&
+    schema gitlab-ci "$scratch/job.yml"
+}
+
 failed=0
 skipped=0
 check() { # TITLE PROGRAMS COMMAND...
@@ -58,7 +64,7 @@ check "systemd units" systemd-analyze units
 check "shell scripts" shellcheck shellcheck validate.sh github/*.sh
 check "GitHub action" check-jsonschema schema github-actions github/action.yml
 check "GitHub workflow" actionlint workflow
-check "GitLab job" check-jsonschema schema gitlab-ci gitlab/swapgate.gitlab-ci.yml
+check "GitLab job" check-jsonschema gitlab_job
 check Kubernetes "kustomize kubernetes-validate" manifests
 for config in otel/collector.yaml kubernetes/config/gateway.yaml; do
   check "$config" otelcol-contrib otelcol-contrib validate --config "$config"
