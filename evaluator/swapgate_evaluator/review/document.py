@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
 import stat
@@ -33,6 +34,7 @@ class Document:
         approval = self.suite.approval
         self._approver = approval.by if approval and approval.hash == suite_hash(content) else None
         self._saving = threading.RLock()
+        self._writing = threading.Lock()  # keeps `_on_disk` and the file in step
         self._timer: threading.Timer | None = None
         self.copy: Path | None = None
         """Where edits went because the file had changed."""
@@ -54,19 +56,12 @@ class Document:
         self._timer.start()
 
     def changed_on_disk(self) -> bool:
-        """Never waits for a save, which makes the same check before it writes."""
-        if not self._saving.acquire(blocking=False):
-            return False
-        try:
-            if (stamp := _stamp(self.path)) != self._stamp:
-                if read_text(self.path) != self._on_disk:
-                    return True
+        with self._writing, contextlib.suppress(OSError, SwapgateError):
+            stamp = _stamp(self.path)
+            if stamp == self._stamp or read_text(self.path) == self._on_disk:
                 self._stamp = stamp
-        except (OSError, SwapgateError):
-            return True
-        finally:
-            self._saving.release()
-        return False
+                return False
+        return True
 
     def save(self) -> None:
         with self._saving:
@@ -74,8 +69,9 @@ class Document:
                 return
             text = self._original if suite is self._as_read else render(suite, self._notes)
             try:
-                replace_text(self.path, text, over=self._on_disk)
-                self._on_disk = text
+                with self._writing:
+                    replace_text(self.path, text, over=self._on_disk)
+                    self._on_disk = text
             except ChangedError:
                 self.copy = self.copy or _free_name(self.path)
                 write_atomic(self.copy, text, self._mode)

@@ -130,10 +130,11 @@ class SuiteDesk:
         self.document.save()
         fresh = Document(self.document.path)
         self.close()
+        kept = f" Your latest edits are in {self.document.copy}." if self.document.copy else ""
         self.document = fresh
         self._past.clear()
         self._revision += 1
-        return self.view(cursor) | {"said": "Loaded the file as it is on disk."}
+        return self.view(cursor) | {"said": f"Loaded the file as it is on disk.{kept}"}
 
     def approve(self, revision: int, by: str) -> View:
         self._check_current(revision)
