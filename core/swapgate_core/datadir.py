@@ -33,6 +33,11 @@ class DataDir:
         return self.root / "writer.open"
 
     @property
+    def erasing(self) -> Path:
+        """Says what is being erased, until no other file holds it."""
+        return self.root / "erasing.json"
+
+    @property
     def snapshot(self) -> Path:
         return self.root / "traces.duckdb"
 

@@ -46,7 +46,7 @@ def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Ou
     with store.transaction():
         events, fresh = _append_new(store, "traces", batches)
         _append_new(store, "rejects", batches)
-        joiner.add(events, _gather("fragments", batches))
+        whole = joiner.add(events, _gather("fragments", batches))
         flags = iter(fresh)
         outcomes = [_outcome(batch, flags) for batch in batches]
         counts = _counts(batches, outcomes)
@@ -58,6 +58,7 @@ def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Ou
             store.count({key: records for key, records in counts.items() if records})
         if state := {key: value for batch in batches for key, value in batch.state.items()}:
             store.set_state(state)
+    joiner.finish(whole)
     return outcomes
 
 

@@ -56,8 +56,11 @@ class Joiner:
     def expects_more(self) -> bool:
         return bool(self._unsettled)
 
-    def add(self, events: pa.Table | None, fragments: pa.Table | None) -> None:
-        """Take in newly appended events and new records, inside the transaction of both."""
+    def add(self, events: pa.Table | None, fragments: pa.Table | None) -> list[str]:
+        """Take in newly appended events and new records, inside the transaction of both.
+
+        Returns the ids of the events that are now whole, for `finish`.
+        """
         arrivals = [] if fragments is None else [fragments]
         if events is not None and events["incomplete"].null_count < len(events):
             bare = from_table(TraceEvent, events.filter(is_bare(events)))
@@ -65,10 +68,15 @@ class Joiner:
             arrivals.append(to_table(Fragment, [_as_fragment(span) for span in bare]))
         if any(map(len, arrivals)) and (joined := self._join(pa.concat_tables(arrivals))):
             replace_events(self._store, to_table(TraceEvent, joined))
-            for event in joined:
-                if not event.incomplete:
-                    self._unsettled.pop(event.id, None)
-                    self._finished[event.id] = time.monotonic()
+            whole = [event.id for event in joined if not event.incomplete]
+            for event_id in whole:
+                self._unsettled.pop(event_id, None)
+            return whole
+        return []
+
+    def finish(self, ids: Collection[str]) -> None:
+        """Let these events' records be swept. Only after the commit: it may fail."""
+        self._finished.update(dict.fromkeys(ids, time.monotonic()))
 
     def _join(self, arrivals: pa.Table) -> list[TraceEvent]:
         sql = self._store.sql
@@ -96,6 +104,7 @@ class Joiner:
     def sweep(self) -> None:
         """Clear out what has been used, or has waited too long."""
         store, now = self._store, utc_now()
+        store.recover()
         if store.sql.execute("select count(*) from fragments").fetchall() == [(0,)]:
             return
         oldest = time.monotonic() - SETTLE.total_seconds()
@@ -119,9 +128,11 @@ class Joiner:
             "select arrived from fragments order by arrived desc limit 1 offset ?", [MOST_WAITING]
         ).fetchall()
         before = max([before, *(row[0] for row in overflow)])
+        # All of an event's fragments go together: a rebuild from only some would lose content.
+        overdue = "event_id in (select event_id from fragments where arrived <= ?)"
         orphans = sql.execute(
             "select id, event_id, body from fragments "
-            f"where arrived <= ? and event_id not in ({_SPANS})",
+            f"where {overdue} and event_id not in ({_SPANS})",
             [before],
         ).fetchall()
         rejects = [
@@ -129,7 +140,7 @@ class Joiner:
             for id_, span, body in orphans
         ]
         self._store.append("rejects", to_table(Reject, rejects))
-        sql.execute("delete from fragments where arrived <= ?", [before])
+        sql.execute(f"delete from fragments where {overdue}", [before])
 
 
 def is_bare(events: pa.Table) -> pa.ChunkedArray:

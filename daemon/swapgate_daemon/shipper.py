@@ -12,17 +12,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from swapgate_core.archive import erase as archived
-from swapgate_core.archive.bucket import Archive, ArchivedFile
+from swapgate_core.archive.bucket import Archive
 from swapgate_core.archive.fleet import Identity, enrol
 from swapgate_core.config import Config
 from swapgate_core.errors import StoreError
 from swapgate_core.parallel import in_process
-from swapgate_core.store.erase import Holding, erase, pseudonyms_in
+from swapgate_core.store.erase import erase
 from swapgate_core.store.live import Store
 from swapgate_core.store.schema import STREAMS
-from swapgate_core.store.segments import Segment, read_parquet
+from swapgate_core.store.segments import read_parquet
 from swapgate_core.times import Every, utc_now
 
+_UNCHECKED = "shipping:"  # starts the state keys of uploads that an erasure may have missed
 log = logging.getLogger(__name__)
 
 
@@ -38,7 +39,7 @@ class Shipper:
         state = store.state()
         self._name, self._created = config.archive.collector or state["id"], state["created"]
         self._identity = Identity(state["key_id"], state["profile"])
-        self._expiry = Every(3600, first=0)
+        self._hourly = Every(3600, first=0)
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="shipper")
 
@@ -58,59 +59,63 @@ class Shipper:
         while not stopping:
             stopping = self._stop.wait(self._delay / 2)
             try:
-                self._ship()
+                self._ship(last=stopping)
             except Exception as error:
                 log.error("Segments stay here until they can be shipped: %s", error)
 
-    def _ship(self) -> None:
+    def _ship(self, *, last: bool) -> None:
         store = self._store
         enrol(self._archive, self._name, self._identity)
-        self._obey_erasures([])
+        self._obey_erasures()
         with self._lock:
             self._seal()
             store.in_transit = segments = set(store.segments)
         for segment in sorted(segments):
             # Erasure may have replaced the file. Its successor goes in the next round.
             with contextlib.suppress(FileNotFoundError):
-                self._obey_erasures(self._upload(segment))
+                self._upload(segment.stream, segment.name, read_parquet(segment.path(store.data)))
                 with self._lock, store.transaction():
                     store.swap_segments([segment] if segment in store.segments else [], [])
+        if last and len(held_back := store.hot("traces")):  # the writer has stopped
+            # There may be no next start. If there is, these spans can still meet their records.
+            self._upload("traces", "held-back", held_back)
         with self._lock:
             store.delete_unlisted(older_than=self._delay)
-        if self._retention and self._expiry.due():
-            archived.expire(self._archive, utc_now() - self._retention)
+        if self._hourly.due():
+            archived.finish_abandoned(self._archive)
+            if self._retention:
+                archived.expire(self._archive, utc_now() - self._retention)
 
-    def _upload(self, segment: Segment) -> list[ArchivedFile]:
-        table, files = read_parquet(segment.path(self._store.data)), []
+    def _upload(self, stream: str, name: str, table: pa.Table) -> None:
         dates = pc.floor_temporal(table["ts"], unit="day")
         for date in dates.unique():
             rows = table.filter(pc.equal(dates, date))
-            files.append(self._archive.locate(segment.stream, self._name, segment.name, rows))
-            self._archive.write(files[-1], rows)
-        return files
+            path = self._archive.locate(stream, self._name, name, rows).path
+            self._note({_UNCHECKED + path: "yes"})
+            self._archive.write(path, rows)
+        self._obey_erasures()
 
-    def _obey_erasures(self, just_shipped: list[ArchivedFile]) -> None:
+    def _obey_erasures(self) -> None:
         """A request made during an upload may have missed it, so those files are erased too."""
         store = self._store
         with self._lock:
-            obeyed = store.state("erasure:")
+            store.recover()
+            obeyed, unchecked = store.state("erasure:"), store.state(_UNCHECKED)
         requests = archived.requests_since(self._archive, self._created)
-        if not (new := [name for name in requests if f"erasure:{name}" not in obeyed]):
-            return
-        digests = archived.requested_digests(self._archive, new)
+        if new := [name for name in requests if f"erasure:{name}" not in obeyed]:
+            doomed = archived.requested(self._archive, new)
+            paths = [key.removeprefix(_UNCHECKED) for key in unchecked]
+            archived.scrub(self._archive, paths, doomed, in_process)
+            with self._lock:
+                store.recover()
+                erase(store, sorted(set[str]().union(*map(doomed.found_in, _everything(store)))))
+                store.delete_unlisted()  # shipped segments that were kept for readers
+        if done := dict.fromkeys(unchecked, "") | {f"erasure:{name}": "obeyed" for name in new}:
+            self._note(done)
 
-        def requested(table: pa.Table) -> set[str]:
-            return {name for name in pseudonyms_in(table) if archived.digest(name) in digests}
-
-        for file in just_shipped:
-            if found := requested(self._archive.read(file)):
-                archived.scrub(self._archive, [file], Holding(sorted(found)), in_process)
-        with self._lock:
-            found = set[str]().union(*map(requested, _everything(store)))
-            erase(store, sorted(found))
-            with store.transaction():
-                store.set_state({f"erasure:{name}": "obeyed" for name in new})
-            store.delete_unlisted()  # shipped segments that were kept for readers
+    def _note(self, state: dict[str, str]) -> None:
+        with self._lock, self._store.transaction():
+            self._store.set_state(state)
 
 
 def _everything(store: Store) -> Iterator[pa.Table]:

@@ -23,7 +23,6 @@ class Upkeep:
         self._publish, self._sweep = Every(_PUBLISH_SECONDS), Every(_SWEEP_SECONDS)
         self._hourly = Every(_SEAL_SECONDS)
         self._kept_bytes = 0  # what the last seal left hot
-        erase.resume_erasure(store)
         self._tidy()
 
     def tick(self) -> None:
@@ -53,6 +52,7 @@ class Upkeep:
             self.seal()
 
     def _tidy(self) -> None:
+        erase.resume_erasure(self._store)
         self._joiner.sweep()
         self._expire()
         self._store.delete_unlisted(older_than=_RETIRED_SECONDS)

@@ -11,6 +11,7 @@ import msgspec
 from duckdb import DuckDBPyConnection as Result
 
 from swapgate.cli.output import say, say_table
+from swapgate_core.errors import UsageError
 from swapgate_core.escape import csv_cell, one_line, printable
 
 _TABLE_ROWS = 200
@@ -43,6 +44,8 @@ def _csv(result: Result) -> None:
 
 def _json(result: Result) -> None:
     names, encode = _names(result), msgspec.json.Encoder(decimal_format="number").encode
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise UsageError(f"Two columns are named {repeated[0]}", "Rename one with `as`.")
     nested = {column[0] for column in result.description if str(column[1]) == "JSON"}
     write = sys.stdout.buffer.write
     write(b"[")

@@ -1,12 +1,17 @@
 import time
+from datetime import timedelta
 
 import pytest
 
+from swapgate_core.archive import erase as archived
+from swapgate_core.archive.bucket import Archive
 from swapgate_core.config import load_config
 from swapgate_core.errors import UsageError
+from swapgate_core.event import Reject
 from swapgate_core.store import scan
 from swapgate_core.times import parse_duration
 from swapgate_daemon import forget
+from swapgate_daemon.batch import Batch
 from swapgate_daemon.pipeline import Pipeline
 from tests.support.stores import event, files_holding, rows, store_events
 
@@ -55,6 +60,47 @@ def test_a_batch_retried_onto_two_collectors_counts_once_and_the_whole_copy_wins
         ]
         assert scanned(member("c"), where="incomplete is null") == scanned(member("c")) == expected
     assert scanned(member("reader")) == expected
+    assert scanned(member("reader"), where="incomplete is not null") == []
+
+
+def test_a_reject_retried_onto_two_collectors_counts_once():
+    reject = Reject(id="1", source="otel", place="here", reason="bad", content="{")
+    for name in "ab":
+        with Pipeline(member(name)) as pipeline:
+            pipeline.submit(Batch("otel", rejects=[reject])).result()
+    assert rows(member("reader"), "select count(*) from rejects") == [(1,)]
+
+
+def test_a_stopping_collector_ships_everything_once():
+    bare = event(0, messages=None, incomplete="no content", span_id="1")
+    for _ in range(2):
+        ship(member("a"), [bare, event(1, ts=-DAY)])
+        assert scanned(member("reader")) == scanned(member("a")) == [event(0).id, event(1).id]
+
+
+def test_sql_gives_what_a_local_store_gives():
+    events = [
+        event(n, ts=1e9 + n * 9000, model=[None, "a", "b"][n % 3], cost_usd=n % 4 or None)
+        for n in range(40)
+    ]
+    ship(load_config(), events)
+    ship(member("a"), [*events[:30], event(99, "ada@example.com")])
+    ship(member("b"), events[20:])
+    forget.erase_everywhere(member("a"), forget.find(member("a"), "ada@example.com").terms)
+    for query in (
+        "from traces order by ts desc limit 3",
+        "select id from traces order by cost_usd desc nulls first, id limit 12",
+        "select id from traces where model is null or cost_usd > 2 order by 1",
+        "select id from traces where model not in ('a') and tools is null order by 1",
+        "select id from traces where model is distinct from 'a' order by 1",
+        "select id from traces where ts::date = '2001-09-10' order by 1",
+        "select id from traces where ts > timestamptz '2001-09-11 00:00+05' order by 1",
+        "select count(*) from traces a join traces b on a.model is not distinct from b.model",
+        "select id from traces where ts = (select max(ts) from traces)",
+        "select count(*) from (from traces limit 35)",
+        "select messages[0].role, count(*) from traces group by 1",
+    ):
+        assert rows(member("reader"), query) == rows(load_config(), query), query
 
 
 def test_only_the_dates_asked_for_are_read(project):
@@ -100,6 +146,36 @@ def test_forget_reaches_the_archive_and_what_other_collectors_still_hold(project
     assert scanned(member("reader")) == [event(1).id, event(3).id]
     for trace in ("zebra", "EMAIL_"):
         assert files_holding(project.root, trace) == []
+
+
+def test_a_collector_finishes_a_forget_that_was_killed(project, monkeypatch):
+    ship(member("a"), [event(0, "ada@example.com has a zebra"), event(1)])
+    shipped = next(project.root.glob("archive/traces/*/*/*"))
+    shipped.with_name(f".{shipped.name}.0.tmp").write_text("half a zebra")
+    terms = forget.find(member("a"), "ada@example.com").terms
+    archived.request_erasure(Archive(member("a").archive), terms)
+    monkeypatch.setattr(archived, "ABANDONED_AFTER", timedelta(0))
+    ship(member("a"), [])
+    assert scanned(member("reader")) == [event(1).id]
+    assert files_holding(project.root, "zebra") == []
+
+
+def test_an_upload_that_a_forget_missed_is_erased_after_a_restart(project, monkeypatch):
+    write = Archive.write
+
+    def overtaken_and_cut_off(archive, path, table):
+        terms = forget.find(member("reader"), "ada@example.com").terms
+        forget.erase_everywhere(member("reader"), terms)
+        write(archive, path, table)
+        raise OSError("The connection was lost")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Archive, "write", overtaken_and_cut_off)
+        ship(member("a"), [event(0, "ada@example.com has a zebra"), event(1)])
+    assert files_holding(project.root / "archive", "zebra")
+    ship(member("a"), [])
+    assert scanned(member("reader")) == [event(1).id]
+    assert files_holding(project.root, "zebra") == []
 
 
 def test_retention_applies_to_the_archive():

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from swapgate_core.config import load_config
+from swapgate_daemon import forget
 from swapgate_daemon.pipeline import Pipeline
 from tests.support.project import eventually
 from tests.support.stores import event, files_holding, rows, store_events
@@ -21,7 +22,7 @@ from swapgate.cli import main
 from swapgate_core.store.live import Store
 
 def die(store, *args, **kwargs):
-    if store.state("erase:pending"):
+    if store.data.erasing.exists():
         os._exit(9)
 
 setattr(Store, sys.argv.pop(1), die)
@@ -90,6 +91,24 @@ def test_unredacted_text_goes_only_when_asked_and_only_as_a_whole(project, confi
     assert rows(config, "select count(*) from traces") == [(3,)]
     project.run("forget", "Jo Tester", "--yes", "--text")
     assert rows(config, "select messages->>'$[0].content' from traces") == [("Jo Testerson",)]
+
+
+@pytest.mark.parametrize(
+    ("value", "hers", "his"),
+    [
+        ("Jo Tester", "Ask Jo Tester.", "Ask Jo Tester-Smith"),
+        ("member-7", "(member-7)", "member-7_b"),
+        ("José Tester", json.dumps({"name": "JOSÉ Tester"}), "Jose Tester"),
+        ('Jo "Ace" T', json.dumps(['Jo "Ace" T']), "Jo Ace T"),
+        ("1234", "room 1234", "room 12345"),
+    ],
+)
+def test_text_is_found_however_it_is_escaped_and_spares_other_names(config, value, hers, his):
+    with Pipeline(config) as pipeline:
+        store_events(pipeline, [event(0, hers), event(1, his, input_tokens=1234)])
+    found = forget.find(config, value, text=True)
+    forget.erase_everywhere(config, found.terms)
+    assert (found.events, rows(config, "select id from traces")) == (1, [(event(1).id,)])
 
 
 def test_retention_is_off_by_default_and_then_leaves_no_old_byte(project, config):

@@ -6,6 +6,9 @@ from datetime import timedelta
 
 import pytest
 
+from swapgate_core.config import load_config
+from swapgate_core.errors import StoreError
+from swapgate_core.store.live import Store
 from swapgate_core.store.sealing import seal
 from swapgate_daemon import join
 from swapgate_daemon.batch import Batch, Origin
@@ -68,6 +71,30 @@ def test_records_wait_redacted_and_a_bare_span_is_stored(project, config):
     for value in next(case["pii"] for case in cases if case["name"] == "pii"):
         assert files_holding(project.data, value) == []
     assert rows(config, "select incomplete from traces") == [("no content",)]
+
+
+def test_records_outlast_a_failed_commit_of_their_span(config, joined, monkeypatch):
+    def full(*_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(join, "SETTLE", timedelta(0))
+    monkeypatch.setattr("swapgate_daemon.upkeep._SWEEP_SECONDS", 0)
+    with Pipeline(config) as pipeline:
+        send(pipeline, *records())
+        with monkeypatch.context() as disk:
+            disk.setattr(Store, "count", full)
+            with pytest.raises(StoreError):
+                send(pipeline, SPAN)
+        send(pipeline, SPAN)
+    assert rows(config, CONTENT) == [joined]
+
+
+def test_retention_reaches_records_that_wait(project, config):
+    with Pipeline(config) as pipeline:
+        send(pipeline, *records())
+    with Pipeline(load_config(store={"retention": "0.001s"})):
+        pass
+    assert files_holding(project.data, "<EMAIL_") == []
 
 
 def test_records_whose_span_never_comes_end_in_the_rejects(config, monkeypatch):

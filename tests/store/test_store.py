@@ -2,6 +2,7 @@ import resource
 import shutil
 import signal
 import stat
+from datetime import timedelta
 
 import duckdb
 import pytest
@@ -9,7 +10,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from swapgate_core.config import load_config
-from swapgate_core.errors import StoreError
+from swapgate_core.errors import StoreError, UsageError
+from swapgate_core.store import scan
+from swapgate_core.store.live import Store
 from swapgate_core.store.sealing import merge_small
 from swapgate_daemon.pipeline import Pipeline
 from tests.support.project import Project, eventually
@@ -90,6 +93,45 @@ def test_a_full_disk_refuses_the_batch_and_the_store_recovers(config):
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         assert store_events(pipeline, large).stored == 20
     assert rows(config, "select count(*), count(distinct id) from traces") == [(21, 21)]
+
+
+def test_a_failed_merge_does_not_cost_its_segments(config):
+    with Pipeline(config) as pipeline:
+        store_events(pipeline, [event(0)], sealed=True)
+    with Store(config.data) as store:
+        with pytest.raises(StoreError), store.transaction():
+            store.swap_segments(store.segments, [])
+            raise OSError("No space left on device")
+        store.unpublished = False
+        store.delete_unlisted()
+    assert rows(config, "select count(*) from traces") == [(1,)]
+
+
+def test_a_snapshot_that_a_crash_tore_is_made_again(config):
+    with Pipeline(config) as pipeline:
+        store_events(pipeline, [event(0)])
+    config.data.snapshot.unlink()
+    config.data.snapshot.write_bytes(b"torn")
+    config.data.unclosed.touch()
+    assert rows(config, "select count(*) from traces") == [(1,)]
+
+
+def test_a_selection_means_what_it_does_in_the_view(config):
+    def selected(**selection):
+        return [e.id for part in scan.select(config, **selection) for e in part.events()]
+
+    with Pipeline(config) as pipeline:
+        store_events(pipeline, [event(0, params={"seed": 1}, output="text")], sealed=True)
+        store_events(pipeline, [event(1, params={"seed": 1}), event(2, params={"seed": 2})])
+    for where in ("params.seed = 1", "MESSAGES[0].role = '\"user\"' and (params->>'seed') = '1'"):
+        assert selected(where=where) == [event(0).id, event(1).id]
+    assert selected(since=timedelta(0)) == []
+    with pytest.raises(UsageError, match="--where"):
+        selected(where="output::int = 1")
+    parts = scan.select(config)
+    parts[0].source.unlink()
+    with pytest.raises(StoreError, match="run this again"):
+        parts[0].events()
 
 
 def test_a_newer_store_is_refused_by_its_version(project, config):

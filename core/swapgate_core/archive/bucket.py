@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ from swapgate_core.store.segments import read_parquet, write_parquet
 
 NOTE_VERSION = 1
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
-_FILE = re.compile(r"/date=[\d-]+/collector=[^/]+/\w+-\w+_(\d+)_(\d+)_(\d+)\.parquet$")
+_FILE = re.compile(r"/date=[\d-]+/collector=[^/]+/\w+-\w+_(-?\d+)_(-?\d+)_(\d+)\.parquet$")
 
 
 class ArchivedFile(NamedTuple):
@@ -68,18 +68,31 @@ class Archive:
                 files.append(ArchivedFile(entry.path, first, last, int(found[3])))
         return sorted(file for file in files if file.last_ts >= since)
 
-    def read(self, file: ArchivedFile) -> pa.Table:
-        with self._reaching(), self.filesystem.open_input_file(file.path) as stream:
+    def read(self, path: str) -> pa.Table | None:
+        """None if the file has expired since it was listed, or never arrived."""
+        with (
+            self._reaching(),
+            contextlib.suppress(FileNotFoundError),
+            self.filesystem.open_input_file(path) as stream,
+        ):
             return read_parquet(stream)
+        return None
 
-    def write(self, file: ArchivedFile, table: pa.Table) -> None:
+    def write(self, path: str, table: pa.Table) -> None:
         sink = pa.BufferOutputStream()
         write_parquet(table, sink)
-        self._put(file.path, sink.getvalue().to_pybytes())
+        self._put(path, sink.getvalue().to_pybytes())
 
-    def delete(self, file: ArchivedFile) -> None:
+    def delete(self, path: str) -> None:
         with self._reaching(), contextlib.suppress(FileNotFoundError):
-            self.filesystem.delete_file(file.path)
+            self.filesystem.delete_file(path)
+
+    def delete_leftovers(self, stream: str, before: datetime) -> None:
+        """A writer that was killed leaves its temporary file in a shared folder."""
+        if isinstance(self.filesystem, fs.LocalFileSystem):
+            for entry in self._list(f"{self.root}/{stream}", recursive=True):
+                if entry.extension == "tmp" and entry.mtime <= before.replace(tzinfo=UTC):
+                    self.delete(entry.path)
 
     def note_names(self, folder: str) -> list[str]:
         entries = self._list(f"{self.root}/{folder}")

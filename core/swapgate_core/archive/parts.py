@@ -44,7 +44,7 @@ def with_archived_parts(config: Config, local: Sequence[Part], start: datetime) 
 def _extents(files: Sequence[ArchivedFile], local: Sequence[Part]) -> list[_Extent]:
     extents = [_Extent(f.first_ts, f.last_ts, f.rows, copy) for copy, f in enumerate(files)]
     for copy, part in enumerate(local, len(files)):
-        if len(times := part.read(["ts"])["ts"]):
+        if len(times := Part(part.source, "true").read(["ts"])["ts"]):
             first, last = pc.min_max(times).as_py().values()
             extents.append(_Extent(first, last, len(times), copy))
     return sorted(extents)
@@ -59,9 +59,10 @@ def _windows(parts: Sequence[Part], extents: Sequence[_Extent]) -> Iterator[dict
             rows = 0
         rows += extent.rows
     for low, high in itertools.pairwise([*edges, datetime.max]):
-        inside = f" and ts >= timestamp '{low}' and ts < timestamp '{high}'"
+        # Which copy counts must not depend on the condition, which only the worse one may meet.
+        inside = f"ts >= timestamp '{low}' and ts < timestamp '{high}'"
         window = {
-            e.copy: Part(parts[e.copy].source, parts[e.copy].condition + inside)
+            e.copy: Part(parts[e.copy].source, inside)
             for e in extents
             if e.first_ts < high and e.last_ts >= low
         }

@@ -52,9 +52,10 @@ def with_archive(
     database.register(name, Shipped(archive, stream, archive.files(stream)).dataset())
     own = (f"select *, {-n} as copy from {source}" for n, source in enumerate(local, 1))
     copies = "(" + " union all ".join([f"from {name}", *own]) + ")"
-    best = BEST_COPY if stream == "traces" else "min(copy)"
+    # A reject has the time of its arrival, which differs from one collector to the next.
+    key, best = ("id, ts", BEST_COPY) if stream == "traces" else ("id", "min(copy)")
     return (
         f"(select copies.* exclude (copy) from {copies} as copies join "
-        f"(select id, ts, {best} as copy from {copies} group by id, ts) "
-        "using (id, ts, copy))"
+        f"(select {key}, {best} as copy from {copies} group by {key}) "
+        f"using ({key}, copy))"
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from swapgate_core.datadir import DataDir
+from swapgate_core.files import write_atomic
 from swapgate_core.parallel import Mapper, in_process
 from swapgate_core.redaction import PSEUDONYM
 from swapgate_core.store.live import Store
@@ -22,7 +24,6 @@ from swapgate_core.store.segments import Segment, read_parquet, write_segment
 Doomed = Callable[[pa.Table], pa.ChunkedArray]
 """Gives the mask of the rows that must go."""
 
-_PENDING = "erase:pending"
 _EXPIRING = "erase:expiring"
 
 
@@ -44,8 +45,18 @@ class Holding:
 def _pattern(term: str) -> str:
     if PSEUDONYM.fullmatch(term):
         return term.strip("<>")  # JSON nested in a string may have escaped the brackets
-    words = "".join(rf"\x{{{ord(character):x}}}" for character in term)
-    return rf"(?i:(?:^|\\[nrt]|[^\pL\pN._+-]){words}(?:$|[^\pL\pN]))"
+    words = "".join(map(_spellings, term))
+    # A joining mark makes it part of another name: ada@example.com.au, user-7-b.
+    end = r"(?:$|[^\pL\pN._+@-]|[._+@-](?:$|[^\pL\pN]))"
+    return rf"(?i:(?:^|\\[nrt]|[^\pL\pN._+-]){words}{end})"
+
+
+def _spellings(character: str) -> str:
+    """A character as itself, or as JSON escapes it at any depth of nesting."""
+    plain = rf"\x{{{ord(character):x}}}"
+    escapes = {json.dumps(form)[1:-1] for form in (character, character.swapcase())}
+    nested = (re.escape(e).replace(r"\\", r"\\+") for e in sorted(escapes) if e[0] == "\\")
+    return f"(?:{'|'.join([plain, *nested])})"
 
 
 def _texts(table: pa.Table) -> list[pa.ChunkedArray]:
@@ -80,15 +91,18 @@ def erase(
 ) -> int:
     """Remove every record that holds one of the pseudonyms, and return how many there were.
 
-    `clean` names segments already known to hold none. The intent is committed first, so that
-    `resume_erasure` finishes the job after a kill.
+    `clean` names segments already known to hold none. The intent is noted first, so that
+    `resume_erasure` finishes the job after a kill. It has a file of its own, because a database
+    would keep its bytes.
     """
+    data = store.data
+    pending = json.loads(data.erasing.read_text()) if data.erasing.exists() else []
+    holding = Holding(sorted({*pseudonyms, *pending}))
+    if not holding.terms:
+        return 0
+    clean = () if len(holding.terms) > len(set(pseudonyms)) else set(clean)
+    write_atomic(data.erasing, json.dumps(holding.terms), 0o600)
     with store.transaction():
-        holding = Holding(sorted({*pseudonyms, *_pending(store)}))
-        if not holding.terms:
-            return 0
-        clean = () if len(holding.terms) > len(set(pseudonyms)) else set(clean)
-        store.set_state({_PENDING: json.dumps(holding.terms)})
         store.sql.execute(
             "delete from fragments where event_id in "
             "(select event_id from fragments where regexp_matches(body, ?))",
@@ -98,9 +112,9 @@ def erase(
     erased = _rewrite(store, [s for s in store.segments if s.name not in clean], holding, mapper)
     store.delete_unlisted()
     store.rebuild()
-    with store.transaction():
-        store.set_state({_PENDING: ""})
-    store.rebuild()  # the note of the intent held the pseudonyms too
+    for leftover in data.root.glob(f".{data.erasing.name}.*"):
+        leftover.unlink()
+    data.erasing.unlink()
     return erased
 
 
@@ -113,38 +127,43 @@ def free_of(
 
 
 def _holds(data: DataDir, doomed: Doomed, segment: Segment) -> bool:
-    return bool(pc.any(doomed(read_parquet(segment.path(data)))).as_py())
+    try:
+        return bool(pc.any(doomed(read_parquet(segment.path(data)))).as_py())
+    except FileNotFoundError:  # shipped or replaced since it was listed
+        return True
 
 
 def resume_erasure(store: Store) -> None:
-    if _pending(store):
+    if store.data.erasing.exists():
         erase(store, [])
 
 
 def expire(store: Store, cutoff: datetime) -> None:
     """Remove the records from before `cutoff`. After a kill, the next call finishes the job."""
+    store.recover()
     old = Before(cutoff)
     if any(pc.any(old(store.hot(stream))).as_py() for stream in STREAMS):
         seal(store)
     touched = [segment for segment in store.segments if segment.first_ts < cutoff]
-    if not (touched or store.state(_EXPIRING)):
+    waiting = store.sql.execute("select 1 from fragments where arrived < ? limit 1", [cutoff])
+    if not (waiting.fetchall() or touched or store.state(_EXPIRING)):
         return
     with store.transaction():
         store.set_state({_EXPIRING: "yes"})
         store.swap_segments([segment for segment in touched if segment.last_ts < cutoff], [])
-        store.sql.execute("delete from fragments where arrived < ?", [cutoff])
         # The epoch stands for records that had no time of their own.
-        store.sql.execute("delete from seen where ts > timestamp 'epoch' and ts < ?", [cutoff])
+        expired = "from seen where ts != timestamp 'epoch' and ts < $1"
+        store.sql.execute(
+            "delete from fragments "
+            f"where arrived < $1 or md5_number(event_id) in (select key {expired})",
+            [cutoff],
+        )
+        store.sql.execute(f"delete {expired}", [cutoff])
     _rewrite(store, [segment for segment in touched if segment.last_ts >= cutoff], old, in_process)
     store.delete_unlisted()
     store.rebuild()
     with store.transaction():
         store.set_state({_EXPIRING: ""})
-
-
-def _pending(store: Store) -> list[str]:
-    pending: list[str] = json.loads(store.state(_PENDING).get(_PENDING, "[]"))
-    return pending
 
 
 def _rewrite(store: Store, segments: Sequence[Segment], doomed: Doomed, mapper: Mapper) -> int:

@@ -101,6 +101,11 @@ class Store:
                 ) from error
             raise
 
+    def recover(self) -> None:
+        """Call before acting on `segments` or `hot` outside a transaction: one may have failed."""
+        with self._guarded():
+            pass
+
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
         """What is written inside is on disk afterwards, or none of it is."""
@@ -188,6 +193,7 @@ class Store:
 
     def delete_unlisted(self, older_than: float = 0) -> None:
         """Delete files that left the list so many seconds ago, or that a kill kept off it."""
+        self.recover()
         if self.unpublished:
             self.publish()
         listed = {segment.name for segment in self.segments}

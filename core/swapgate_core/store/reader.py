@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import logging
+
 import duckdb
 
 from swapgate_core.config import Config
 from swapgate_core.datadir import DataDir
-from swapgate_core.errors import NotFoundError, StoreLockedError
+from swapgate_core.errors import NotFoundError, StoreError, StoreLockedError
 from swapgate_core.files import exclusive
 from swapgate_core.store import schema
 from swapgate_core.store.run_views import create_views
+
+log = logging.getLogger(__name__)
 
 
 def connect(config: Config) -> duckdb.DuckDBPyConnection:
@@ -31,6 +35,9 @@ def connect(config: Config) -> duckdb.DuckDBPyConnection:
 def open_snapshot(config: Config) -> duckdb.DuckDBPyConnection:
     """A database with the snapshot attached. It is empty on a machine that has only the archive."""
     data = config.data
+    unfinished = data.unclosed.exists() or data.erasing.exists() or not data.snapshot.exists()
+    if unfinished and data.live.exists():
+        _repair(data)
     if not (data.snapshot.exists() or data.receipts.exists() or config.archive.url):
         raise NotFoundError(
             f"There is no traffic in {data.root} yet",
@@ -40,7 +47,7 @@ def open_snapshot(config: Config) -> duckdb.DuckDBPyConnection:
     state = schema.read_state(database)
     schema.check_version(state, data.root)
     moved = state.get("root", str(data.root)) != str(data.root)
-    if (moved or data.unclosed.exists()) and _repair(data):
+    if moved and _repair(data):
         database.close()
         return _attach(data)
     return database
@@ -76,5 +83,8 @@ def _repair(data: DataDir) -> bool:
         with Store(data) as store:
             resume_erasure(store)
     except (OSError, StoreLockedError):  # locked, or a folder that we may only read
+        return False
+    except StoreError as error:  # a full disk must not stop reading
+        log.warning("Showing the store as it was last published: %s", error)
         return False
     return True

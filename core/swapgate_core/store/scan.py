@@ -13,7 +13,7 @@ import duckdb
 import pyarrow as pa
 
 from swapgate_core.config import Config
-from swapgate_core.errors import UsageError
+from swapgate_core.errors import StoreError, UsageError
 from swapgate_core.event import TraceEvent
 from swapgate_core.store import reader, schema
 from swapgate_core.store.segments import list_segments
@@ -43,6 +43,9 @@ class Part:
             else:
                 rows = self.source if isinstance(self.source, pa.Table) else self.source.dataset()
                 cursor.register(source := "rows", rows)
+            # The view's cast parses every cell, so only a condition that may need it gets it.
+            if any(column in self.condition.lower() for column in schema.JSON_TYPED):
+                source = f"({schema.view_query('traces', [source])})"
             query = f"select {', '.join(columns)} from {source} as traces where {self.condition}"
             if ids is not None:
                 cursor.register("wanted", _ids(ids))
@@ -50,7 +53,10 @@ class Part:
             if self.repeats:
                 cursor.register("repeats", _ids(self.repeats))
                 query += " and id not in (from repeats)"
-            return cursor.sql(query).to_arrow_table()
+            try:
+                return cursor.sql(query).to_arrow_table()
+            except (duckdb.Error, OSError) as error:
+                raise _explained(error) from error
 
     def events(self, ids: Collection[str] | None = None) -> list[TraceEvent]:
         return from_table(TraceEvent, self.read(TraceEvent.__struct_fields__, ids))
@@ -58,20 +64,14 @@ class Part:
 
 def select(config: Config, since: timedelta | None = None, where: str | None = None) -> list[Part]:
     """The events of the last `since` that meet the SQL condition `where`."""
-    start = utc_now() - since if since else datetime.min
+    start = utc_now() - since if since is not None else datetime.min
     condition = f"ts >= timestamp {schema.quote(start.isoformat())}"
     if where:
         condition += f" and ({where}\n)"
     with reader.open_snapshot(config) as database:
         hot = Part(database.table("snapshot.hot_traces").to_arrow_table(), condition)
         segments = [s for s in list_segments(database) if s.stream == "traces"]
-    try:
-        hot.read(["id"])
-    except duckdb.Error as error:
-        raise UsageError(
-            f"--where is not a condition on the traces view: {error}",
-            "An example is: service = 'support-bot'",
-        ) from error
+    hot.read(["id"])  # a bad condition is refused before any work starts
     sealed = [Part(s.path(config.data), condition) for s in segments if s.last_ts >= start]
     if config.archive.url:
         from swapgate_core.archive.parts import with_archived_parts
@@ -84,6 +84,19 @@ def select(config: Config, since: timedelta | None = None, where: str | None = N
 def engine() -> duckdb.DuckDBPyConnection:
     """This process's database for reading parts. Take a cursor of it."""
     return duckdb.connect(config=schema.SETTINGS | {"threads": 1})
+
+
+def _explained(error: Exception) -> Exception:
+    # Arrow's errors reach us inside DuckDB's, under their own name.
+    if isinstance(error, duckdb.IOException | OSError) or "IOError" in str(error):
+        return StoreError(
+            f"Cannot read some of the events: {error}",
+            "If they were being erased, expired or shipped, run this again.",
+        )
+    return UsageError(
+        f"--where is not a condition on the traces view: {error}",
+        "An example is: service = 'support-bot'",
+    )
 
 
 def _ids(ids: Collection[str]) -> pa.Table:

@@ -34,7 +34,8 @@ INTAKE_TOTALS = (
     "from intake group by all"
 )
 
-_AS_JSON = ", ".join(f"{c}::json as {c}" for c in ("messages", "tools", "params", "tool_calls"))
+JSON_TYPED = ("messages", "tools", "params", "tool_calls")
+_AS_JSON = ", ".join(f"{column}::json as {column}" for column in JSON_TYPED)
 
 
 def quote(text: str | Path) -> str:

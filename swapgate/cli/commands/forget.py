@@ -33,6 +33,8 @@ def command(value: str, yes: bool, text: bool, as_json: bool) -> None:
         raise UsageError("Nothing was erased", "Confirm, or add --yes.")
     if found.events or found.rejects or yes:  # some may not have reached the view yet
         forget.erase_everywhere(config, found.terms)
+    else:
+        say("Records that are still on their way are not counted. --yes erases those.", err=True)
     documents = forget.documents_holding(config, found.terms)
     if as_json:
         say_json({"events": found.events, "rejects": found.rejects, "still_in": documents})

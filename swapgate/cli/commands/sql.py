@@ -17,7 +17,8 @@ from swapgate.cli.common import settings
 def command(query: str, form: str) -> None:
     """Query the store with DuckDB SQL.
 
-    The main view is `traces`; `show tables` lists the others.
+    The main view is `traces`; `show tables` lists the others. Of several statements, the last
+    one's result is shown.
     """
     import duckdb
 
@@ -27,6 +28,8 @@ def command(query: str, form: str) -> None:
 
     with connect(settings()) as database:
         try:
+            if not database.extract_statements(query):
+                raise UsageError("The query is empty", "An example is: from traces limit 5")
             PRINTERS[form](database.execute(query))
         except duckdb.Error as error:
             raise UsageError(str(error)) from error
