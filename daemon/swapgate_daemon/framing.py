@@ -28,7 +28,8 @@ _MAX_GAP = 2**16
 # NULs are the hole that copy-truncate leaves under a writer that does not append.
 _GAP = re.compile(rb"(?:[\s\0,\[\]]++|\xef\xbb\xbf)*+")
 _LINE = re.compile(rb"[^\n]*+")
-_ELEMENT = re.compile(rb'(?:[^\n,]++|,(?![ \t]*\{"))*+')  # an array's element that is no object
+# After a `[`: the rest of a log line such as `[INFO] ...`, or an array's element that is no object.
+_ELEMENT = re.compile(rb'[^\n"{\]]*+\] [^\n]*+|(?:[^\n,]++|,(?![ \t]*\{"))*+')
 _NEXT_RECORD = re.compile(rb"\n[ \t]{0,4}\{")
 _FIRST_KEY = re.compile(rb'\{"\w+":')
 _STRING = rb'"(?:[^"\\\n]++|\\.)*+"'
@@ -116,7 +117,7 @@ def _frame(buffer: bytes, gap: bytes, start: int, first: bool) -> tuple[Kind, in
     if in_array or not (newline or first):
         return Kind.RECORD, _balanced_end(buffer, start, 0)
     indent = min(len(lead) - len(lead.rstrip(b" \t")), _MAX_INDENT)
-    if laid_out := _laid_out_end(buffer, start, indent):
+    if indent < _MAX_INDENT and (laid_out := _laid_out_end(buffer, start, indent)):
         return Kind.RECORD, laid_out
     balanced = _balanced_end(buffer, start, indent)
     return Kind.RECORD, _restart(buffer, start, balanced or len(buffer)) or balanced

@@ -52,16 +52,25 @@ def open_log(file: io.BufferedReader) -> io.BufferedIOBase:
 
 def read_frames(frames: Iterable[Frame], name: str, batch: Batch) -> None:
     name = name.encode(errors="replace").decode()
-    for kind, data, line, mark in frames:
+    for frame in frames:
+        kind, data, line, mark = frame
         if kind is Kind.TEXT and batch.source in _SHARES_ITS_LOG:
-            batch.skipped[LOG_LINE] += 1
-            continue
+            if not (data := _payload_in(data)):
+                batch.skipped[LOG_LINE] += 1
+                continue
+            kind = Kind.RECORD
         origin = Origin(f"{name}:{line}", mark)
         if kind is Kind.RECORD:
             read_record(data, origin, batch)
         else:
             reason = "not a JSON object" if kind is Kind.TEXT else _OVERSIZE
             batch.reject(origin, reason, data.decode(errors="replace"))
+
+
+def _payload_in(line: bytes) -> bytes:
+    """The payload after a logger's prefix. Debug lines show a request or a response, not both."""
+    is_payload = line.endswith(b"}") and b'"messages":' in line and b'"response":' in line
+    return line[line.find(b"{") :] if is_payload else b""
 
 
 def recognised(outcome: Outcome) -> bool:

@@ -108,11 +108,16 @@ def _from_items(items: list[Any]) -> Reply:
         return Reply(answer, None, to_finish_reason(first(items[0], *_FINISH_KEYS)))
     reply = Reply()
     texts: list[str] = []
+    has_choice = False
     for item in items:
         reason = None
         if type(item) is dict:
             reason = to_finish_reason(first(item, *_FINISH_KEYS))
             if "role" not in item and "type" not in item:
+                if "message" in item or "index" in item:
+                    if has_choice:
+                        break
+                    has_choice = True
                 item = _inside_choice(item)
         for message in to_messages([item], "assistant"):
             if text := text_of(message):

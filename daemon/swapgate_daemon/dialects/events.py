@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from swapgate_core.chat.parts import are_parts
-from swapgate_core.chat.values import as_integer, as_object, as_text
+from swapgate_core.chat.values import as_integer, as_object, as_text, first
 from swapgate_daemon.dialects.call import maybe_json
 from swapgate_daemon.otlp.records import Attributes
 
@@ -24,7 +24,7 @@ WITH_ATTRIBUTES = frozenset(
 def content_of(name: str, body: Any, attributes: Attributes) -> dict[str, Any] | None:
     """The message or first choice in an event. None if content was not captured."""
     if body is None or body == "":  # span events have no body
-        body = attributes.get("gen_ai.event.content") or _decoded(attributes)
+        body = first(attributes, "gen_ai.event.content", "body") or _decoded(attributes)
     fields = maybe_json(body)
     if not (isinstance(fields, dict) and (fields is body or fields.keys() & _FIELDS)):
         fields = {"content": body}
@@ -43,8 +43,8 @@ _FIELDS = frozenset({"content", "message", "tool_calls", "parts"})
 
 
 def _decoded(attributes: Attributes) -> Attributes:
-    """Attributes cannot nest, so lists of parts and of tool calls are JSON text."""
-    fields = dict(attributes)
+    """Attributes cannot nest, so a message is flattened, and its lists are JSON text."""
+    fields = {key.removeprefix("message."): value for key, value in attributes.items()}
     for key in _FIELDS & fields.keys():
         value = maybe_json(fields[key])
         is_message = key == "message" and isinstance(value, dict) and value.keys() & _FIELDS

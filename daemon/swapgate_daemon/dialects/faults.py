@@ -22,11 +22,12 @@ UNREADABLE = (
 
 # Skip reasons are stored without redaction, so they are never made from input.
 NOT_A_CALL = "not a model call"
+EMBEDDING = "embedding"
 WRAPPER = "agent or wrapper span"
 REPEATED = "second record of one call"
 NOT_GENAI_LOG = "log record without GenAI content"
 _SKIPPED_BY_WORD = {
-    "embed": "embedding",
+    "embed": EMBEDDING,
     "tool": "tool span",
     **dict.fromkeys(("agent", "chain", "workflow", "task", "step"), WRAPPER),
     **dict.fromkeys(("retriev", "rerank", "search"), "retrieval"),

@@ -6,12 +6,20 @@ from typing import Any
 
 import msgspec
 
-from swapgate_core.chat.values import as_name, as_number, as_object, first
+from swapgate_core.chat import to_reply
+from swapgate_core.chat.values import as_integer, as_name, as_number, as_object, as_text, first
 from swapgate_core.event import TraceEvent
 from swapgate_daemon.batch import UNRECOGNISED, Batch, Origin, stable_id
 from swapgate_daemon.dialects import gaps
-from swapgate_daemon.dialects.call import Call, maybe_json, prompt_or_messages, set_times, to_event
-from swapgate_daemon.dialects.faults import NOT_A_CALL, skip_reason
+from swapgate_daemon.dialects.call import (
+    Call,
+    has_choices,
+    maybe_json,
+    prompt_or_messages,
+    set_times,
+    to_event,
+)
+from swapgate_daemon.dialects.faults import EMBEDDING, NOT_A_CALL, skip_reason
 from swapgate_daemon.otlp import repair
 from swapgate_daemon.otlp.stamps import TRACE_DIGITS, hex_id, nanoseconds
 
@@ -23,6 +31,7 @@ CALL_TYPES = (
     "generate_content_stream",
     "anthropic_messages",
 )
+_RESPONSE_KEYS = frozenset({"choices", "candidates", "object", "usage", "role"})
 _FAILED = ("failure", "failed", "error")
 
 
@@ -55,7 +64,7 @@ _PAYLOAD = msgspec.json.Decoder(_Payload | list[Any] | str | float | bool | None
 def read(record: bytes, origin: Origin, batch: Batch) -> None:
     payload = repair.decode(record, _PAYLOAD)
     extras: dict[str, Any] = {}
-    if isinstance(payload, _Payload) and None in (payload.call_type, payload.model_parameters):
+    if isinstance(payload, _Payload) and not _is_standard(payload):
         extras = _lowered(repair.decode(record, repair.ANY))
         payload = _from_minimal(extras)
     if not isinstance(payload, _Payload):
@@ -64,6 +73,10 @@ def read(record: bytes, origin: Origin, batch: Batch) -> None:
         batch.skipped[reason] += 1
     else:
         batch.events.append(_event(payload, extras, origin))
+
+
+def _is_standard(payload: _Payload) -> bool:
+    return None not in (payload.call_type, payload.model_parameters, payload.start)
 
 
 def _lowered(document: dict[str, Any]) -> dict[str, Any]:
@@ -83,29 +96,50 @@ def _from_minimal(fields: dict[str, Any]) -> _Payload | None:
     if messages is None and fields.get("model") and response is not None:
         messages = first(fields, "input", "prompt")
     start = first(fields, "starttime", "start_time", "timestamp", "ts", "time", "created_at")
-    is_call = fields.get("model") or response is not None or isinstance(messages, list)
-    if not (is_call and (messages is not None or (fields.get("call_type") and start))):
+    error = _error(fields, response)
+    signs = (fields.get("model"), messages, response, fields.get("error_str"))
+    is_typed = fields.get("call_type") and (start or fields.get("model"))
+    if not (isinstance(messages, list) or is_typed or sum(s is not None for s in signs) > 1):
         return None
+    metadata = as_object(fields.get("metadata"))
     return _Payload(
         call_type=fields.get("call_type"),
         id=first(fields, "id", "request_id"),
         litellm_call_id=fields.get("litellm_call_id"),
         trace_id=fields.get("trace_id"),
-        session_id=first(fields, "session_id", "litellm_session_id"),
-        end_user=first(fields, "end_user", "user", "user_id"),
+        session_id=first(metadata | fields, "session_id", "litellm_session_id"),
+        end_user=first(metadata | fields, "end_user", "user", "user_api_key_end_user_id")
+        or fields.get("user_id"),
         start=start or fields.get("created"),
         end=first(fields, "endtime", "end_time"),
         status=fields.get("status"),
-        error_str=first(fields, "error_str", "error", "exception"),
+        error_str=error,
         model=fields.get("model"),
         custom_llm_provider=first(fields, "custom_llm_provider", "provider"),
         messages=messages,
         model_parameters=first(fields, "model_parameters", "optional_params", "params"),
-        response=response,
+        response=as_text(response) if _is_data(response) and not error else response,
         prompt_tokens=first(fields, "prompt_tokens", "input_tokens"),
         completion_tokens=first(fields, "completion_tokens", "output_tokens"),
         response_cost=first(fields, "response_cost", "cost", "cost_usd", "spend"),
     )
+
+
+def _error(fields: dict[str, Any], response: Any) -> Any:
+    error = (
+        first(fields, "error_str", "error", "exception")
+        or as_object(fields.get("error_information")).get("error_message")
+        or (isinstance(response, dict) and response.get("error"))
+    )
+    code = as_integer(first(fields, "status_code", "status")) or 0
+    return as_object(error).get("message") or error or (f"HTTP {code}" if code >= 400 else None)
+
+
+def _is_data(response: Any) -> bool:
+    """A structured answer that was logged after it was parsed."""
+    if not (isinstance(response, dict) and response) or response.keys() & _RESPONSE_KEYS:
+        return False
+    return to_reply(response).output is None
 
 
 def _why_skipped(payload: _Payload) -> str | None:
@@ -113,7 +147,7 @@ def _why_skipped(payload: _Payload) -> str | None:
         return None
     if not payload.call_type:
         is_embedding = as_object(payload.response).get("object") == "list"
-        return skip_reason("embedding") if is_embedding else None
+        return EMBEDDING if is_embedding else None
     call_type = str(payload.call_type).lower()
     if reason := skip_reason(call_type):
         return reason
@@ -166,10 +200,5 @@ def _response(value: Any) -> Any:
     """Text is the answer itself, unless it is a whole response written as JSON."""
     if isinstance(value, str) and isinstance(body := maybe_json(value), dict):
         is_whole = body.get("role") == "assistant" or body.get("object") == "response"
-        return body if is_whole or _has_choices(body) else value
+        return body if is_whole or has_choices(body) else value
     return value
-
-
-def _has_choices(body: dict[str, Any]) -> bool:
-    choices = body.get("choices")
-    return isinstance(choices, list) and any("message" in as_object(c) for c in choices)

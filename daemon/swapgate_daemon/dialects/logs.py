@@ -21,7 +21,8 @@ from swapgate_daemon.dialects.faults import NOT_GENAI_LOG
 from swapgate_daemon.dialects.span import read_span
 from swapgate_daemon.otlp.records import LogRecord, Span
 
-_JOINED = ("tools", "params", "output", "tool_calls", "finish_reason")
+_ANSWER = ("output", "tool_calls", "finish_reason")
+_JOINED = (*_ANSWER, "tools", "params", "input_tokens", "output_tokens")
 _ALWAYS_RECHECKED = (NO_CONTENT, TOOLS_LOST, gaps.SCHEMA_LOST)
 
 
@@ -97,4 +98,4 @@ def _message_body(name: str, record: LogRecord) -> dict[str, Any] | None:
     if name != events.CHOICE:
         return {"turn": to_messages([message])}
     reply = to_reply([message])
-    return {name: getattr(reply, name) for name in ("output", "tool_calls", "finish_reason")}
+    return {name: getattr(reply, name) for name in _ANSWER}

@@ -6,12 +6,10 @@ from collections.abc import Iterable
 
 import msgspec
 
+from swapgate_core.errors import InputError
 from swapgate_daemon.batch import UNRECOGNISED, Batch, Origin
 from swapgate_daemon.dialects import logs
-from swapgate_daemon.dialects.faults import (
-    UNREADABLE,
-    reject_reason,
-)
+from swapgate_daemon.dialects.faults import UNREADABLE, reject_reason
 from swapgate_daemon.dialects.span import read_span
 from swapgate_daemon.otlp import bare, from_json, repair
 from swapgate_daemon.otlp.records import Group, LogRecord, Span
@@ -25,6 +23,8 @@ def read(record: bytes, origin: Origin, batch: Batch) -> None:
     document = repair.decode(record, repair.ANY)
     if found := isinstance(document, dict) and bare.record_of(document):
         _read_one(found, origin, batch, logs.Reader())
+    elif isinstance(document, dict) and document.keys() & {"resource_spans", "resource_logs"}:
+        raise InputError("The export's keys are in snake_case", "OTLP/JSON needs lowerCamelCase.")
     else:
         batch.skipped[UNRECOGNISED] += 1
 

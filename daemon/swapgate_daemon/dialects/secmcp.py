@@ -7,7 +7,15 @@ from typing import Any, Literal
 import msgspec
 
 from swapgate_core.chat import tool_call
-from swapgate_core.chat.values import as_name, as_number, as_object, first, shallow, wrong_type
+from swapgate_core.chat.values import (
+    as_name,
+    as_number,
+    as_object,
+    as_text,
+    first,
+    shallow,
+    wrong_type,
+)
 from swapgate_core.errors import InputError
 from swapgate_core.event import TraceEvent
 from swapgate_daemon.batch import UNRECOGNISED, Batch, Origin, stable_id
@@ -35,7 +43,7 @@ def read(record: bytes, origin: Origin, batch: Batch) -> None:
         raise InputError("The record has no sec-MCP version", 'Add "v": 1.')
     if as_number(fields["v"]) != 1:
         raise InputError(
-            f"sec-MCP version {as_name(fields['v']) or as_number(fields['v'])} is not supported",
+            f"sec-MCP version {as_text(fields['v'])[:20]} is not supported",
             "Send version 1.",
         )
     event = _event(fields)
@@ -78,7 +86,9 @@ def _event(fields: dict[str, Any]) -> TraceEvent:
 
 def _set_decision(event: TraceEvent, value: Any) -> None:
     """A decision that cannot be read rejects the record: stored without it, a denial is lost."""
-    decision = _lowered(value) if isinstance(value, dict) else {"action": value}
+    decision = _lowered(value) or {"action": None if value == {} else value}
+    if not decision.keys() & {"action", "probability"}:
+        raise InputError("policy_decision has no action")
     if (action := decision.get("action")) is not None:
         event.policy_action = _ACTIONS.get(str(action).strip().lower())
         if not event.policy_action:

@@ -8,17 +8,14 @@ from swapgate_core.chat.values import as_name, as_text
 from swapgate_core.event import TraceEvent
 from swapgate_daemon.batch import Origin, stable_id
 from swapgate_daemon.dialects import events, gaps
-from swapgate_daemon.dialects.call import set_times, to_event
-from swapgate_daemon.dialects.faults import (
-    NOT_A_CALL,
-    WRAPPER,
-    skip_reason,
-)
+from swapgate_daemon.dialects.call import Call, set_times, to_event
+from swapgate_daemon.dialects.faults import EMBEDDING, NOT_A_CALL, WRAPPER, skip_reason
 from swapgate_daemon.dialects.plan import CALL_OPERATIONS, PLANS, Plan
 from swapgate_daemon.otlp.memo import Memo
 from swapgate_daemon.otlp.records import Span
 
 _CALL = "call"
+_SIGNS = frozenset({"provider", "request", "answers", "output_tokens", "error"})
 
 
 def read_span(span: Span, origin: Origin) -> TraceEvent | str:
@@ -35,8 +32,8 @@ def read_span(span: Span, origin: Origin) -> TraceEvent | str:
         if reason := skip(span):
             return reason
     call, params = plan.read(span.values)
-    if kind != _CALL and not (call.messages or call.request or call.output_tokens):
-        return NOT_A_CALL
+    if kind != _CALL and (reason := _why_no_call(call, has_operation=bool(operation))):
+        return reason
     if (span.dropped_attributes or plan.has_gap) and not (call.request and call.response):
         lost.append(gaps.EVICTED)
     if span.failure is not None:
@@ -72,11 +69,21 @@ def _looks_like_call(plan: Plan, *, has_operation: bool) -> bool:
     Wrappers repeat the model and sum the usage, so under a name of their own that is too little.
     """
     fields = plan.fields
-    if "messages" in fields:
-        return bool(fields & {"model", "response_model"}) or (
-            not has_operation and bool(fields & {"answers", "output_tokens"})
-        )
-    return not has_operation and "model" in fields and bool(fields & {"request", "output_tokens"})
+    has_model = "model" in fields or "response_model" in fields
+    if "messages" in fields and has_model:
+        return True
+    return not has_operation and (has_model or "messages" in fields) and bool(fields & _SIGNS)
+
+
+def _why_no_call(call: Call, *, has_operation: bool) -> str | None:
+    """The values of a span whose keys look like a call's may yet tell otherwise."""
+    if "embed" in str(call.model).lower() and not (call.answers or call.output_tokens):
+        return EMBEDDING
+    if call.messages or call.request or call.output_tokens:
+        return None
+    return (
+        None if not has_operation and (call.answers or call.provider or call.error) else NOT_A_CALL
+    )
 
 
 def _with_events(span: Span, lost: list[str]) -> Span:

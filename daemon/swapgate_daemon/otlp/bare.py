@@ -17,10 +17,12 @@ def record_of(document: dict[str, Any]) -> Span | LogRecord | None:
     ids = {k.replace("_", "").lower(): v for k, v in as_object(given.get("context")).items()}
     ids |= given
     listed = first(given, "attributes", "spanattributes")
+    if listed is None and "body" in given and "eventname" in given:
+        listed = {}
     if not isinstance(listed, (dict, list)):
         return None
     attributes = attributes_of(listed)
-    if not (ids.keys() & {"spanid", "name"} or any("." in key for key in attributes)):
+    if not (ids.keys() & {"spanid", "name", "eventname"} or any("." in key for key in attributes)):
         return None
     trace_id = hex_id(ids.get("traceid"), TRACE_DIGITS)
     span_id = hex_id(first(ids, "spanid", "id"), SPAN_DIGITS)
@@ -43,10 +45,12 @@ def record_of(document: dict[str, Any]) -> Span | LogRecord | None:
             given.get("status")
             or {"code": given.get("statuscode"), "message": given.get("statusmessage")}
         ),
-        [
-            SpanEvent(str(event.get("name")), attributes_of(event.get("attributes")))
-            for event in map(as_object, events if isinstance(events, list) else [])
-        ],
+        [_event(event) for event in map(as_object, events if isinstance(events, list) else [])],
         bool(as_count(given.get("droppedattributescount"))),
         bool(as_count(given.get("droppedeventscount"))),
     )
+
+
+def _event(event: dict[str, Any]) -> SpanEvent:
+    body = {"body": event["body"]} if "body" in event else {}
+    return SpanEvent(str(event.get("name")), body | attributes_of(event.get("attributes")))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NoReturn, TypeVar
 
 import msgspec
 
@@ -12,6 +13,8 @@ from swapgate_core.errors import InputError
 from swapgate_daemon.otlp import repair
 from swapgate_daemon.otlp.records import STATUS_ERROR, Attributes, Group, LogRecord, Span, SpanEvent
 from swapgate_daemon.otlp.stamps import SPAN_DIGITS, TRACE_DIGITS, hex_id, nanoseconds
+
+Member = TypeVar("Member")
 
 
 class _Wire(msgspec.Struct, rename="camel", gc=False):
@@ -28,7 +31,8 @@ class _Value(_Wire):
     kvlist_value: _Object | None = None
 
 
-_Loose = _Value | str | int | float | bool | None  # some senders leave a scalar unwrapped
+_Scalar = str | int | float | bool | None
+_Loose = _Value | list[Any] | _Scalar  # some senders leave a value unwrapped
 
 
 class _Pair(_Wire):
@@ -72,20 +76,25 @@ class _LogRecord(_Attributed):
     body: _Loose = None
 
 
+# The envelope admits wrong types, so that one damaged scope or resource fails alone.
+_NoList = dict[str, Any] | _Scalar
+_NoObject = list[Any] | _Scalar
+
+
 class _Scope(_Wire):
-    spans: list[msgspec.Raw] | None = None
-    log_records: list[msgspec.Raw] | None = None
+    spans: list[msgspec.Raw] | _NoList = None
+    log_records: list[msgspec.Raw] | _NoList = None
 
 
 class _Resource(_Wire):
     resource: msgspec.Raw = msgspec.Raw(b"{}")
-    scope_spans: list[_Scope] | None = None
-    scope_logs: list[_Scope] | None = None
+    scope_spans: list[_Scope | _NoObject] | _NoList = None
+    scope_logs: list[_Scope | _NoObject] | _NoList = None
 
 
 class _Request(_Wire):
-    resource_spans: list[_Resource] | None = None
-    resource_logs: list[_Resource] | None = None
+    resource_spans: list[_Resource | _NoObject] | None = None
+    resource_logs: list[_Resource | _NoObject] | None = None
 
 
 _REQUEST = msgspec.json.Decoder(_Request)
@@ -104,15 +113,32 @@ def groups(body: bytes) -> list[Group] | None:
         raise InputError(f"Not an OTLP export request: {error}") from error
     if request.resource_spans is None and request.resource_logs is None:
         return None
-    found = []
-    for resource in (request.resource_spans or []) + (request.resource_logs or []):
+    found: list[Group] = []
+    misplaced: list[Any] = []
+    for resource in _members(_Resource, misplaced, request.resource_spans, request.resource_logs):
         shared = {}
         with contextlib.suppress(InputError, ValueError):
             shared = _attributes(repair.decode(resource.resource, _ATTRIBUTED).attributes)
-        for scope in (resource.scope_spans or []) + (resource.scope_logs or []):
-            found.append(Group(scope.spans or [], _span, shared, _show))
-            found.append(Group(scope.log_records or [], _log_record, shared, _show))
-    return found
+        for scope in _members(_Scope, misplaced, resource.scope_spans, resource.scope_logs):
+            for records, decode in ((scope.spans, _span), (scope.log_records, _log_record)):
+                if isinstance(records, list):
+                    found.append(Group(records, decode, shared, _show))
+                elif records:
+                    misplaced.append(records)
+    return [*found, Group([msgspec.json.encode(item) for item in misplaced], _refuse, {}, _show)]
+
+
+def _members(kind: type[Member], misplaced: list[Any], *lists: Any) -> Iterator[Member]:
+    for items in lists:
+        for item in items if isinstance(items, list) else [items]:
+            if isinstance(item, kind):
+                yield item
+            elif item:
+                misplaced.append(item)
+
+
+def _refuse(record: bytes, resource: Attributes) -> NoReturn:
+    raise InputError("A resource, a scope or a list of them or their records has the wrong type")
 
 
 def attributes_of(listed: Any) -> Attributes:

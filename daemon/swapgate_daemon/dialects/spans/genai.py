@@ -6,7 +6,7 @@ from swapgate_daemon.dialects.spans.dialect import Dialect, Via
 DIALECT = Dialect(
     rank=10,
     operation_keys=["gen_ai.operation.name"],
-    calls=["chat", "generate_content", "text_completion"],
+    calls=["chat", "generate_content", "text_completion", "chat_completion", "completions"],
     sources={
         "model": ["gen_ai.request.model"],
         "response_model": ["gen_ai.response.model"],
