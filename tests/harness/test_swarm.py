@@ -73,6 +73,15 @@ def test_a_timeout_ends_the_whole_group_and_is_not_tried_again(bench):
     assert not Path("child").exists()
 
 
+def test_a_swarm_is_not_paid_again_when_only_the_scoring_changes(bench):
+    swarm = swarm_script("open('runs', 'a').write('x')\n" + printing(output="done", cost_usd=0.1))
+    assert bench.result(SWARM, eval=swarm).verdict == "pass"
+    assert bench.result(SWARM | {"keywords": ["other"]}, eval=swarm, resume=True).verdict == "fail"
+    assert Path("runs").read_text() == "x"
+    bench.result(SWARM | {"description": "Another task."}, eval=swarm, resume=True)
+    assert Path("runs").read_text() == "xx"
+
+
 def test_a_child_left_behind_neither_delays_nor_outlives_the_task(bench):
     swarm = swarm_script(CHILD + printing(output="done"))
     assert bench.result(SWARM | {"timeout_s": 30}, eval=swarm).verdict == "pass"

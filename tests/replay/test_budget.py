@@ -54,6 +54,21 @@ def test_the_cap_holds_at_concurrency_64(behave):
     assert set(verdicts(receipt)) == {"pass", "unscored"}
 
 
+@pytest.mark.parametrize("tokens", [(10, 1000), (1000, 1000)])
+def test_the_cap_holds_when_a_lowered_output_cap_is_ignored(tokens):
+    write_catalog(20)
+    with faulty_server(lambda call: completion(tokens=tokens)) as server:
+        gate(settings_for(server.url, DOLLAR_A_MILLION, budget_usd=0.0107))
+    assert 10_000 <= server.input_tokens + server.output_tokens <= 10_700
+
+
+def test_a_limit_that_a_servers_fault_used_up_is_no_overrun():
+    with faulty_server(lambda call: "ok" if call.attempt else broken_connection()) as server:
+        config = settings_for(server.url, DOLLAR_A_MILLION)
+        assert ask(config, limit_usd=0.001)[0].status == "error"
+        assert ask(config, limit_usd=0.001, resume=True)[0].status == "success"
+
+
 def test_a_stopped_run_is_a_random_sample_of_pairs():
     write_catalog(200)
     with faulty_server(needing(1000)) as server:
@@ -154,12 +169,12 @@ def test_outside_work_is_reserved_redacted_and_checkpointed():
 
     async def work(session, model):
         replies = [await session.pay(key, 0.7, agent) for key in "abc"]
-        return [reply.status for reply in replies], session.spend_usd, session.remaining_usd
+        return [reply.status for reply in replies], session.spend_usd
 
     config = settings_for("http://127.0.0.1:1", DOLLAR_A_MILLION, budget_usd=1)
     for resume in (False, True):
         outcome = in_session(config, work, resume=resume)
-        assert outcome == (["success", "success", "not-made"], 0.5, 0.5)
+        assert outcome == (["success", "success", "not-made"], 0.5)
     assert len(done) == 2
     assert "jo@corp.io" not in written()
 

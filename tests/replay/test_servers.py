@@ -270,6 +270,14 @@ def test_a_redirect_is_not_followed():
     assert not other.calls
 
 
+def test_a_server_that_only_ever_limits_without_a_hint_stops_the_run(monkeypatch):
+    monkeypatch.setattr("swapgate_evaluator.replay.call._LONGEST_BACKOFF_S", 0.001)
+    with faulty_server(lambda call: error(429)) as server:
+        reply, _ = ask(settings_for(server.url))
+    assert (reply.status, len(server.calls)) == ("not-made", 7)
+    assert "rate-limited" in reply.error
+
+
 def test_a_call_has_a_wall_clock_limit():
     with faulty_server(lambda call: server.hang()) as server:
         reply, _ = ask(settings_for(server.url, replay={"timeout_s": 0.1}))

@@ -48,9 +48,11 @@ async def run_swarm(
     if not (settings.command or settings.url):
         return not_made("no swarm is set up: give command or url under [eval.swarm] in the config")
     budget_usd = settings.budget_usd if task.budget_usd is None else task.budget_usd
-    swarm = _Swarm(settings, budget_usd, task.timeout_s or settings.timeout_s)
+    timeout_s = task.timeout_s or settings.timeout_s
+    swarm = _Swarm(settings, budget_usd, timeout_s)
     order = swarm.order(task, model)
-    key = f"{key}/{digest(settings.command, settings.url, fingerprint(model), budget_usd)}"
+    asked = task.request, task.template, budget_usd, timeout_s
+    key = f"{key}/{digest(settings.command, settings.url, fingerprint(model), asked)}"
 
     async def work() -> Reply:
         return not_made("There is no stored answer") if model.stored_only else await swarm.do(order)

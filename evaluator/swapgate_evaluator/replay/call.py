@@ -25,6 +25,7 @@ from swapgate_evaluator.replay.reply import Reply, Status, not_made
 from swapgate_evaluator.replay.transport import BrokenError, UnreachableError
 
 _RATE_LIMIT_TRIES = 12
+_CLOSED_AFTER_TRIES = 7  # rate limits with no hint, from a server that has never answered
 _LONGEST_WAIT_S = 300.0
 _LONGEST_BACKOFF_S = 8.0
 _MALFORMED = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
@@ -84,9 +85,10 @@ class Call:
             allowed_usd = self._limit_usd - (self._cost_usd or 0)
             if quote.least_usd > allowed_usd:
                 return self._over_limit()
-            async with self._budget.hold(
-                min(quote.worst_usd, allowed_usd), quote.least_usd
-            ) as hold:
+            worst_usd = min(quote.worst_usd, allowed_usd)
+            # A server that ignores the cap shows it only once the cap is lowered: too late.
+            least_usd = max(quote.least_usd, min(endpoint.cheapest_usd or 0, worst_usd))
+            async with self._budget.hold(worst_usd, least_usd) as hold:
                 if adapter.lessons != lessons:  # learnt while this call waited for money
                     hold.cost_usd = 0
                     return None
@@ -162,6 +164,7 @@ class Call:
     def _bill(self, hold: Hold, usage: Usage) -> None:
         endpoint = self._endpoint
         hold.cost_usd = price.cost(*usage) if (price := endpoint.model.price) else 0
+        endpoint.cheapest_usd = min(endpoint.cheapest_usd or hold.cost_usd, hold.cost_usd)
         if self._price and hold.cost_usd > hold.usd:
             endpoint.dearest_usd = max(endpoint.dearest_usd, hold.cost_usd)
 
@@ -175,10 +178,14 @@ class Call:
             return Reply(error=failure.message)
         self._rate_limits += kind == "limited"
         self._faults += kind != "limited"
+        if untried and failure.wait_s is None and self._rate_limits >= _CLOSED_AFTER_TRIES:
+            raise endpoint.give_up(failure)
         tries = self._rate_limits if kind == "limited" else self._faults
         backoff_s = min(2 ** (tries - 3), _LONGEST_BACKOFF_S) * random.uniform(0.75, 1.25)
         wait_s = backoff_s if failure.wait_s is None else failure.wait_s
         self._waited_s += wait_s
+        if kind == "timeout":  # it may have queued behind our other calls
+            endpoint.pace.limited(self._sent_at, 0)
         retries = min(self._retries, 1) if kind == "unreachable" and untried else self._retries
         if (
             kind not in ("timeout", "forbidden", "address")
@@ -214,6 +221,9 @@ class Call:
         return Reply(status="withheld", error=error)
 
     def _over_limit(self) -> Reply:
+        if self._faults and self._cost_usd:  # the server's doing, so no failure of the task
+            error = f"Failed attempts used up its limit of ${self._limit_usd:g}"
+            return Reply(error=error, transient=True)
         error = f"The answer does not fit in its limit of ${self._limit_usd:g}"
         return Reply(status="over-budget", error=error, transient=not self._cost_usd)
 

@@ -30,6 +30,8 @@ class Endpoint:
         self.served: set[str] = set()
         self.dearest_usd = 0.0
         """The largest bill that broke its worst case, as when a server ignores the cap."""
+        self.cheapest_usd: float | None = None
+        """The smallest bill so far. No call is squeezed into less by lowering its cap."""
         self.first_cap = FIRST_CAP
         self.answered_at: float | None = None
         self._halt = halt
@@ -73,8 +75,8 @@ class Endpoint:
             "quota": ("is out of quota or credit", "Add some"),
             "address": ("is not served there", f"Check the model's name and {model.base_url}"),
             "unreachable": ("cannot be reached", f"Check that {model.base_url} is up"),
-            "limited": ("stays rate-limited", "Wait"),
-            "timeout": ("keeps timing out", "Check the server or raise replay.timeout_s"),
-        }.get(failure.kind, ("keeps failing", "Check the server"))
+            "limited": ("stays rate-limited", "Wait or check its quota"),
+            "timeout": ("keeps timing out", "Lower --concurrency or raise replay.timeout_s"),
+        }.get(failure.kind, ("keeps failing", f"Check the server at {model.base_url}"))
         cause = self._clean(failure.message)
         return self._halt.stop(f"{model.label} {problem} ({cause}). {remedy}, then add --resume.")

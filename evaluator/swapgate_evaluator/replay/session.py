@@ -59,11 +59,6 @@ class Session:
         return None if self._unpriced else round(self._budget.spent_usd, 10)
 
     @property
-    def remaining_usd(self) -> float | None:
-        """What is neither spent nor reserved, or None without a budget."""
-        return None if self.budget_usd is None else self._budget.free_usd
-
-    @property
     def prices(self) -> str | None:
         """Where the prices came from."""
         sources = {price.source for model in self._endpoints if (price := model.price)}
@@ -154,10 +149,10 @@ class Session:
         """Budget and checkpoint work that something else does, such as an agent system.
 
         `work()` starts once `worst_usd` is reserved, and must not itself call `ask` or `pay`.
-        A reply with no cost is charged `worst_usd`. Its checkpoint holds for this key and this
-        version of the suite, so put whatever else the outcome depends on into the key.
+        A reply with no cost is charged `worst_usd`. Its checkpoint is found by `key` alone, so
+        put whatever the outcome depends on into that.
         """
-        call = digest(key, self.suite.hash)
+        call = digest(key)
         if stored := self._stored(call):
             return self._counted(stored.reply)
         try:
