@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from swapgate_core.errors import (
     InputError,
     InvalidReceiptError,
-    ModelError,
     NotFoundError,
     StoreError,
     SuiteError,
@@ -22,7 +21,6 @@ __all__ = [
     "Config",
     "InputError",
     "InvalidReceiptError",
-    "ModelError",
     "NotFoundError",
     "Receipt",
     "StaleReceiptError",

@@ -20,9 +20,10 @@ from swapgate_core.files import write_atomic
 from swapgate_core.history import UnfinishedRunError as UnfinishedRunError
 from swapgate_core.progress import Progress, silent
 from swapgate_core.times import parse_duration
+from swapgate_evaluator.outputs import clear_outputs
 from swapgate_evaluator.receipt.keys import Key, trusted_keys
 from swapgate_evaluator.receipt.latest import StaleReceiptError as StaleReceiptError
-from swapgate_evaluator.receipt.latest import Wanted, local_latest, remote_latest
+from swapgate_evaluator.receipt.latest import Wanted, find_latest
 from swapgate_evaluator.receipt.model import Receipt as Receipt
 
 if TYPE_CHECKING:
@@ -144,6 +145,7 @@ def compare(
     """Replay a suite on two models, gate, and sign. A failed gate is a verdict, not an error."""
     from swapgate_evaluator.compare import compare as run
 
+    clear_outputs([_optional(out)], [Path(suite)])
     settings = _settings(config, budget_usd=budget_usd)
     issued = _wait(
         lambda options: run(
@@ -167,9 +169,10 @@ def evaluate(
     config: Config | None = None,
     progress: Progress = silent,
 ) -> Receipt:
-    """Score one model. Only a run whose verdict is `pass` is saved as the baseline."""
+    """Score one model. A run that regressed or is incomplete is not saved as the baseline."""
     from swapgate_evaluator.harness.evaluate import evaluate as run
 
+    clear_outputs([_optional(out)], [Path(suite)])
     settings = _settings(config, budget_usd=budget_usd)
     wishes = {"compare": compare, "save_baseline": save_baseline}
     done = _wait(
@@ -210,14 +213,10 @@ def latest(
     config: Config | None = None,
 ) -> Receipt:
     """A suite's newest receipt, verified. Raises if it is missing, stale, or the run crashed."""
+    clear_outputs([_optional(out)], map(_optional, (key, public_key)))
     config = _settings(config)
     wanted, keys = Wanted(suite, _age(max_age), candidate, kind), _keys(config, key, public_key)
-    if url is None:
-        found = local_latest(config.data, wanted, keys)
-    else:
-        if token is None and (secret := config.collector.read_token):
-            token = secret.get_secret_value()
-        found = remote_latest(url, token, wanted, keys)
+    found = find_latest(config, wanted, keys, url, token)
     _copy(found.content, out)
     return found.receipt
 

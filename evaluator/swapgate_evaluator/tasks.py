@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from swapgate_core.config import Config
+from swapgate_core.errors import SuiteError
 from swapgate_evaluator.case import Case, Suite
 from swapgate_evaluator.catalog import Task
 from swapgate_evaluator.replay import Model, Reply, Session
@@ -16,6 +17,11 @@ def open_runnable(path: Path) -> Suite:
     content = read_yaml(path)
     if isinstance(content, dict) and "clusters" in content:
         return open_suite(path, content)
+    if not isinstance(content, dict) or "tasks" not in content:
+        raise SuiteError(
+            f"{path}, line 1: this is no suite or catalog, as `clusters` or `tasks` is missing",
+            "Draft a suite with `swapgate build-evals`, or list your own under `tasks:`.",
+        )
     from swapgate_evaluator.catalog.reader import read_catalog
 
     return read_catalog(path, content)

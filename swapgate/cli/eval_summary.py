@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 
 from swapgate.cli.output import say, say_table
+from swapgate.cli.summary import say_verdict
 from swapgate_core.escape import one_line
 from swapgate_evaluator.gate import regressed_tasks
 from swapgate_evaluator.gate.tally import by_template
@@ -14,16 +15,12 @@ from swapgate_evaluator.harness.burn import is_flaky, repeat_name
 from swapgate_evaluator.receipt import wording
 from swapgate_evaluator.receipt.model import CaseResult, Receipt, Result
 
-_COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 _LISTED = 25
 _WIDTH = 240
 
 
 def say_evaluation(receipt: Receipt) -> None:
-    verdict = f"{receipt.verdict.upper()}: {one_line(wording.headline(receipt), _WIDTH)}"
-    say(verdict, fg=_COLOURS[receipt.verdict], bold=True)
-    for reason in filter(None, [*receipt.reasons, receipt.stopped]):
-        say(f"  {one_line(reason, 3 * _WIDTH)}")
+    say_verdict(receipt)
     say()
     _say_layers(receipt)
 

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
+import math
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from swapgate.cli.common import FILE, report_option, settings
 from swapgate.cli.output import say, say_json
+from swapgate_core.errors import UsageError
 
 if TYPE_CHECKING:
     from swapgate_core.config import Config
@@ -37,18 +41,37 @@ def run_options(command: Command) -> Command:
     return command
 
 
-def run_settings(flags: dict[str, Any], **more: Any) -> Config:
+def prepare_outputs(flags: dict[str, Any], *reads: Path | None) -> None:
+    """Do this first, so that no error leaves an older run's `--out` or `--report` behind."""
+    from swapgate_evaluator.outputs import clear_outputs
     from swapgate_evaluator.report import check_report_paths
 
     check_report_paths(flags["report"])
-    budget = flags["budget"]
+    clear_outputs([flags["out"], *flags["report"]], reads)
+
+
+def run_settings(flags: dict[str, Any], **more: Any) -> Config:
+    uncapped = (flags["budget"] or "").lower() == "none"
     return settings(
-        budget_usd=budget and budget.lower().removeprefix("$"),
-        replay={"concurrency": flags["concurrency"]},
+        budget_usd="none" if uncapped else _number(flags, "budget", "dollars, or none"),
+        replay={"concurrency": _number(flags, "concurrency", "a count such as 16")},
         judge={"name": flags["judge"], "model": flags["judge_model"]},
-        gate={name: flags.get(name) for name in ("fail_under", "max_regression", "confidence")},
+        gate={
+            name: _number(flags, name, "a share from 0 to 1, such as 0.05 for 5%", most=1)
+            for name in ("fail_under", "max_regression", "confidence")
+        },
         **more,
     )
+
+
+def _number(flags: dict[str, Any], name: str, wanted: str, most: float = math.inf) -> float | None:
+    """Not left to click, whose refusal would come before `prepare_outputs`."""
+    if (given := flags.get(name)) is None:
+        return None
+    with contextlib.suppress(ValueError):
+        if 0 <= (number := float(given.removeprefix("$"))) <= most:
+            return number
+    raise UsageError(f"--{name.replace('_', '-')} cannot be {given!r}", f"Give {wanted}.")
 
 
 def deliver(

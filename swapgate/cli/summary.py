@@ -15,11 +15,15 @@ _TEMPLATES, _EXAMPLES = 5, 3
 _WIDTH = 200
 
 
-def say_summary(receipt: Receipt) -> None:
+def say_verdict(receipt: Receipt) -> None:
     verdict = f"{receipt.verdict.upper()}: {one_line(wording.headline(receipt), _WIDTH)}"
     say(verdict, fg=_COLOURS[receipt.verdict], bold=True)
-    undecided = [wording.undecided(receipt, role) for role in ("baseline", "candidate")]
-    _say_lines([*receipt.reasons, receipt.stopped, *undecided])
+    _say_lines([*receipt.reasons, receipt.stopped])
+
+
+def say_summary(receipt: Receipt) -> None:
+    say_verdict(receipt)
+    _say_lines([wording.undecided(receipt, role) for role in ("baseline", "candidate")])
     say()
     _say_sides({"baseline": receipt.baseline, "candidate": receipt.candidate})
     _say_lines(wording.certainty(receipt))

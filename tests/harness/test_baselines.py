@@ -32,15 +32,30 @@ def finding(count):
     ],
 )
 def test_a_regression_is_a_fall_of_015_or_a_pass_lost(bench, before, after, verdict):
+    tasks = [*TASKS, task("steady", keywords=WORDS[:1])]
     bench.agent = finding(before)
-    bench.evaluate(TASKS, save=True)
+    bench.evaluate(tasks, save=True)
     saved = LATEST.read_bytes()
     bench.agent = finding(after)
-    done = bench.evaluate(TASKS, compare=True, save=True)
+    done = bench.evaluate(tasks, compare=True, save=True)
     assert done.receipt.verdict == verdict
     assert done.receipt.cases[0].baseline.score == before / 100
     assert LATEST.read_bytes() == (saved if verdict == "fail" else done.path.read_bytes())
     assert len(list(LATEST.parent.glob("tasks-20??-??-??-*.json"))) == 1 + (verdict == "pass")
+
+
+def test_a_run_in_which_every_task_fails_does_not_pass(bench):
+    done = bench.evaluate(TASKS, save=True)
+    assert (done.receipt.verdict, done.receipt.reasons) == ("fail", ["Every task failed."])
+    assert done.saved
+    assert bench.evaluate(TASKS, compare=True).receipt.verdict == "fail"
+
+
+def test_a_baseline_that_could_not_be_saved_is_refused_before_any_call(bench):
+    LATEST.parent.write_text("a file")
+    with pytest.raises(UsageError, match="Cannot write"):
+        bench.evaluate(TASKS, save=True)
+    assert not bench.requests["agent"]
 
 
 def test_an_incomplete_run_does_not_replace_the_baseline(bench):

@@ -43,7 +43,7 @@ ONE = "tasks:\n  - id: a\n    description: Say hello.\n"
         (ONE + "  - just words\n", "line 4: "),
         (ONE + "\tlayer: x\n", "line 4: "),
         ("tasks: []\n", "line 1: tasks"),
-        (ONE.replace("tasks", "task"), "tasks is missing"),
+        (ONE.replace("tasks", "task"), "`tasks` is missing"),
         ("- id: a\n  description: Say hello.\n", "line 1: .*tasks"),
         ("", "line 1: .*tasks"),
         ("version: 2\n" + ONE, "version 2 catalog"),

@@ -1,5 +1,6 @@
 """What a third party can check, in Python, in Node and with openssl."""
 
+import hmac
 import json
 import os
 import re
@@ -184,3 +185,10 @@ def test_the_openssl_recipe_in_the_docs(project, config):
         project.write("receipt.json", text)
         done = subprocess.run(["sh", "-c", recipe], env={"PATH": path}, capture_output=True)
         assert done.returncode == code, done.stderr
+
+
+def test_the_bytes_of_the_hmac_key_file_are_the_key(config):
+    receipt = issue(config, cases(pp=1)).receipt
+    key = (config.data.keys / "receipt-hmac.key").read_bytes()
+    expected = hmac.new(key, receipt.content_hash.encode(), "sha256").hexdigest()
+    assert expected in [signature.value for signature in receipt.signatures]

@@ -10,6 +10,7 @@ from swapgate_core.history.ledger import Kind, Link, Started, is_live, read_ledg
 
 RECEIPTS_ROUTE = "/v1/receipts"
 LIVE_RUNS_HEADER = "Swapgate-Live-Runs"
+_HINTS = 3
 
 
 class UnfinishedRunError(SwapgateError):
@@ -66,7 +67,12 @@ def latest_receipt(
     runs = past_runs(data, suite, candidate, kind)
     what = f"{kind} run of the suite {suite!r}" + (f" for {candidate}" if candidate else "")
     if not runs:
-        raise NotFoundError(f"There is no {what}", f"Check the names, or run `swapgate {kind}`.")
+        newest = [run for run in reversed(read_ledger(data).runs) if run.kind == kind]
+        known = list(dict.fromkeys(f"{run.suite!r} for {run.candidate}" for run in newest))
+        hint = f" The latest runs are of {', '.join(known[:_HINTS])}." if known else ""
+        raise NotFoundError(
+            f"There is no {what}", f"Check the names, or run `swapgate {kind}`.{hint}"
+        )
     ended = [past for past in runs if not past.live]
     if not ended:
         raise UnfinishedRunError(f"The first {what} is still going", "Ask again when it ends.")

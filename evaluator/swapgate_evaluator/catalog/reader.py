@@ -100,9 +100,9 @@ class CatalogFile(Entry):
         return tasks
 
 
-def read_catalog(path: Path, content: Any) -> Suite:
+def read_catalog(path: Path, content: dict[str, Any]) -> Suite:
     """`content` is what `read_yaml` gave for `path`."""
-    version = content.get("version") if isinstance(content, dict) else None
+    version = content.get("version")
     if isinstance(version, int) and version > VERSION:
         raise SuiteError(
             f"{path} is a version {version} catalog, and this swapgate reads version {VERSION}",

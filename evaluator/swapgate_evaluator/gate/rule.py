@@ -13,7 +13,14 @@ from typing import NamedTuple
 
 from swapgate_core.escape import one_line
 from swapgate_evaluator.gate.paired import dropped_less, dropped_more
-from swapgate_evaluator.gate.tally import by_template, exact, is_decided, read, results_of
+from swapgate_evaluator.gate.tally import (
+    by_template,
+    exact,
+    is_decided,
+    pass_rate,
+    read,
+    results_of,
+)
 from swapgate_evaluator.gate.tasks import regressed_tasks
 from swapgate_evaluator.gate.words import counted, listed, percent, points
 from swapgate_evaluator.receipt.model import CaseResult, Kind, Role, Thresholds, Verdict
@@ -42,7 +49,13 @@ def decide(
         return Decision("fail", breaches)
     if doubt := _doubt(cases, thresholds):
         return Decision("inconclusive", [doubt])
-    return Decision("pass", ["The candidate is within both thresholds."])
+    reasons = ["The candidate is within both thresholds."]
+    if pass_rate(results_of(cases, "baseline")) < exact(thresholds.fail_under):
+        reasons.append(
+            f"The baseline passes under {percent(thresholds.fail_under)} of the cases, so it is "
+            "easy to match. Check that it is the model in production."
+        )
+    return Decision("pass", reasons)
 
 
 def risk_per_side(level: float) -> Fraction:
@@ -103,6 +116,8 @@ def _against_saved(cases: Sequence[CaseResult]) -> Decision:
     if regressed := regressed_tasks(cases):
         which = listed([case.id for case in regressed])
         return Decision("fail", [f"{counted(len(regressed), 'task')} regressed: {which}."])
+    if all(case.candidate.verdict == "fail" for case in cases):
+        return Decision("fail", ["Every task failed."])
     if undecided := [case.id for case in cases if not case.candidate.decided]:
         reason = f"No pass or fail for {counted(len(undecided), 'task')}: {listed(undecided)}."
         return Decision("inconclusive", [reason])

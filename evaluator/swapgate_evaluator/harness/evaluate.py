@@ -11,9 +11,11 @@ from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
 from swapgate_core.progress import Progress, silent
 from swapgate_evaluator.case import Case, Suite
+from swapgate_evaluator.gate import regressed_tasks
 from swapgate_evaluator.harness import baseline
 from swapgate_evaluator.harness.burn import burn as burn_the_rest
 from swapgate_evaluator.judge import Judge, load_judge, score
+from swapgate_evaluator.outputs import require_writable
 from swapgate_evaluator.receipt.issue import recording
 from swapgate_evaluator.receipt.model import CaseResult, Receipt, Result
 from swapgate_evaluator.replay import (
@@ -51,6 +53,8 @@ async def evaluate(
     model = resolve_model(model_spec, config)
     judge = load_judge(config, suite)
     pairing = _pair(config, suite, judge, save_baseline, options.notify) if compare else None
+    if save_baseline:
+        require_writable(baseline.baseline_path(config, suite.name))
     results: dict[str, Result] = {}
     repeats: dict[str, list[Result]] = {}
 
@@ -79,7 +83,8 @@ async def evaluate(
         found = finished_run(session, before, session.info(model), judge.name, judge.model, cases)
         changes = pairing.changes if pairing else None
         issued = issue(replace(found, kind="eval", stopped=stopped, changes=changes))
-    keep = save_baseline and issued.receipt.verdict == "pass"
+    complete = all(case.candidate.decided for case in cases)
+    keep = save_baseline and complete and not regressed_tasks(issued.receipt.cases)
     saved = baseline.save_baseline(config, issued) if keep else None
     return Evaluation(issued.receipt, issued.path, saved)
 

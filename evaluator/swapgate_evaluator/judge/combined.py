@@ -44,9 +44,9 @@ class CombinedJudge(Judge):
                 reasons.append(f"lacks the keywords {', '.join(missing)}")
         if self._grader:
             mark, reason = await self._grader.grade(case, answer, session)
-            reasons.append(reason)
             if mark is None:
-                return Ruling("fail" if vetoes else "unscored", reasons=reasons)
+                return Ruling("fail" if vetoes else "unscored", reasons=[*vetoes, reason])
+            reasons.append(reason)
             parts.append((JUDGE_WEIGHT, mark))
         if not parts:
             return _by_vetoes_alone(case, vetoes)

@@ -90,7 +90,8 @@ class Signer:
     """The data folder's two keys, made on first use."""
 
     def __init__(self, data: DataDir) -> None:
-        ensure_secret(data.create().keys / HMAC_KEY_FILE, random_key)
+        # With no line end, the file's bytes are the key for a verifier that does not trim them.
+        ensure_secret(data.create().keys / HMAC_KEY_FILE, lambda: random_key().strip())
         ensure_secret(data.keys / ED25519_KEY_FILE, _new_private_key)
         self._private = _read_private_key(data.keys / ED25519_KEY_FILE)
         self.shared = SharedKey.read(data.keys / HMAC_KEY_FILE)

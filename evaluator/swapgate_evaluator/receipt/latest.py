@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from swapgate_core import history
+from swapgate_core.config import Config
 from swapgate_core.datadir import DataDir
 from swapgate_core.errors import (
     Exit,
@@ -41,6 +42,17 @@ class Current(NamedTuple):
     receipt: Receipt
     content: bytes  # as it was signed
     live_runs: int  # still going, and so passed over
+
+
+def find_latest(
+    config: Config, wanted: Wanted, keys: Sequence[Key], url: str | None, token: str | None = None
+) -> Current:
+    """Ask the collector at `url`, by default with the configured token, or else the data folder."""
+    if url is None:
+        return local_latest(config.data, wanted, keys)
+    if token is None and (secret := config.collector.read_token):
+        token = secret.get_secret_value()
+    return remote_latest(url, token, wanted, keys)
 
 
 def local_latest(data: DataDir, wanted: Wanted, keys: Sequence[Key]) -> Current:

@@ -97,13 +97,14 @@ def certainty(receipt: Receipt) -> list[str]:
 
 
 def undecided(receipt: Receipt, role: Role) -> str | None:
-    """One model's calls that are neither pass nor fail, with the commonest reason."""
+    """One model's calls that are neither pass nor fail, with the commonest reason but the stop."""
     results = [result for result in results_of(receipt.cases, role) if not result.decided]
     if not results:
         return None
     kinds = Counter(result.verdict for result in results)
     counts = ", ".join(f"{count:,} {_UNDECIDED[kind]}" for kind, count in kinds.most_common())
-    reasons = Counter(result.reasons[0] for result in results if result.reasons).most_common(1)
+    causes = (result.reasons[0] for result in results if result.reasons)
+    reasons = Counter(cause for cause in causes if cause != receipt.stopped).most_common(1)
     return f"Calls to the {role}: {counts}" + "".join(f" ({reason})" for reason, _ in reasons)
 
 

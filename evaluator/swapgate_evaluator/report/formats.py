@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from swapgate_core.errors import UsageError
 from swapgate_core.files import write_atomic
+from swapgate_evaluator.outputs import require_writable
 
 if TYPE_CHECKING:
     from swapgate_core.config import Config
@@ -23,9 +23,7 @@ def check_report_paths(paths: Iterable[Path], form: str | None = None) -> None:
     """Refuse, before a run spends anything, the reports that could not be written after it."""
     for path in paths:
         _format_of(path, form)
-        nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
-        if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
-            raise UsageError(f"Cannot write a report to {path}", "Name a file that can be written.")
+        require_writable(path)
 
 
 def write_reports(

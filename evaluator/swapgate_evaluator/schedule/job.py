@@ -16,6 +16,7 @@ from swapgate_core.config.jobs import JobConfig
 from swapgate_core.config.load import override
 from swapgate_core.errors import SwapgateError, UsageError
 from swapgate_core.progress import Progress
+from swapgate_evaluator.outputs import clear_outputs
 from swapgate_evaluator.receipt.model import Receipt
 from swapgate_evaluator.report import check_report_paths, write_reports
 from swapgate_evaluator.schedule import webhook
@@ -116,8 +117,7 @@ class JobRun:
         for path in self._job.reports:
             with self._noting("Removing an old report"), contextlib.suppress(UsageError):
                 check_report_paths([path])  # what cannot be a report is somebody's own file
-                if path.is_file():
-                    path.unlink()
+                clear_outputs([path])
 
     def _write_reports(self, receipt: Receipt) -> None:
         for path in self._job.reports:

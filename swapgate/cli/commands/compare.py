@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from swapgate.cli.common import EXISTING_FILE, json_option
+from swapgate.cli.common import FILE, json_option
 from swapgate.cli.output import progress_bar, say, say_json, say_table
-from swapgate.cli.run_options import deliver, run_job, run_options, run_settings
+from swapgate.cli.run_options import deliver, prepare_outputs, run_job, run_options, run_settings
 from swapgate_core.errors import Exit
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--suite", required=True, type=EXISTING_FILE, help="An approved suite.")
+@click.option("--suite", required=True, type=FILE, help="An approved suite or a catalog.")
 @click.option("--baseline", required=True, metavar="M", help="The model in production.")
 @click.option("--candidate", required=True, metavar="M", help="The model to move to.")
 @run_options
@@ -33,10 +33,11 @@ def command(suite: Path, baseline: str, candidate: str, **flags: Any) -> int:
     from swapgate.cli.summary import say_summary
     from swapgate_evaluator.compare import compare, dry_run
 
-    config = run_settings(flags)
     if flags["dry_run"]:
-        _say_estimate(dry_run(config, suite, baseline, candidate), flags["as_json"])
+        _say_estimate(dry_run(run_settings(flags), suite, baseline, candidate), flags["as_json"])
         return Exit.PASS
+    prepare_outputs(flags, suite)
+    config = run_settings(flags)
     with progress_bar() as progress:
         issued = run_job(
             lambda options: compare(

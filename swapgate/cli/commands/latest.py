@@ -1,12 +1,12 @@
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
 import click
 
 from swapgate.cli.common import EXISTING_FILE, FILE, json_option, report_option, settings
 from swapgate.cli.output import say, say_json
+from swapgate.cli.run_options import prepare_outputs
 
 
 @click.command()
@@ -28,7 +28,7 @@ from swapgate.cli.output import say, say_json
 @click.option("--out", type=FILE, help="Write the verified receipt here.")
 @report_option
 @json_option
-def command(url: str | None, max_age: str, out: Path | None, as_json: bool, **flags: Any) -> int:
+def command(url: str | None, max_age: str, as_json: bool, **flags: Any) -> int:
     """Verify a suite's newest receipt, and exit with its verdict.
 
     A collector is sent the token in SWAPGATE_COLLECTOR_READ_TOKEN.
@@ -38,22 +38,17 @@ def command(url: str | None, max_age: str, out: Path | None, as_json: bool, **fl
     from swapgate_core.times import parse_duration
     from swapgate_evaluator.gate.words import counted
     from swapgate_evaluator.receipt.keys import trusted_keys
-    from swapgate_evaluator.receipt.latest import Wanted, local_latest, remote_latest
+    from swapgate_evaluator.receipt.latest import Wanted, find_latest
     from swapgate_evaluator.receipt.model import EXIT_CODES
-    from swapgate_evaluator.report import check_report_paths, write_reports
+    from swapgate_evaluator.report import write_reports
 
-    check_report_paths(flags["report"])
+    prepare_outputs(flags, flags["key"], flags["public_key"])
     config = settings()
     wanted = Wanted(flags["suite"], parse_duration(max_age), flags["candidate"], flags["kind"])
     keys = trusted_keys(config.data, flags["key"], flags["public_key"])
-    if url is None:
-        receipt, content, live_runs = local_latest(config.data, wanted, keys)
-    else:
-        secret = config.collector.read_token
-        token = secret.get_secret_value() if secret else None
-        receipt, content, live_runs = remote_latest(url, token, wanted, keys)
-    if out:
-        write_atomic(out, content)
+    receipt, content, live_runs = find_latest(config, wanted, keys, url)
+    if flags["out"]:
+        write_atomic(flags["out"], content)
     write_reports(config, receipt, flags["report"])
     if as_json:
         say_json(receipt.model_dump(exclude={"cases"}) | {"live_runs": live_runs})
