@@ -1,8 +1,10 @@
 """A real S3-compatible server and a real Dask cluster, on loopback only."""
 
 import contextlib
+import itertools
 import json
 import os
+import random
 import shutil
 import socket
 import subprocess
@@ -24,9 +26,15 @@ def require(program):
 
 
 def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        probes = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [probe.getsockname()[1] for probe in probes]
+    """Below the range that outgoing connections draw from, so none is taken during a restart."""
+    candidates = random.SystemRandom().sample(range(20_000, 32_000), 1000)
+    return list(itertools.islice(filter(_is_free, candidates), count))
+
+
+def _is_free(port):
+    with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+        return True
+    return False
 
 
 @contextlib.contextmanager
@@ -67,8 +75,9 @@ class Bucket:
     @contextlib.contextmanager
     def up(self):
         """Ends with SIGKILL."""
-        with running(self._command, self._log):
-            eventually(self._takes_writes, seconds=120)
+        with running(self._command, self._log) as server:
+            eventually(lambda: server.poll() is not None or self._takes_writes(), seconds=120)
+            assert server.poll() is None, self._log.read_text()[-4000:]
             yield
 
     def _takes_writes(self):
