@@ -8,11 +8,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Literal
 
-from swapgate_core.errors import InputError
+from swapgate_core.errors import InputError, TooLargeError
 from swapgate_daemon.batch import Batch, Origin
 from swapgate_daemon.dialects import litellm, otel, secmcp
 from swapgate_daemon.dialects.faults import UNREADABLE, reject_reason
 from swapgate_daemon.otlp import from_json, from_protobuf, repair
+from swapgate_daemon.otlp.records import Group
+
+MAX_REQUEST_RECORDS = 500_000  # bytes are no bound: a record of two can cost a thousand to reject
 
 FORMATS: dict[str, Callable[[bytes, Origin, Batch], None]] = {
     "litellm": litellm.read,
@@ -29,6 +32,14 @@ def read_record(record: bytes, origin: Origin, batch: Batch) -> None:
         batch.reject(origin, reject_reason(error), record.decode(errors="replace"))
 
 
+def check_count(records: int) -> None:
+    if records > MAX_REQUEST_RECORDS:
+        raise TooLargeError(
+            f"The request is over the limit of {MAX_REQUEST_RECORDS:,} records",
+            "Send smaller batches.",
+        )
+
+
 def read_export(
     signal: Literal["traces", "logs"],
     body: bytes,
@@ -36,10 +47,13 @@ def read_export(
     origin: Origin,
     batch: Batch,
 ) -> None:
-    """Read an OTLP export request. Raises InputError only if the whole body is undecodable."""
+    """Read an OTLP export request. Raises InputError only if it is refused as a whole."""
     if encoding == "protobuf":
-        otel.read_groups(from_protobuf.groups(body, logs=signal == "logs"), origin, batch)
-    elif (groups := from_json.groups(body or b"{}")) is not None:
+        groups: list[Group] | None = from_protobuf.groups(body, logs=signal == "logs")
+    else:
+        groups = from_json.groups(body or b"{}")
+    if groups is not None:
+        check_count(sum(len(group.records) for group in groups))
         otel.read_groups(groups, origin, batch)
     elif not isinstance(document := repair.decode(body or b"{}", repair.ANY), dict):
         raise InputError("The body is not an OTLP export request", "Send a JSON object.")

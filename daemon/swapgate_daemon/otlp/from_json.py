@@ -206,7 +206,8 @@ def _value(value: _Loose, depth: int = 0) -> Any:
         return value.string_value
     if value.int_value is not None:
         digits = value.int_value
-        return int(digits) if type(digits) is str and digits.isdecimal() else as_integer(digits)
+        is_plain = type(digits) is str and digits.isdecimal() and len(digits) < 20
+        return int(digits) if is_plain else as_integer(digits)
     if value.double_value is not None:
         return as_number(value.double_value)
     if depth > MAX_NESTING:

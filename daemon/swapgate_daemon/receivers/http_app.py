@@ -25,7 +25,7 @@ from swapgate_core.errors import (
 from swapgate_core.history import RECEIPTS_ROUTE
 from swapgate_core.web import check_host, check_origin
 from swapgate_daemon.batch import Batch, Origin
-from swapgate_daemon.dialects import read_export
+from swapgate_daemon.dialects import check_count, read_export
 from swapgate_daemon.framing import read_pieces
 from swapgate_daemon.receivers import receipt_routes, replies
 from swapgate_daemon.receivers.access import Access
@@ -110,7 +110,9 @@ class HttpApp:
 
 
 def _read_payloads(body: bytes, batch: Batch) -> None:
+    records = 0
     for piece in read_pieces(io.BytesIO(body).read):
+        check_count(records := records + len(piece.frames))
         read_frames(piece.frames, "webhook", batch)
 
 
