@@ -51,6 +51,7 @@ class Custom:
             for value in config.allow
             for kind in (*KINDS, *self.kinds)
         }
+        self.allows_any = bool(config.allow or config.allow_patterns)
         self._allow_patterns = [
             _compile(source, "redaction.allow_patterns") for source in config.allow_patterns
         ]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import bisect
 import functools
 import hmac
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from swapgate_core.config.redaction import RedactionConfig
@@ -14,9 +15,9 @@ from swapgate_core.redaction.edits import Edit, splice
 from swapgate_core.redaction.kinds import KINDS, Kind
 from swapgate_core.redaction.quoting import Structure
 from swapgate_core.redaction.rules import scanner
-from swapgate_core.redaction.scan import Hit, behind, pattern, reach
+from swapgate_core.redaction.scan import Hit, behind, disjoint, pattern, reach
 from swapgate_core.redaction.spelling import canonical
-from swapgate_core.redaction.view import END, View, spelled
+from swapgate_core.redaction.view import END, QUOTE, View, spelled
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -26,6 +27,10 @@ _NUMERIC = pattern(r"[\d.eE+-]*")
 _UNQUOTED = pattern(r"[\d\s.,:+\[\]{}EINaefilnrstuy-]*")  # all that JSON has outside of strings
 _ENDS_VALUE = pattern(r"[\d.eE+-]{0,400}\s{0,400}[,\]}]")
 _WHOLE_PSEUDONYM = pattern(r"<[A-Z][A-Z_]*_[0-9a-f]{12,}>").fullmatch
+_NUMERALS = b"0123456789.eE+-"
+_CLEAR_BEFORE = pattern(rf"(?<=[\0\n\v{QUOTE}])|(?<=[A-Za-z:] )").match
+_CLEAR_AFTER = pattern(rf"[.,?!]?(?:[\0\r\n\v{QUOTE}]| [A-Za-z]+\b(?!:))").match
+_MAX_ROUNDS = 8  # keeps the time linear when a long chain of values is run together
 _CACHED_SIZE = 128
 
 
@@ -85,20 +90,49 @@ class Redactor:
         return self._lookup(Kind.USER, value) or user
 
     def _edits(self, raw: bytes, settings_from: int | None = None) -> list[Edit]:
+        """Edits after which nothing is left to find, so that redacting again changes nothing."""
+        settings_from = settings_from or len(raw)
+        edits, crowded = self._round(raw, settings_from)
+        settled: list[Edit] = []
+        done = end = 0
+        for place in crowded:
+            if place < end:
+                continue
+            start, end = raw.rfind(END, 0, place) + 1, raw.find(END, place)
+            first, last = (bisect.bisect_left(edits, (bound,)) for bound in (start, end))
+            cell = self._settled(splice(raw, edits[first:last], start, end), start >= settings_from)
+            settled += [*edits[done:first], (start, end, cell)]
+            done = last
+        return settled + edits[done:]
+
+    def _settled(self, cell: bytes, is_settings: bool) -> bytes:
+        """Search a redacted cell again: a value may show only once its neighbour is gone."""
+        for _ in range(_MAX_ROUNDS):
+            raw = END + cell + END
+            edits, _crowded = self._round(raw, 0 if is_settings else len(raw))
+            if not edits:
+                break
+            cell = splice(raw, edits, len(END), len(raw) - len(END))
+        return cell
+
+    def _round(self, raw: bytes, settings_from: int) -> tuple[list[Edit], Sequence[int]]:
+        """One search's edits, and the starts of those that may touch another value."""
         view = View(raw)
         text = view.text
-        hits = []
-        if self._scanner:
-            hits = self._scanner.find(text, view.place(settings_from or len(raw)))
+        hits = self._scanner.find(text, view.place(settings_from)) if self._scanner else []
         if self._custom.kinds:
-            hits = _disjoint(
-                hit for hit in hits + self._custom.find(text) if self._hides(text, hit)
-            )
+            hits = disjoint(hit for hit in hits + self._custom.find(text) if self._hides(text, hit))
         edits = list(self._replacements(text, hits))
         if not edits:
-            return edits
+            return [], []
+        crowded = [
+            start
+            for start, end, _ in edits
+            if not (_CLEAR_BEFORE(text, start) and _CLEAR_AFTER(text, end))
+        ]
         starts, ends, replacements = zip(*edits, strict=True)
-        return list(zip(view.raw_places(starts), view.raw_places(ends), replacements, strict=True))
+        moved = zip(view.raw_places(starts), view.raw_places(ends), replacements, strict=True)
+        return list(moved), crowded and view.raw_places(crowded)
 
     def _hides(self, text: bytes, hit: Hit) -> bool:
         return self._lookup(hit[2], text[hit[0] : hit[1]]) is not None
@@ -106,9 +140,9 @@ class Redactor:
     def _replacements(self, text: bytes, hits: list[Hit]) -> Iterator[Edit]:
         structure, done, own_kinds = Structure(text), 0, self._custom.kinds
         for start, end, kind in hits:
-            quote = None
-            if (kind in own_kinds and _UNQUOTED.fullmatch(text, start, end)) or (
-                _ENDS_VALUE.match(text, end) and _NUMERIC.fullmatch(text, start, end)
+            found, quote = text[start:end], None
+            if (not found.strip(_NUMERALS) and _ENDS_VALUE.match(text, end)) or (
+                kind in own_kinds and _UNQUOTED.fullmatch(found)
             ):
                 quote = structure.quote_for(start)
             if start < done:
@@ -116,9 +150,9 @@ class Redactor:
             if quote:  # all of a JSON number is replaced, and no other token
                 start -= reach(_NUMERIC, behind(text, start, 400)[::-1])
                 end = reach(_NUMERIC, text, end)
-                if not _NUMBER.fullmatch(text, start, end):
+                if not _NUMBER.fullmatch(found := text[start:end]):
                     continue
-            if pseudonym := self._lookup(kind, text[start:end]):
+            if pseudonym := self._lookup(kind, found):
                 done = end
                 yield start, end, quote + pseudonym + quote if quote else pseudonym
 
@@ -129,7 +163,7 @@ class Redactor:
         """The pseudonym for a stretch of a view, or None if it is allowed to stay."""
         value = spelled(found)
         spelling = canonical(kind, value)
-        if self._custom.allows(kind, value, spelling):
+        if self._custom.allows_any and self._custom.allows(kind, value, spelling):
             return None
         return self._pseudonym(kind, spelling).encode()
 
@@ -137,13 +171,3 @@ class Redactor:
         digest = self._keyed.copy()
         digest.update(f"{kind}:{spelling}".encode(errors="surrogatepass"))
         return f"<{kind}_{digest.hexdigest()[:16]}>"
-
-
-def _disjoint(hits: Iterable[Hit]) -> list[Hit]:
-    """Order hits, and cut each down to what no earlier or longer one covers."""
-    result, done = [], 0
-    for start, end, kind in sorted(hits, key=lambda hit: (hit[0], -hit[1])):
-        if end > done:
-            result.append((max(start, done), end, kind))
-            done = end
-    return result

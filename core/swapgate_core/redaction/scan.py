@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import re2
@@ -25,15 +25,22 @@ def pattern(source: str, flags: int = 0) -> re.Pattern[bytes]:
     return re.compile(source.encode(), flags)
 
 
+def as_bytes(source: str) -> str:
+    """A pattern with its other scripts spelled as bytes."""
+    return source.encode().decode("ascii", "backslashreplace")
+
+
 class Scan:
     """The text of a view, and what has been found in it so far, in order and disjoint."""
 
-    __slots__ = ("hits", "settings_from", "text")
+    __slots__ = ("ahead", "hits", "settings_from", "table_end", "text")
 
     def __init__(self, text: bytes, settings_from: int) -> None:
         self.text = text
         self.settings_from = settings_from  # request parameters, not content, from here on
         self.hits: list[Hit] = []
+        self.ahead: list[Hit] = []  # values that are known before the search has reached them
+        self.table_end = 0
 
     def hide(self, start: int, end: int, kind: str) -> None:
         """Record a hit. It replaces the earlier hits that it covers, and yields to the others."""
@@ -50,6 +57,16 @@ class Scan:
             start = max(start, hits[-1][1])
         if start < end:
             hits.append((start, end, kind))
+
+
+def disjoint(hits: Iterable[Hit]) -> list[Hit]:
+    """Order hits, and cut each down to what no earlier or longer one covers."""
+    result, done = [], 0
+    for start, end, kind in sorted(hits, key=lambda hit: (hit[0], -hit[1])):
+        if end > done:
+            result.append((max(start, done), end, kind))
+            done = end
+    return result
 
 
 def _boundary(text: bytes, place: int, step: int) -> int:
@@ -111,7 +128,7 @@ class Scanner:
         while True:
             start, end = search(anywhere, text, place, size)[0]
             if start < 0:
-                return hits
+                return disjoint(hits + scan.ahead) if scan.ahead else hits
             resume = readers[which(text, start).lastindex - 1](scan, start, end)
             place = resume or start + 1
             if hits and hits[-1][1] > place:

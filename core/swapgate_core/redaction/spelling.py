@@ -14,6 +14,7 @@ _CALLING_CODE = re.compile(
     r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}", re.ASCII
 )
 _EXTENSION = re.compile(r"(?<=\d) ?(?:x|ext\.?) ?\d+$", re.IGNORECASE)
+_LONGEST_NATIONAL = 11
 _PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 
@@ -39,13 +40,15 @@ def _phone(value: str) -> str:
     digits = _compact(value)
     if not digits.isdigit():
         digits = _compact(_EXTENSION.sub("", value))
-    if value.startswith(("+", "(+", "00")):
+    if value.startswith(("+", "(+", "00")) or (
+        len(digits) > _LONGEST_NATIONAL and digits[0] != "0"
+    ):
         digits = digits.lstrip("0")
         if code := _CALLING_CODE.match(digits):
             digits = digits[code.end() :]
     digits = digits.lstrip("0")
-    # North America and India often write their calling code without a plus.
-    return digits[-10:] if digits[:-10] in ("1", "91") else digits
+    # North America dials 1 before a national number, and Russia 8.
+    return digits[-10:] if digits[:-10] in ("1", "8") else digits
 
 
 def _ip(value: str) -> str:

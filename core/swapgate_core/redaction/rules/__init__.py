@@ -10,6 +10,7 @@ from swapgate_core.redaction.rules import (
     numbers,
     people,
     secrets,
+    tables,
     tokens,
     users,
 )
@@ -17,7 +18,7 @@ from swapgate_core.redaction.rules.level import Level
 from swapgate_core.redaction.scan import Scanner
 
 _LEVELS = {"default": Level.DEFAULT, "bharat": Level.BHARAT, "dpdp-strict": Level.STRICT}
-_FAMILIES = (addresses, numbers, tokens, identifiers, secrets, users, people)
+_FAMILIES = (addresses, numbers, tokens, identifiers, secrets, users, people, tables)
 """Of rules that start at the same place, only the first is tried."""
 
 

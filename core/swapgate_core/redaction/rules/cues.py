@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import NamedTuple
 
 from swapgate_core.redaction.kinds import Kind
-from swapgate_core.redaction.scan import Scan, pattern
-from swapgate_core.redaction.view import QUOTE
+from swapgate_core.redaction.scan import Scan, pattern, reach
+from swapgate_core.redaction.view import END, QUOTE
 
 OTHER = "other"
 """The cue of an order, a sum of money or another thing that is no person's."""
@@ -18,7 +19,8 @@ ID = "id"
 _WORDS: dict[str, str] = {
     Kind.PHONE: """phone phones telephone tel ph mobile mobiles mob cell cellphone fax whatsapp sms
         landline msisdn dial desk hotline helpline phonenumber telefon telefono telefone telefoon
-        telefonnummer handy handynummer rufnummer celular cellulare movil portable""",
+        telefonnummer handy handynummer rufnummer celular cellulare movil portable mobil mobiel
+        mobilnummer telefonu telefonum telefoonnummer telepon telemovel callback wa""",
     Kind.CARD: """card cards cc visa mastercard amex maestro rupay creditcard cardnumber tarjeta
         carte kreditkarte karte carta""",
     Kind.SSN: "ssn ss social itin",
@@ -31,7 +33,7 @@ _WORDS: dict[str, str] = {
     OTHER: """order orders invoice tracking awb sku ref reference transaction txn ticket isbn ean
         upc gtin serial imei part item product booking pnr shipment timestamp ts time epoch created
         updated amount total price balance rs inr usd eur size bytes count seed hash commit
-        version build""",
+        version build utr rrn""",
 }
 _CUES = {word.encode(): cue for cue, words in _WORDS.items() for word in words.split()}
 _NATIVE_CUES = {
@@ -47,15 +49,19 @@ _NATIVE_CUES = {
 _FILLERS = frozenset(
     """number numbers num no nr nbr id is was are s it its me us him her them on at to my our your
     the new back here please directly or and of via as security value role user content numero
-    nummer es est ist lautet de mein meine unter au al hai नंबर नम्बर संख्या है número
+    nummer es est ist lautet de mein meine unter au al op hai नंबर नम्बर संख्या है número
     numéro""".encode().split()
 )
-_VERBS = frozenset(b"call calling called ring text reach reached reachable contact".split())
-_OBJECTS = frozenset(b"me us him her them at on number no".split())
-_WORD = pattern(r"[Aa]/[Cc]\b|[A-Z]?[a-z\x80-\xf4]+|[A-Z]+(?![a-z])")
-_SINCE_NUMBER = pattern(r"[^\d\0]*")
+_VERBS = frozenset(b"call calling called ring text reach reached reachable contact bel".split())
+_OBJECTS = frozenset(b"me us him her them at on op number no".split())
+_WORD = pattern(r"[Aa]/[Cc]\b|WhatsApp|[A-Z]?[a-z\x80-\xf4]+|[A-Z]+(?![a-z])")
+_DIGITS_AS_END = bytes.maketrans(b"0123456789", END * 10)
+_PSEUDONYM_END = pattern(r"[a-f]+>")  # may spell a cue, such as "cc"
 _LIST_GAP = pattern(r"""[\s,;/"'\xf5-\xfd]*(?:or |and )?""")
-_OWN_NUMBER = pattern(r"(?i)\b(?:my|his|her|their|mera|new) (?:number|no)\b")
+_OWN_NUMBER = pattern(
+    r"(?i)\b(?:my|his|her|their|mera|new|mi|meu|mon|mio|meine|mijn) "
+    r"(?:number|no|n(?:u|ú)m(?:e|é)ro|nummer)\b(?! d[ei] )"
+)
 _NAMES_IT = pattern(
     rf"[ _-]?(?:number|num|no\.?|nr\.?|id)?(?: is| was| of|(?<=rs)\.)?[ :=#'{QUOTE}\[(*_-]*"
 )
@@ -72,10 +78,15 @@ NONE = Cue()
 
 
 def cue_before(scan: Scan, start: int) -> Cue:
-    window = scan.text[max(start - _WINDOW, 0) : start]
     if scan.hits and _continues_list(scan, start):
         return Cue(Kind.PHONE, False)
-    recent = _SINCE_NUMBER.findall(window[::-1])[0][::-1]
+    window = scan.text[max(start - _WINDOW, 0) : start]
+    return _cue_in(window.translate(_DIGITS_AS_END).rpartition(END)[2])
+
+
+@functools.lru_cache(4096)  # forms and templates repeat their labels
+def _cue_in(recent: bytes) -> Cue:
+    recent = recent[reach(_PSEUDONYM_END, recent) :]
     strays, is_id = 0, False
     words = b" ".join(_WORD.findall(recent)).lower().split()
     for word in reversed(words):

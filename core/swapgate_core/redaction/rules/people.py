@@ -15,31 +15,29 @@ from swapgate_core.redaction.rules.labels import (
     literals,
 )
 from swapgate_core.redaction.rules.level import Level
-from swapgate_core.redaction.scan import Rule, Scan, behind, pattern, reach
+from swapgate_core.redaction.scan import Rule, Scan, as_bytes, behind, pattern, reach
 from swapgate_core.redaction.view import QUOTE, spelled
-
-
-def _bytes(words: str) -> str:
-    """A pattern with its other scripts spelled as bytes."""
-    return words.encode().decode("ascii", "backslashreplace")
-
 
 _PERSONS = (
     "first|last|full|given|family|middle|maiden|sur|nick|legal|customer|client|patient|employee"
     "|student|applicant|candidate|passenger|guest|contact|recipient|sender|holder|owner|nominee"
     "|beneficiary|payee|member|person|father|mother|spouse|husband|wife|guardian|billing|my|your"
 )
-_PERSON_KEY = rf"(?i:(?:{_PERSONS})(?:'?s)?[ _-]?name|(?:card|account)[ _-]?holder)|{_bytes('नाम')}"
+_PERSON_KEY = (
+    rf"(?i:(?:{_PERSONS})(?:'?s)?[ _-]?name|(?:card|account)[ _-]?holder)|{as_bytes('नाम')}"
+)
 # Tools are named in lower case without spaces, and so cost nothing.
 _BARE_NAME = rf"\b(?i:name){ASSIGNS}[*\s\v]*{ANY_QUOTE}?(?:[A-Z\xc3-\xed]|[a-z]{{2,20}} [a-z])"
 _NAME_PHRASE = (
     r"\b(?i:(?:my|his|her|their|(?:customer|patient|father|mother|wife|husband)'s)"
-    r"(?: full| first| last)? name(?: is|'s| was)|mera naam) "
-    rf"|{_bytes('मेरा नाम')} |\b(?:Mrs?|Ms|Dr|Shri|Smt)\.? |\b[SDWC]/[Oo]:? "
+    r"(?: full| first| last)? name(?: is|'s| was)|mera naam|me llamo|mi nombre es"
+    r"|je m'appelle|mein name ist|ich heisse|mi chiamo|mijn naam is) "
+    rf"|(?:{as_bytes('[Ii]ch heiße|[Mm]eu nome é|еня зовут')}) "
+    rf"|{as_bytes('मेरा नाम')} |\b(?:Mrs?|Ms|Dr|Shri|Smt)\.? |\b[SDWC]/[Oo]:? "
 )
 _BEFORE_FULL_NAME = (
     r"\b(?:I am |I'm |(?i:customer|patient|employee|applicant|passenger|guest|recipient|nominee)"
-    rf"{ANY_QUOTE}?: ?{ANY_QUOTE}?)"
+    rf"{ANY_QUOTE}?: ?{ANY_QUOTE}?|Dear |(?i:regards|sincerely|thanks|cheers),\r?[\n\v]{{1,2}})"
 )
 _NAME_WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963\u0970-\u0dff]|['’-](?=[^\W\d_]{2}))+")
 _INITIAL = re.compile(r"[A-Z]\.")
@@ -47,7 +45,7 @@ _PARTICLE = re.compile("van|von|de[rn]?|da|di|del|la|le|bin|al")
 _NOT_NAME = re.compile(
     "and|but|or|i|i['’]?m|is|was|not|the|an?|on|in|at|from|with|of|for|to|my|so|please|here|this"
     "|that|what|also|spelled|spelt|wrong|missing|incorrect|hain?|aur|है|हैं|और|क्या|e-?mail|phone"
-    "|mobile|address|dob|age|date|aadhaar|pan",
+    "|mobile|address|dob|age|date|aadhaar|pan|customer|support|team|sir|madam|valued|hiring",
     re.IGNORECASE,
 )
 _THING_BEFORE = pattern(
@@ -60,24 +58,24 @@ _THING_AFTER = pattern(
     rf"|price|quantity|qty|value|version|tool_call_id){ANY_QUOTE}\s*:"
 )
 _ADDRESS_KEY = (
-    rf"(?i:addr(?:ess)?(?:es)?(?:[ _-]?(?:line)?[ _-]?\d)?|street|\bline_?[12])|{_bytes('पता')}"
+    rf"(?i:addr(?:ess)?(?:es)?(?:[ _-]?(?:line)?[ _-]?\d)?|street|\bline_?[12])|{as_bytes('पता')}"
 )
 _ADDRESS_PHRASE = (
     r"\b(?i:address is|(?:lives?|living|resides?|residing|stay|staying) at|(?:ship|deliver)"
-    rf"(?:ped|ed)?(?: it)? to):? |{_bytes('मेरा पता')} "
+    rf"(?:ped|ed)?(?: it)? to):? |{as_bytes('मेरा पता')} "
 )
 _NOT_POSTAL = pattern(
     r"(?i)(?:\bip|ipv\d|mail|mac|web|wallet|server|memory|remote|host|contract|bind)[ _-]?\Z"
 )
 _ADDRESS_LINE = pattern(
     rf"(?:(?![,;]? (?i:and|but|please|phone|mobile|e-?mail)\b|, ?\w+:|(?<=\w{{4}})\.\s|(?<=\d)\. "
-    rf"| {_bytes('है')})[^\0\r\n\v<|;?!{QUOTE}]){{1,200}}"
+    rf"| {as_bytes('है')})[^\0\r\n\v<|;?!{QUOTE}]){{1,200}}"
 )
 _POSTAL = pattern(r"(?!0x|\$)(?!.*(?:@|://|::|=|\w\())(?=.*[A-Za-z\x80-\xf4]{2}).*\S[ ,].*")
 _HOUSE = pattern(r"(?i)(?:(?:flat|house|plot|apt|h\.? ?no|no|#)[. ]*)?[a-z]?-?\d[\w/-]*,? \S+,? \S")
 _BIRTH = (
     r"(?:\b|_)(?i:d\.?o\.?b|date[ _-]?of[ _-]?birth|birth[ _-]?(?:date|day)|born)"
-    rf"|{_bytes('जन्म ?(?:तिथि|दिन)')}"
+    rf"|{as_bytes('जन्म ?(?:तिथि|दिन)')}"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"

@@ -16,10 +16,11 @@ from swapgate_core.redaction.rules.labels import (
 )
 from swapgate_core.redaction.rules.level import Level
 from swapgate_core.redaction.rules.tokens import secret_kind
-from swapgate_core.redaction.scan import Rule, Scan, pattern, reach
+from swapgate_core.redaction.scan import Rule, Scan, as_bytes, pattern, reach
 from swapgate_core.redaction.view import QUOTE
 
-_PASSWORD = "pass(?:words?|wd|wort|phrase|code)"
+_PASSWORD = "pass(?:words?|wd|wort|phrase|code)|kennwort|wachtwoord|senha|mot de passe"
+_NATIVE_PASSWORD = as_bytes("[Cc]ontraseña|(?:П|п)ароль|密码|密碼|パスワード|비밀번호|पासवर्ड")
 _KEYS = (
     rf"(?i:{_PASSWORD}|pwd|[_.-]pass|\bpass|secrets?|token|jwt|authorization|cookie|credentials?|\bauth"
     r"|_auth|cv[vc]2?|\botp|\bm?pin|[?&](?:key|sig|code)|signature|password_?(?:hash|confirmation)"
@@ -38,7 +39,7 @@ _CODES = frozenset(b"cvv cvc otp pin mpin".split())
 _SCHEME = pattern(r"(?i)(?:Bearer|Basic|Token|Digest|Negotiate|NTLM|ApiKey|Bot|AWS4-HMAC-SHA256) +")
 _WORD = pattern(rf"(?:[^\s\0&;,<`{QUOTE}]++|[&;,](?![\w.-]{{1,40}}[=:]|[\s\0])|<(?!/))*+")
 _REST_OF_HEADER = pattern(rf"[^\0\r\n\v'`{QUOTE}]*")
-_LINE_END = pattern(rf"\.(?:\s|\0)|[ \t]*(?:[\0\r\n\v&;<#{QUOTE}]|\w+=)")
+_LINE_END = pattern(rf"\.(?:\s|\0)|[ \t]*(?:[\0\r\n\v&;#{QUOTE}]|<(?![A-Z_]+_[0-9a-f]{{12}})|\w+=)")
 _CODE = pattern(
     r"""[A-Za-z_][\w.]*+(?:\(.*|\[(?:[\w\[\].]*+(?:['(].*)?))  # a call or a subscript
     | [A-Za-z_]++(?:\.[A-Za-z_]++\d?)+           # an attribute
@@ -54,6 +55,7 @@ _VERSION = pattern(r"[~^<>=]* ?\d+\.[\dx]+\.[\dx].*|[~^]\d.*")
 _RANDOM = pattern(r"(?=\D*\d)(?![/.~])\S{6,}|[A-Za-z+/=_-]{24,}")
 _OPAQUE = pattern(r"(?=.{8})(?!same-origin)[A-Za-z]+[_-][\w-]+")
 _UNUSUAL = pattern(r"[\d!@#$%^&*+]")
+_MYSQL_PASSWORD = pattern(r"\w+(?: [\w.=-]{1,64}){0,8}? -p(?=\S)")
 _GLANCE = 256  # a word is judged by its start, and read to its end only to be hidden
 _TRAILING = b".,;:)]}'"
 
@@ -62,9 +64,14 @@ def rules(_: Level) -> list[Rule]:
     return [
         Rule(_KEYS + ASSIGNS, _field),
         Rule(rf"--(?i:(?:[a-z]{{1,12}}-)?(?:{_PASSWORD}|token|secret|api-key)) +", _phrase),
-        Rule(rf"(?i:(?:{_PASSWORD}|api key|secret key|token) (?:is|was|to):? )", _phrase),
+        Rule(rf"(?i:(?:{_PASSWORD}|api key|secret key|token) (?:is|was|to|ist|est):? )", _phrase),
+        Rule(rf"(?:{_NATIVE_PASSWORD})(?:['{QUOTE}]? ?[:=] ?| es |{as_bytes('是|は')})", _phrase),
+        Rule(r"\bmysql(?:dump|admin)? -", _mysql),
         Rule(r"(?i:password) [A-Za-z][\w@!#$*]{4,16}\d", _after_password),
         Rule(r"\b(?i:cv[vc]2?|otp|m?pin)(?: is| was)? \d{3}", _short_code),
+        Rule(
+            r"(?i:(?:verification|security|login|one-time) code(?: is|:| is:)) \d{3}", _short_code
+        ),
         Rule(r" (?:-u|--user) ['\"\xf5]?[\w.@-]{1,64}:", _login),
     ]
 
@@ -157,6 +164,13 @@ def _phrase(scan: Scan, start: int, end: int) -> None:
 
 def _after_password(scan: Scan, start: int, _: int) -> None:
     _phrase(scan, start, start + len("password "))
+
+
+def _mysql(scan: Scan, start: int, _: int) -> None:
+    if flag := _MYSQL_PASSWORD.match(scan.text, start):
+        value = string_at(scan.text, flag.end()) or _word(scan.text, flag.end())
+        if is_value(scan.text, value):
+            scan.ahead.append((*value, Kind.SECRET))  # a host's address may come before it
 
 
 def _short_code(scan: Scan, _: int, end: int) -> None:

@@ -1,0 +1,123 @@
+"""Columns of CSV, TSV and Markdown tables, whose heading says what every cell below it is."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from swapgate_core.redaction.kinds import Kind
+from swapgate_core.redaction.rules.labels import Value, is_value
+from swapgate_core.redaction.rules.level import Level
+from swapgate_core.redaction.scan import Rule, Scan, behind, pattern, reach
+from swapgate_core.redaction.view import QUOTE
+
+
+class _Column(NamedTuple):
+    level: Level
+    kind: Kind
+    heading: str
+    value: str
+
+
+_COLUMNS = (
+    _Column(
+        Level.DEFAULT,
+        Kind.PHONE,
+        "(?:tele)?phone|tel|telefono?|mobile|cell|fax|msisdn|whatsapp",
+        r"(?!\d{4}-\d\d-\d\d|\d+\.\d+$)\(?\+?(?:\d[ ().-]{0,2}){6,14}\d",
+    ),
+    _Column(Level.DEFAULT, Kind.SSN, "ssn", r"\d{3}[ -]?\d\d[ -]?\d{4}"),
+    _Column(Level.DEFAULT, Kind.SECRET, "password|passwd|cvv|cvc", r"[\w!@#$%^&*]\S{2,}"),
+    _Column(
+        Level.STRICT,
+        Kind.NAME,
+        "(?:first|last|full|sur|customer|patient|employee)[ _]?name|name",
+        r"[A-Z\xc3-\xed][A-Za-z\x80-\xf4 .,'-]+",
+    ),
+    _Column(Level.STRICT, Kind.BIRTH_DATE, "dob|birth[ _]?(?:date|day)?", r"(?=.*\d\d)\w.{5,20}"),
+    _Column(Level.STRICT, Kind.ADDRESS, "address|street", r"[\w#\x80-\xf4][^@<]* [^@<]+"),
+    _Column(Level.STRICT, Kind.PASSPORT, "passport", r"[A-Za-z]{0,3}\d\w{5,10}"),
+    _Column(Level.STRICT, Kind.BANK_ACCOUNT, "account", r"\d{8,18}"),
+)
+_SUFFIX = r"(?:[ _]?(?:number|no|\d))?"
+_LINE_BACK = pattern(r"[\w .()/,;\t|\x80-\xf4-]*")
+_QUOTED_LINE_BACK = pattern(r"[^\0\n\v:\[{]*")
+_LINE_BREAK = pattern(r" *\r?[\n\v] *")
+_DELIMITER = pattern(r"[,;\t|]")
+_HEADING = pattern(r"[\w .()/#\x80-\xf4-]{0,48}")
+_WIDEST = 1024
+
+
+def rules(level: Level) -> list[Rule]:
+    columns = [column for column in _COLUMNS if column.level <= level]
+    heading = f"(?i:(?:{'|'.join(column.heading for column in columns)}){_SUFFIX})"
+    # Prose puts a space after its commas, and JSON a colon after its keys.
+    trigger = rf"{heading}(?:[{QUOTE}]?[,;\t][{QUOTE}]?[A-Za-z]| {{1,40}}\|)"
+    last = rf"[,;\t][{QUOTE}]?(?:[A-Za-z]{{1,12}}[ _])?{heading}[{QUOTE}]?\r?[\n\v]"
+    return [Rule(f"{trigger}|{last}", functools.partial(_table, columns))]
+
+
+def _table(columns: Sequence[_Column], scan: Scan, start: int, end: int) -> None:
+    text = scan.text
+    if start < scan.table_end or not (mark := _DELIMITER.search(text, start, end)):
+        return
+    before = behind(text, start, _WIDEST)[::-1]
+    for line in (_LINE_BACK, _QUOTED_LINE_BACK):
+        headings, place = _row(text, start - reach(line, before), mark[0])
+        if place > mark.start() and _LINE_BREAK.match(text, place):
+            break
+    else:
+        return
+    if not all(_HEADING.fullmatch(text, *heading) for heading in headings):
+        return
+    marked = _marked(columns, [text[first:last] for first, last in headings])
+    while marked and (line_break := _LINE_BREAK.match(text, place)):
+        cells, place = _row(text, line_break.end(), mark[0])
+        if len(cells) != len(headings):
+            break
+        scan.table_end = place
+        for index, kind, value in marked:
+            if value.fullmatch(text, *cells[index]) and is_value(text, cells[index]):
+                scan.ahead.append((*cells[index], kind))
+
+
+def _marked(
+    columns: Sequence[_Column], headings: Sequence[bytes]
+) -> list[tuple[int, Kind, re.Pattern[bytes]]]:
+    """The position, kind and form of values of each column to hide."""
+    # `name` alone names anything, unless another column is about people.
+    line = b" ".join(headings)
+    about_people = re.search(rb"(?i)mail|phone|mobile|dob|birth|address|ssn|\bage\b|gender", line)
+    return [
+        (index, column.kind, pattern(column.value))
+        for index, heading in enumerate(headings)
+        for column in columns
+        if pattern(rf"(?i)(?:.*[ _])?(?:{column.heading}){_SUFFIX}").fullmatch(heading)
+        and (about_people or not re.fullmatch(rb"(?i)name", heading))
+        and not re.fullmatch(
+            rb"(?i)(?!first|last|full|customer|patient|employee).+[ _]name", heading
+        )
+    ]
+
+
+def _row(text: bytes, place: int, delimiter: bytes) -> tuple[list[Value], int]:
+    """A row's cells without their quotes and padding, and where it ends."""
+    cell, cells = _cell(delimiter), []
+    while len(cells) < _WIDEST and (found := cell.match(text, place)):
+        start, place = found.start("quoted" if found["quoted"] else "bare"), found.end()
+        cells.append(Value(start, start + len((found["quoted"] or found["bare"]).rstrip())))
+        if not text.startswith(delimiter, place):
+            break
+        place += 1
+    return cells, place
+
+
+@functools.cache
+def _cell(delimiter: bytes) -> re.Pattern[bytes]:
+    inside = rf"[^\0\r\n\v{QUOTE}]"
+    return pattern(
+        rf" *(?:([{QUOTE}])(?P<quoted>{inside}{{1,256}})\1|(?:[{QUOTE}]{{2}})?"
+        rf"(?P<bare>[^\0\r\n\v{QUOTE}{delimiter.decode()}]{{0,{_WIDEST}}}))"
+    )
