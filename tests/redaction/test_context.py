@@ -23,6 +23,12 @@ DEFAULT = [
     "Your verification code is «SECRET 482913»",
     "mysql -h «IP 81.2.69.142» -u root -p«SECRET S3cr3tPw» shop",
     "mysql -u root -p shop",
+    "sshpass -p «SECRET hunter2x» ssh; CREATE USER a IDENTIFIED BY '«SECRET hunter»';",
+    '<input type="password" value="«SECRET hunter2x»"> <input name="q" value="kettle">',
+    "Rufen Sie mich unter «PHONE 0171 2345678» an. 联系方式：«PHONE 13812345678»",
+    "x = connect(user,password\nbar,baz)",
+    "has_password,id\nActive,3",
+    'Seattle, WA 98101-1234. Exxon Mobil 12345678. callback 1234567890. resenha: "boa"',
     "my cell's «PHONE 415 555 0123» «CARD 4111 1111 1111 1111»",
     "«PHONE +33612345678»«IBAN DE89 3704 0044 0532 0130 00»",
 ]

@@ -47,10 +47,10 @@ class Columns:
     def _edit(self, index: int, edits: Sequence[Edit]) -> pa.Array:
         array, (starts, ends, replacements) = self._arrays[index], zip(*edits, strict=True)
         joined, offsets = self._offsets[self._first_cells[index] :], _offsets(array)
-        cells = joined.searchsorted(starts, "right") - 1
-        shifts = offsets[cells] - joined[cells]
-        firsts, lasts = shifts + starts, shifts + ends
-        moved = list(zip(firsts.tolist(), lasts.tolist(), replacements, strict=True))
+        places = np.array([starts, ends])
+        cells = joined.searchsorted(places[0], "right") - 1
+        firsts, lasts = places + (offsets[cells] - joined[cells])
+        moved = zip(firsts.tolist(), lasts.tolist(), replacements, strict=True)
         data = splice(memoryview(array.buffers()[2]), moved, offsets[0], offsets[-1])
         growth = np.zeros(len(offsets), np.int32)
         np.add.at(growth, cells + 1, firsts - lasts + list(map(len, replacements)))

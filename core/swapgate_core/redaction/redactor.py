@@ -169,5 +169,5 @@ class Redactor:
 
     def _pseudonym(self, kind: str, spelling: str) -> str:
         digest = self._keyed.copy()
-        digest.update(f"{kind}:{spelling}".encode(errors="surrogatepass"))
-        return f"<{kind}_{digest.hexdigest()[:16]}>"
+        digest.update((kind + ":" + spelling).encode("utf-8", "surrogatepass"))
+        return "<" + kind + "_" + digest.hexdigest()[:16] + ">"

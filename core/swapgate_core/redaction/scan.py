@@ -51,10 +51,11 @@ class Scan:
             return
         if text[start - 1] in _ALPHABET and inside_base64(text, start, end):
             return
-        while hits and hits[-1][0] >= start and hits[-1][1] <= end:
+        while hits and hits[-1][1] > start:
+            if hits[-1][0] < start or hits[-1][1] > end:
+                start = hits[-1][1]
+                break
             hits.pop()
-        if hits:
-            start = max(start, hits[-1][1])
         if start < end:
             hits.append((start, end, kind))
 
@@ -90,7 +91,7 @@ def reach(stretch: re.Pattern[bytes], text: bytes, start: int = 0) -> int:
 
 
 def behind(text: bytes, place: int, size: int) -> bytes:
-    return text[max(place - size, 0) : place]
+    return text[place - size if place > size else 0 : place]
 
 
 class Rule(NamedTuple):
@@ -98,11 +99,13 @@ class Rule(NamedTuple):
 
     `trigger` is valid for both RE2 and `re`, and has no groups. To keep the pass linear, it repeats
     without bound only over spaces or at its end, and `read` looks a bounded way ahead or else
-    returns the place where the search goes on.
+    returns the place where the search goes on. `sign` may give a start of the trigger that no later
+    rule shares, which is quicker to check than all of it.
     """
 
     trigger: str
     read: Callable[[Scan, int, int], int | None]
+    sign: str = ""
 
 
 _SKIP_PSEUDONYM = Rule("<[A-Z][A-Z_]{0,40}_[0-9a-f]{16}>", lambda scan, start, end: end)
@@ -115,10 +118,11 @@ class Scanner:
         options.max_mem = _DFA_MEMORY
         rules = [_SKIP_PSEUDONYM, *rules]
         triggers = [rule.trigger for rule in rules]
+        signs = [rule.sign or rule.trigger for rule in rules]
         # The wrapper's match objects cost more than the search; the object beneath gives spans.
         self._search: Any = re2.compile("|".join(triggers).encode(), options)._regexp.Match
         self._anywhere = re2._Anchor.UNANCHORED
-        self._which: Any = pattern("|".join(f"({trigger})" for trigger in triggers)).match
+        self._which: Any = pattern("|".join(f"({sign})" for sign in signs)).match
         self._readers = [rule.read for rule in rules]
 
     def find(self, text: bytes, settings_from: int) -> list[Hit]:

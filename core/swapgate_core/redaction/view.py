@@ -90,8 +90,8 @@ class View:
         """Where these offsets into `text` lie in the raw bytes."""
         if self._gaps is None:
             return places
-        closed = self._gaps - np.arange(len(self._gaps))
-        moved: list[int] = (closed.searchsorted(places, "right") + places).tolist()
+        closed, shown = self._gaps - np.arange(len(self._gaps)), np.array(places, np.int64)
+        moved: list[int] = (closed.searchsorted(shown, "right") + shown).tolist()
         return moved
 
     def place(self, raw_place: int) -> int:
@@ -104,7 +104,7 @@ _UNMARK = bytes.maketrans(QUOTES + ESCAPED_NEWLINE, b'"' * len(QUOTES) + b"\n")
 
 def spelled(text: bytes) -> str:
     """A stretch of a view as ordinary text."""
-    return text.translate(_UNMARK).decode(errors="replace")
+    return text.translate(_UNMARK).decode("utf-8", "replace")
 
 
 def _entity(match: re.Match[bytes]) -> bytes:

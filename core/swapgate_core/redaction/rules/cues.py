@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from swapgate_core.redaction.kinds import Kind
-from swapgate_core.redaction.scan import Scan, pattern, reach
+from swapgate_core.redaction.scan import Scan, behind, pattern, reach
 from swapgate_core.redaction.view import END, QUOTE
 
 OTHER = "other"
@@ -19,8 +19,8 @@ ID = "id"
 _WORDS: dict[str, str] = {
     Kind.PHONE: """phone phones telephone tel ph mobile mobiles mob cell cellphone fax whatsapp sms
         landline msisdn dial desk hotline helpline phonenumber telefon telefono telefone telefoon
-        telefonnummer handy handynummer rufnummer celular cellulare movil portable mobil mobiel
-        mobilnummer telefonu telefonum telefoonnummer telepon telemovel callback wa""",
+        telefonnummer handy handynummer rufnummer celular cellulare movil portable mobiel
+        mobilnummer telefonu telefonum telefoonnummer telepon telemovel wa.me tlf puhelin""",
     Kind.CARD: """card cards cc visa mastercard amex maestro rupay creditcard cardnumber tarjeta
         carte kreditkarte karte carta""",
     Kind.SSN: "ssn ss social itin",
@@ -43,18 +43,21 @@ _NATIVE_CUES = {
     Kind.CARD: re.compile("कार्ड|cartão|карт[аыу]|卡号|カード"),
     Kind.PHONE: re.compile(
         "t[eé]l[eé](?:ph|f)on|^tél$|móvil|llám|телефон|^тел$|फ़?ोन|\u095eोन|मोबाइल|संपर्क|कॉल"
-        "|电话|電話|手机|携帯|전화|هاتف"
+        "|电话|電話|手机|携帯|전화|연락처|联系方式|هاتف|جوال|טלפון|τηλέφων|โทร"
     ),
 }
 _FILLERS = frozenset(
     """number numbers num no nr nbr id is was are s it its me us him her them on at to my our your
     the new back here please directly or and of via as security value role user content numero
-    nummer es est ist lautet de mein meine unter au al op hai नंबर नम्बर संख्या है número
+    nummer es est ist lautet de mein meine unter sie mich moi au al op hai नंबर नम्बर संख्या है número
     numéro""".encode().split()
 )
-_VERBS = frozenset(b"call calling called ring text reach reached reachable contact bel".split())
+_VERBS = frozenset(
+    b"""call calling called ring text reach reached reachable contact callback mobil kontakt rufen
+    bel liga ligue chiamami appelez""".split()
+)
 _OBJECTS = frozenset(b"me us him her them at on op number no".split())
-_WORD = pattern(r"[Aa]/[Cc]\b|WhatsApp|[A-Z]?[a-z\x80-\xf4]+|[A-Z]+(?![a-z])")
+_WORD = pattern(r"[Aa]/[Cc]\b|WhatsApp|wa\.me|[A-Z]?[a-z\x80-\xf4]+|[A-Z]+(?![a-z])")
 _DIGITS_AS_END = bytes.maketrans(b"0123456789", END * 10)
 _PSEUDONYM_END = pattern(r"[a-f]+>")  # may spell a cue, such as "cc"
 _LIST_GAP = pattern(r"""[\s,;/"'\xf5-\xfd]*(?:or |and )?""")
@@ -80,7 +83,7 @@ NONE = Cue()
 def cue_before(scan: Scan, start: int) -> Cue:
     if scan.hits and _continues_list(scan, start):
         return Cue(Kind.PHONE, False)
-    window = scan.text[max(start - _WINDOW, 0) : start]
+    window = behind(scan.text, start, _WINDOW)
     return _cue_in(window.translate(_DIGITS_AS_END).rpartition(END)[2])
 
 
@@ -115,7 +118,7 @@ def _cue_in(recent: bytes) -> Cue:
 def _continues_list(scan: Scan, start: int) -> bool:
     """Phone numbers in a list share one cue."""
     _, end, kind = scan.hits[-1]
-    near = kind == Kind.PHONE and start - end < _WINDOW
+    near = start - end < _WINDOW and kind == Kind.PHONE
     return near and bool(_LIST_GAP.fullmatch(scan.text, end, start))
 
 

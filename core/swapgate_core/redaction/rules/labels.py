@@ -9,7 +9,9 @@ from swapgate_core.redaction.scan import behind, pattern, reach
 from swapgate_core.redaction.view import QUOTE, QUOTES
 
 ANY_QUOTE = f"['{QUOTE}]"
-NEXT_IS_VALUE = rf"{ANY_QUOTE},[\s\v]*{ANY_QUOTE}value"  # {"key": "user", "value": ...}
+NEXT_IS_VALUE = rf"{ANY_QUOTE}(?:,[\s\v]*{ANY_QUOTE}value| value=)"
+"""As in `{"key": "user", "value": ...}` and `<input name="user" value=...>`."""
+
 ASSIGNS = rf"(?:{ANY_QUOTE}?\]?\*{{0,2}}[ \t]*[:=>]|{NEXT_IS_VALUE})"
 """The part of a trigger that follows a key."""
 
@@ -18,6 +20,7 @@ _KEY_WORD = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SEPARATOR = pattern(
     rf"""(?P<close>{ANY_QUOTE})?(?:
         ,\s*{ANY_QUOTE}value{ANY_QUOTE}\s*:\s*(?:\{{\s*{ANY_QUOTE}\w+Value{ANY_QUOTE}\s*:\s*)?
+      | \ value=
       | \]?\*{{0,2}}[ \t]*(?:=>|:=|=(?!=)|:(?!:)|>)(?:\*\*(?=\s))?(?(close)\s*|[ \t]*)
     )(?:[bru](?={ANY_QUOTE}))?""",
     re.VERBOSE,

@@ -72,7 +72,7 @@ _FULL_LENGTHS = {b"1": 11, b"7": 11, b"33": 11, b"34": 11, b"44": 12, b"91": 12}
 
 
 def rules(level: Level) -> list[Rule]:
-    return [Rule(_TRIGGER, _Numbers(level).read)]
+    return [Rule(_TRIGGER, _Numbers(level).read, sign=r"[\W_]\d")]
 
 
 class _Numbers:
@@ -81,7 +81,7 @@ class _Numbers:
 
     def read(self, scan: Scan, start: int, end: int) -> int:
         text = scan.text
-        start = _first(text, start, end)
+        start = _first(text, start, end) if text[start] in b"+(" else start + 1
         if date := _DATE.match(text, start):
             return date.end()
         self._run(scan, start, end)
@@ -111,12 +111,10 @@ class _Numbers:
         if shape.lastgroup == "ip":
             _ipv4(scan, *shape.span())
             return True
+        if shape.lastgroup != "fours":
+            return False
         digits = shape[0].translate(None, _SEPARATORS)
-        if (
-            shape.lastgroup == "fours"
-            and _is_card(digits)
-            and not (self._indian and verhoeff(digits))
-        ):
+        if _is_card(digits) and not (self._indian and verhoeff(digits)):
             scan.hide(*shape.span(), Kind.CARD)
             return True
         return False
@@ -250,9 +248,8 @@ def _international(scan: Scan, start: int, end: int) -> bool:
         size = full if full in sizes else max((n for n in sizes if n <= 13), default=0)
         if full in sizes or len(digits) > 15:
             digits, end = digits[:size], sizes.get(size or 0, start)
-    if not (full - 1 if full else 7 if digits.startswith(_ISLANDS) else 8) <= len(
-        digits
-    ) <= 15 or _DATE.match(text, start + 1):
+    shortest = full - 1 if full else 7 if digits.startswith(_ISLANDS) else 8
+    if not shortest <= len(digits) <= 15 or _DATE.match(text, start + 1):
         return False
     if _DECIMAL.fullmatch(text, start, end) and not (
         len(digits) == full and text[end - 11] == ord(".")

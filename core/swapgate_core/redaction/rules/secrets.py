@@ -19,16 +19,16 @@ from swapgate_core.redaction.rules.tokens import secret_kind
 from swapgate_core.redaction.scan import Rule, Scan, as_bytes, pattern, reach
 from swapgate_core.redaction.view import QUOTE
 
-_PASSWORD = "pass(?:words?|wd|wort|phrase|code)|kennwort|wachtwoord|senha|mot de passe"
+_PASSWORD = "pass(?:words?|wd|wort|phrase|code)|kennwort|wachtwoord|(?:\b|_)senha|mot de passe"
 _NATIVE_PASSWORD = as_bytes("[Cc]ontraseña|(?:П|п)ароль|密码|密碼|パスワード|비밀번호|पासवर्ड")
 _KEYS = (
-    rf"(?i:{_PASSWORD}|pwd|[_.-]pass|\bpass|secrets?|token|jwt|authorization|cookie|credentials?|\bauth"
+    rf"(?i:{_PASSWORD}|pwd|\bpw|[_.-]pass|\bpass|secrets?|token|jwt|authorization|cookie|credentials?|\bauth"
     r"|_auth|cv[vc]2?|\botp|\bm?pin|[?&](?:key|sig|code)|signature|password_?(?:hash|confirmation)"
     r"|(?:api|access|secret|private|account|master|signing|encryption|subscription|license|auth)"
     r"[ _-]?keys?)"
 )
 _KEY = pattern(f"{_KEYS}(?={ASSIGNS})")
-_WEAK_KEYS = frozenset(b"token jwt pass pwd auth credential credentials".split())
+_WEAK_KEYS = frozenset(b"token jwt pass pw pwd auth credential credentials".split())
 """Words with harmless meanings too, under which only a value that looks random is hidden."""
 
 _STRONG_TOKENS = frozenset(b"access refresh auth api bearer session id secret bot security".split())
@@ -66,11 +66,13 @@ def rules(_: Level) -> list[Rule]:
         Rule(rf"--(?i:(?:[a-z]{{1,12}}-)?(?:{_PASSWORD}|token|secret|api-key)) +", _phrase),
         Rule(rf"(?i:(?:{_PASSWORD}|api key|secret key|token) (?:is|was|to|ist|est):? )", _phrase),
         Rule(rf"(?:{_NATIVE_PASSWORD})(?:['{QUOTE}]? ?[:=] ?| es |{as_bytes('是|は')})", _phrase),
+        Rule(r"(?i:identified by|with password) '", _before_quote),
+        Rule(r"\bsshpass -p ", _phrase),
         Rule(r"\bmysql(?:dump|admin)? -", _mysql),
         Rule(r"(?i:password) [A-Za-z][\w@!#$*]{4,16}\d", _after_password),
         Rule(r"\b(?i:cv[vc]2?|otp|m?pin)(?: is| was)? \d{3}", _short_code),
         Rule(
-            r"(?i:(?:verification|security|login|one-time) code(?: is|:| is:)) \d{3}", _short_code
+            r"(?i:(?:verification|security|login|one-time) code(?: is|:| is:)) \d{4}", _short_code
         ),
         Rule(r" (?:-u|--user) ['\"\xf5]?[\w.@-]{1,64}:", _login),
     ]
@@ -166,6 +168,10 @@ def _after_password(scan: Scan, start: int, _: int) -> None:
     _phrase(scan, start, start + len("password "))
 
 
+def _before_quote(scan: Scan, start: int, end: int) -> None:
+    _phrase(scan, start, end - 1)
+
+
 def _mysql(scan: Scan, start: int, _: int) -> None:
     if flag := _MYSQL_PASSWORD.match(scan.text, start):
         value = string_at(scan.text, flag.end()) or _word(scan.text, flag.end())
@@ -173,8 +179,8 @@ def _mysql(scan: Scan, start: int, _: int) -> None:
             scan.ahead.append((*value, Kind.SECRET))  # a host's address may come before it
 
 
-def _short_code(scan: Scan, _: int, end: int) -> None:
-    value = _word(scan.text, end - 3)
+def _short_code(scan: Scan, start: int, end: int) -> None:
+    value = _word(scan.text, scan.text.rindex(b" ", start, end) + 1)
     if scan.text[value.start : value.end].isdigit() and value.end - value.start <= 8:
         scan.hide(*value, Kind.SECRET)
 

@@ -25,7 +25,7 @@ _COLUMNS = (
     _Column(
         Level.DEFAULT,
         Kind.PHONE,
-        "(?:tele)?phone|tel|telefono?|mobile|cell|fax|msisdn|whatsapp",
+        "(?:tele|cell)?phone|tel|telefono?|mobile|fax|msisdn|whatsapp",
         r"(?!\d{4}-\d\d-\d\d|\d+\.\d+$)\(?\+?(?:\d[ ().-]{0,2}){6,14}\d",
     ),
     _Column(Level.DEFAULT, Kind.SSN, "ssn", r"\d{3}[ -]?\d\d[ -]?\d{4}"),
@@ -46,7 +46,11 @@ _LINE_BACK = pattern(r"[\w .()/,;\t|\x80-\xf4-]*")
 _QUOTED_LINE_BACK = pattern(r"[^\0\n\v:\[{]*")
 _LINE_BREAK = pattern(r" *\r?[\n\v] *")
 _DELIMITER = pattern(r"[,;\t|]")
-_HEADING = pattern(r"[\w .()/#\x80-\xf4-]{0,48}")
+_HEADING = pattern(r"[\w ./#\x80-\xf4-]{0,48}(?:\([\w ]{1,16}\))?")
+_NOT_PERSONAL = pattern(  # flags, and the names of things
+    r"(?i)(?:has|is)[ _].*|(?!first|last|full|customer|patient|employee).+[ _]name"
+)
+_ABOUT_PEOPLE = pattern(r"(?i)mail|phone|mobile|dob|birth|address|ssn|\bage\b|gender")
 _WIDEST = 1024
 
 
@@ -70,6 +74,7 @@ def _table(columns: Sequence[_Column], scan: Scan, start: int, end: int) -> None
             break
     else:
         return
+    scan.table_end = place
     if not all(_HEADING.fullmatch(text, *heading) for heading in headings):
         return
     marked = _marked(columns, [text[first:last] for first, last in headings])
@@ -88,23 +93,20 @@ def _marked(
 ) -> list[tuple[int, Kind, re.Pattern[bytes]]]:
     """The position, kind and form of values of each column to hide."""
     # `name` alone names anything, unless another column is about people.
-    line = b" ".join(headings)
-    about_people = re.search(rb"(?i)mail|phone|mobile|dob|birth|address|ssn|\bage\b|gender", line)
+    about_people = _ABOUT_PEOPLE.search(b" ".join(headings))
     return [
         (index, column.kind, pattern(column.value))
         for index, heading in enumerate(headings)
+        if (about_people or heading.lower() != b"name") and not _NOT_PERSONAL.fullmatch(heading)
         for column in columns
         if pattern(rf"(?i)(?:.*[ _])?(?:{column.heading}){_SUFFIX}").fullmatch(heading)
-        and (about_people or not re.fullmatch(rb"(?i)name", heading))
-        and not re.fullmatch(
-            rb"(?i)(?!first|last|full|customer|patient|employee).+[ _]name", heading
-        )
     ]
 
 
 def _row(text: bytes, place: int, delimiter: bytes) -> tuple[list[Value], int]:
     """A row's cells without their quotes and padding, and where it ends."""
-    cell, cells = _cell(delimiter), []
+    cell = _cell(delimiter)
+    cells: list[Value] = []
     while len(cells) < _WIDEST and (found := cell.match(text, place)):
         start, place = found.start("quoted" if found["quoted"] else "bare"), found.end()
         cells.append(Value(start, start + len((found["quoted"] or found["bare"]).rstrip())))
