@@ -1,10 +1,11 @@
 """Values that only their surroundings give away: headings, other languages and neighbours."""
 
 import json
+import random
 
 import pytest
 
-from tests.support.redaction import expected, kinds, raw, redactor
+from tests.support.redaction import PROFILES, expected, kinds, raw, redactor
 
 DEFAULT = [
     "name,phone\nAna,«PHONE 4155550123»\nBo,«PHONE 4155550124»\nCy,\nDi,«PHONE 555 0125»",
@@ -52,6 +53,14 @@ def test_one_pass_hides_it_all_as_text_and_inside_json(profile, sample):
     assert kinds(clean) == expected(sample)
     assert redactor(profile).text(clean) == clean
     assert json.loads(redactor(profile).text(json.dumps([raw(sample), "x"]))) == [clean, "x"]
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_samples_run_together_are_done_in_one_pass(profile):
+    rng, samples = random.Random(0), [raw(sample) for sample in DEFAULT + STRICT]
+    for _ in range(500):
+        clean = redactor(profile).text(rng.choice(["", *" ,.:/-"]).join(rng.sample(samples, 3)))
+        assert redactor(profile).text(clean) == clean
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,8 @@ class Redactor:
         self._config, self._key = config, key
         self._scanner = None if config.profile == "none" else scanner(config.profile)
         self._custom = Custom(config)
+        # Where a name or an address ends depends on all the words around it.
+        self._free_text = config.profile == "dpdp-strict"
         self._keyed = hmac.new(key, digestmod="sha256")
         self._recent = functools.lru_cache(8192)(self._replacement)
 
@@ -128,7 +130,7 @@ class Redactor:
         crowded = [
             start
             for start, end, _ in edits
-            if not (_CLEAR_BEFORE(text, start) and _CLEAR_AFTER(text, end))
+            if self._free_text or not (_CLEAR_BEFORE(text, start) and _CLEAR_AFTER(text, end))
         ]
         starts, ends, replacements = zip(*edits, strict=True)
         moved = zip(view.raw_places(starts), view.raw_places(ends), replacements, strict=True)

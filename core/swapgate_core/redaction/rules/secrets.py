@@ -41,7 +41,7 @@ _WORD = pattern(rf"(?:[^\s\0&;,<`{QUOTE}]++|[&;,](?![\w.-]{{1,40}}[=:]|[\s\0])|<
 _REST_OF_HEADER = pattern(rf"[^\0\r\n\v'`{QUOTE}]*")
 _LINE_END = pattern(rf"\.(?:\s|\0)|[ \t]*(?:[\0\r\n\v&;#{QUOTE}]|<(?![A-Z_]+_[0-9a-f]{{12}})|\w+=)")
 _CODE = pattern(
-    r"""[A-Za-z_][\w.]*+(?:\(.*|\[(?:[\w\[\].]*+(?:['(].*)?))  # a call or a subscript
+    r"""[A-Za-z_][\w.]*+(?:\(.*|\[(?:[\w\[\].:+-]*+(?:['(].*)?))  # a call or a subscript
     | [A-Za-z_]++(?:\.[A-Za-z_]++\d?)+           # an attribute
     | \$?[(\[{].* | [|>*&$:-][\W_a-z]* | ![01]\b.* | (?:null|true|false|None)\b.* | 0x\w{1,8}""",
     re.VERBOSE,

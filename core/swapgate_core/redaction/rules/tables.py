@@ -42,8 +42,9 @@ _COLUMNS = (
     _Column(Level.STRICT, Kind.BANK_ACCOUNT, "account", r"\d{8,18}"),
 )
 _SUFFIX = r"(?:[ _]?(?:number|no|\d))?"
+_LINE = pattern(r"[^\0\r\n\v]*")
 _LINE_BACK = pattern(r"[\w .()/,;\t|\x80-\xf4-]*")
-_QUOTED_LINE_BACK = pattern(r"[^\0\n\v:\[{]*")
+_QUOTED_LINE_BACK = pattern(rf"[^\0\n\v{QUOTE}]*+([{QUOTE}])(?:[^\0\n\v:{QUOTE}]|\1)*")
 _LINE_BREAK = pattern(r" *\r?[\n\v] *")
 _DELIMITER = pattern(r"[,;\t|]")
 _HEADING = pattern(r"[\w ./#\x80-\xf4-]{0,48}(?:\([\w ]{1,16}\))?")
@@ -67,17 +68,8 @@ def _table(columns: Sequence[_Column], scan: Scan, start: int, end: int) -> None
     text = scan.text
     if start < scan.table_end or not (mark := _DELIMITER.search(text, start, end)):
         return
-    before = behind(text, start, _WIDEST)[::-1]
-    for line in (_LINE_BACK, _QUOTED_LINE_BACK):
-        headings, place = _row(text, start - reach(line, before), mark[0])
-        if place > mark.start() and _LINE_BREAK.match(text, place):
-            break
-    else:
-        return
-    scan.table_end = place
-    if not all(_HEADING.fullmatch(text, *heading) for heading in headings):
-        return
-    marked = _marked(columns, [text[first:last] for first, last in headings])
+    place = scan.table_end = reach(_LINE, text, start)  # so that each line is read once
+    marked = _marked(columns, headings := _headings(text, place, mark[0]))
     while marked and (line_break := _LINE_BREAK.match(text, place)):
         cells, place = _row(text, line_break.end(), mark[0])
         if len(cells) != len(headings):
@@ -86,6 +78,19 @@ def _table(columns: Sequence[_Column], scan: Scan, start: int, end: int) -> None
         for index, kind, value in marked:
             if value.fullmatch(text, *cells[index]) and is_value(text, cells[index]):
                 scan.ahead.append((*cells[index], kind))
+
+
+def _headings(text: bytes, line_end: int, delimiter: bytes) -> list[bytes]:
+    """The headings that end here, if a further line follows. Other text may come before them."""
+    if not _LINE_BREAK.match(text, line_end):
+        return []
+    before = behind(text, line_end, _WIDEST)[::-1]
+    for line in (_LINE_BACK, _QUOTED_LINE_BACK):
+        cells, end = _row(text, line_end - reach(line, before), delimiter)
+        headings = [text[first:last] for first, last in cells]
+        if end == line_end and len(cells) > 1 and all(map(_HEADING.fullmatch, headings)):
+            return headings
+    return []
 
 
 def _marked(
