@@ -57,12 +57,12 @@ async def compare(
             finished[case.id] = case_result(session, case, pair["baseline"], pair["candidate"])
             progress("Replaying", len(finished), len(suite.cases))
 
-    with recording(config, suite, new.label) as issue:
-        async with open_session(config, suite, [old, new], judge.model, options) as session:
+    async with open_session(config, suite, [old, new], judge.model, options) as session:
+        with recording(config, suite, new.label) as issue:
             await session.each(run, calls)
-        cases = [finished[case.id] for case in suite.cases]
-        sides = session.info(old), session.info(new)
-        return issue(finished_run(session, *sides, judge.name, judge.model, cases))
+            cases = [finished[case.id] for case in suite.cases]
+            sides = session.info(old), session.info(new)
+            return issue(finished_run(session, *sides, judge.name, judge.model, cases))
 
 
 def dry_run(config: Config, suite_path: Path, baseline: str, candidate: str) -> Estimate:

@@ -278,6 +278,20 @@ def test_a_server_that_only_ever_limits_without_a_hint_stops_the_run(monkeypatch
     assert "rate-limited" in reply.error
 
 
+def test_waiting_behind_our_own_calls_is_no_timeout():
+    turn = asyncio.Lock()
+
+    async def one_at_a_time(call):
+        async with turn:
+            await asyncio.sleep(0.1)
+        return "ok"
+
+    write_catalog(8)
+    with faulty_server(one_at_a_time) as server:
+        receipt = gate(settings_for(server.url, replay={"timeout_s": 1}))
+    assert (receipt.verdict, receipt.overall.undecided) == ("pass", 0)
+
+
 def test_a_call_has_a_wall_clock_limit():
     with faulty_server(lambda call: server.hang()) as server:
         reply, _ = ask(settings_for(server.url, replay={"timeout_s": 0.1}))

@@ -65,24 +65,25 @@ async def evaluate(
 
     # Swarm tasks go last, since one that does not fit the budget stops the run.
     order = sorted(random.sample(suite.cases, len(suite.cases)), key=is_swarm)
-    with recording(config, suite, model.label, "eval") as issue:
-        async with open_session(
-            config, suite, [model], judge.model, options, identity="eval"
-        ) as session:
+    opened = open_session(config, suite, [model], judge.model, options, identity="eval")
+    async with opened as session:
+        with recording(config, suite, model.label, "eval") as issue:
             await session.each(run, order)
             stopped = session.stopped  # running out of money is how repeats are meant to end
             if burn and not stopped:
                 repeats = await burn_the_rest(config, session, model, judge, progress)
                 if session.stopped:
                     options.notify(f"The repeats have ended. {session.stopped}")
-        cases = [
-            _entry(session, case, pairing, results[case.id], repeats.get(case.id, []))
-            for case in suite.cases
-        ]
-        before = pairing.model if pairing else None
-        found = finished_run(session, before, session.info(model), judge.name, judge.model, cases)
-        changes = pairing.changes if pairing else None
-        issued = issue(replace(found, kind="eval", stopped=stopped, changes=changes))
+            cases = [
+                _entry(session, case, pairing, results[case.id], repeats.get(case.id, []))
+                for case in suite.cases
+            ]
+            before = pairing.model if pairing else None
+            found = finished_run(
+                session, before, session.info(model), judge.name, judge.model, cases
+            )
+            changes = pairing.changes if pairing else None
+            issued = issue(replace(found, kind="eval", stopped=stopped, changes=changes))
     complete = all(case.candidate.decided for case in cases)
     keep = save_baseline and complete and not regressed_tasks(issued.receipt.cases)
     saved = baseline.save_baseline(config, issued) if keep else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -48,6 +48,11 @@ def find_latest(
     config: Config, wanted: Wanted, keys: Sequence[Key], url: str | None, token: str | None = None
 ) -> Current:
     """Ask the collector at `url`, by default with the configured token, or else the data folder."""
+    if wanted.candidate and "://" in wanted.candidate:
+        from swapgate_evaluator.replay import resolve_model
+
+        # Receipts hold the URL without its credentials, which must not be shown or sent either.
+        wanted = replace(wanted, candidate=resolve_model(wanted.candidate, config).label)
     if url is None:
         return local_latest(config.data, wanted, keys)
     if token is None and (secret := config.collector.read_token):

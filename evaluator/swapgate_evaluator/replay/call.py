@@ -124,7 +124,7 @@ class Call:
             return Failure("refused", f"This API cannot carry the request: {error}")
         self._sent_at = time.monotonic()
         try:
-            async with self._halt.within(self._timeout_s):
+            async with self._halt.within(self._timeout_s, may_queue=not self._own_timeout):
                 response = await endpoint.transport.post(api, body)
             latency_ms = round((time.monotonic() - self._sent_at) * 1000, 1)
             decoded = _decode(response.body)
@@ -184,8 +184,6 @@ class Call:
         backoff_s = min(2 ** (tries - 3), _LONGEST_BACKOFF_S) * random.uniform(0.75, 1.25)
         wait_s = backoff_s if failure.wait_s is None else failure.wait_s
         self._waited_s += wait_s
-        if kind == "timeout":  # it may have queued behind our other calls
-            endpoint.pace.limited(self._sent_at, 0)
         retries = min(self._retries, 1) if kind == "unreachable" and untried else self._retries
         if (
             kind not in ("timeout", "forbidden", "address")

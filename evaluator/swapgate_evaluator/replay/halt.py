@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import math
 from collections.abc import AsyncIterator
 
 _GRACE_S = 3.0
+_LONG = 0.1  # of the time limit
 
 
 class HaltedError(Exception):
@@ -17,7 +19,7 @@ class Halt:
     def __init__(self) -> None:
         self.reason: str | None = None
         self._stopped = asyncio.Event()
-        self._deadlines: set[asyncio.Timeout] = set()
+        self._deadlines: dict[asyncio.Timeout, float] = {}  # with when each joined the queue
 
     def stop(self, reason: str) -> HaltedError:
         """Start no more calls, and give those in flight a short grace. The first reason stands."""
@@ -40,15 +42,27 @@ class Halt:
         self.check()
 
     @contextlib.asynccontextmanager
-    async def within(self, seconds: float | None) -> AsyncIterator[None]:
-        """Raises TimeoutError after `seconds`, or HaltedError once a stop's grace is over."""
+    async def within(
+        self, seconds: float | None, *, may_queue: bool = False
+    ) -> AsyncIterator[None]:
+        """Raises TimeoutError after `seconds`, or HaltedError once a stop's grace is over.
+
+        A server may answer one call at a time. So with `may_queue`, the time starts again when an
+        earlier such call ends after a long wait. Later calls never extend it, so it has a bound.
+        """
+        clock = asyncio.get_running_loop().time
+        began = clock()
         try:
             async with asyncio.timeout(seconds) as deadline:
-                self._deadlines.add(deadline)
+                self._deadlines[deadline] = began if may_queue else -math.inf
                 try:
                     yield
                 finally:
-                    self._deadlines.discard(deadline)
+                    del self._deadlines[deadline]
         except TimeoutError:
             self.check()
             raise
+        if may_queue and seconds and self.reason is None and clock() - began > seconds * _LONG:
+            for waiting, since in self._deadlines.items():
+                if since >= began and not waiting.expired():
+                    waiting.reschedule(clock() + seconds)

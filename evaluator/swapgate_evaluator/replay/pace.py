@@ -1,4 +1,4 @@
-"""How many calls one endpoint is sent at once: halved by a 429 or timeout, regrown by success."""
+"""How many calls one endpoint is sent at a time: halved by a rate limit, regrown by success."""
 
 from __future__ import annotations
 

@@ -1,11 +1,4 @@
-"""Opening a session for a run, and turning what it found into a receipt's fields.
-
-with recording(config, suite, label) as issue:
-    async with open_session(config, suite, [model], judge.model, options) as session:
-        await session.each(work, suite.cases)  # which calls session.ask or session.pay
-    cases = [case_result(session, case, before[case.id], after[case.id]) for case in ...]
-    issue(finished_run(session, old_info, session.info(model), judge.name, judge.model, cases))
-"""
+"""Opening a session for a run, and turning what it found into a receipt's fields."""
 
 from __future__ import annotations
 
