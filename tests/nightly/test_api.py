@@ -11,7 +11,7 @@ from tests.support.nightly import CASES
 
 FUNCTIONS = "approve build_suite capture clusters compare evaluate latest load_config query verify"
 ERRORS = (
-    "Input InvalidReceipt Model NotFound StaleReceipt Store Suite Swapgate Unauthenticated "
+    "Input InvalidReceipt NotFound StaleReceipt Store Suite Swapgate Unauthenticated "
     "UnfinishedRun Usage"
 )
 
