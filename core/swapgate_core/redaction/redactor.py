@@ -95,27 +95,34 @@ class Redactor:
         """Edits after which nothing is left to find, so that redacting again changes nothing."""
         settings_from = settings_from or len(raw)
         edits, crowded = self._round(raw, settings_from)
-        settled: list[Edit] = []
+        if not crowded:
+            return edits
+        kept: list[Edit] = []
+        cells: list[Edit] = []  # each replaces a whole cell
         done = end = 0
         for place in crowded:
             if place < end:
                 continue
             start, end = raw.rfind(END, 0, place) + 1, raw.find(END, place)
             first, last = (bisect.bisect_left(edits, (bound,)) for bound in (start, end))
-            cell = self._settled(splice(raw, edits[first:last], start, end), start >= settings_from)
-            settled += [*edits[done:first], (start, end, cell)]
+            kept += edits[done:first]
+            cells.append((start, end, splice(raw, edits[first:last], start, end)))
             done = last
-        return settled + edits[done:]
+        content = bisect.bisect_left(cells, (settings_from,))
+        kept += self._settled(cells[:content], are_settings=False)
+        kept += self._settled(cells[content:], are_settings=True)
+        return sorted(kept + edits[done:])
 
-    def _settled(self, cell: bytes, is_settings: bool) -> bytes:
-        """Search a redacted cell again: a value may show only once its neighbour is gone."""
+    def _settled(self, cells: list[Edit], *, are_settings: bool) -> list[Edit]:
+        """Search redacted cells again: a value may show only once its neighbour is gone."""
+        raw = END.join([b"", *(cell for _, _, cell in cells), b""])
         for _ in range(_MAX_ROUNDS):
-            raw = END + cell + END
-            edits, _crowded = self._round(raw, 0 if is_settings else len(raw))
+            edits, _crowded = self._round(raw, 0 if are_settings else len(raw))
             if not edits:
                 break
-            cell = splice(raw, edits, len(END), len(raw) - len(END))
-        return cell
+            raw = splice(raw, edits, 0, len(raw))
+        texts = raw.split(END)[1:-1]
+        return [(start, end, text) for (start, end, _), text in zip(cells, texts, strict=True)]
 
     def _round(self, raw: bytes, settings_from: int) -> tuple[list[Edit], Sequence[int]]:
         """One search's edits, and the starts of those that may touch another value."""
