@@ -39,6 +39,22 @@ def weather(**arguments):
 
 
 TABLE = {
+    "citations": [({}, "Paris [3].", "[1, 3] say Paris.", "pass"), ({}, "[3]", "[4]", "differs")],
+    "code": [
+        ({}, "```\nimport os\n```", "import sys", "pass"),
+        ({}, "```\nimport os\n```", "Just import what you need.", "broken"),
+        ({"bare": True}, "import os", "```\nimport os\n```", "broken"),
+    ],
+    "json_filled": [
+        ({"fields": ["a.b"]}, {"a": {"b": "x"}}, {"a": {"b": "y"}}, "pass"),
+        ({"fields": ["a.b"]}, {"a": {"b": "x"}}, {"a": {}}, "broken"),
+    ],
+    "no_echo": [({}, "It will rain.", ASKED, "differs"), ({}, ASKED, ASKED, "pass")],
+    "same_language": [
+        ({}, "Votre colis est à Lyon.", "Your parcel is in the van.", "broken"),
+        ({}, "Votre colis est à Lyon.", "Le titre est « You and the Night ».", "pass"),
+        ({}, "荷物は明日届きます。", "您的包裹正在发往东京，预计明天到达。", "broken"),
+    ],
     "contains": [
         ({"text": "Refund"}, "", "your REFUND is due", "pass"),
         ({"text": "Refund", "match_case": True}, "", "your refund", "broken"),

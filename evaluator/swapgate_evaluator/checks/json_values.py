@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
 from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks.base import Check, Fault, quoted, recorded_text
 from swapgate_evaluator.checks.json_shape import NOT_JSON
 from swapgate_evaluator.checks.reading.json_text import find_json
-from swapgate_evaluator.checks.reading.values import is_wording, same_items, same_value, show
+from swapgate_evaluator.checks.reading.values import (
+    is_close,
+    is_wording,
+    same_items,
+    same_value,
+    show,
+)
 from swapgate_evaluator.checks.reading.words import figures, words
 
 
@@ -18,10 +25,46 @@ def child_path(path: str, key: str) -> str:
     return f"{path}.{key}" if path else key
 
 
+def leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """Each scalar that is neither null nor blank, with its path."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from leaves(child_path(path, key), item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from leaves(f"{path}[]", item)
+    elif value is not None and value != "":
+        yield path, value
+
+
+def filled_paths(text: str) -> set[str]:
+    found = find_json(text)
+    return {path for path, _ in leaves("", found.value)} if found else set()
+
+
+class JsonFilled(Check):
+    check: Literal["json_filled"] = "json_filled"
+    fields: list[str] = Field(min_length=1, description="Paths, as for `json_values`.")
+
+    def fault(self, answer: Answer, case: Case) -> Fault | None:
+        if find_json(answer.output) is None:
+            return NOT_JSON
+        blank = set(self.fields) - filled_paths(answer.output)
+        if blank and case.recorded:
+            blank &= filled_paths(case.recorded.output)
+        return Fault(f"has nothing in {quoted(sorted(blank))}", broken=True) if blank else None
+
+    def claim(self) -> str:
+        return f"Has something, in any words, in {quoted(self.fields)}."
+
+
 class JsonValues(Check):
     check: Literal["json_values"] = "json_values"
     fields: list[str] = Field(
         min_length=1, description="Paths such as `total`, `buyer.city` or `items[].sku`."
+    )
+    within: dict[str, PositiveFloat] = Field(
+        {}, description="For fields that are scores, how far from the recorded one they may be."
     )
 
     def can_judge(self, case: Case) -> bool:
@@ -37,7 +80,8 @@ class JsonValues(Check):
     def _difference(self, path: str, expected: Any, given: Any) -> str | None:
         inner = (f"{path}.", f"{path}[]") if path else ""
         if path in self.fields:
-            same = _same(expected, given)
+            within = self.within.get(path)
+            same = _same(expected, given) or bool(within and is_close(expected, given, within))
         elif not any(field.startswith(inner) for field in self.fields):
             return None
         elif isinstance(expected, dict) and isinstance(given, dict):
@@ -53,7 +97,8 @@ class JsonValues(Check):
         return None if same else f"has {path or 'the value'} {show(given)}, not {show(expected)}"
 
     def claim(self) -> str:
-        return f"Has the recorded values of {quoted(self.fields)}."
+        scores = (f", {quoted([path])} to within {gap:g}" for path, gap in self.within.items())
+        return f"Has the recorded values of {quoted(self.fields)}{''.join(scores)}."
 
 
 def _same(expected: Any, given: Any) -> bool:

@@ -2,24 +2,36 @@
 
 from __future__ import annotations
 
+import re
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
 from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks.base import Check, Fault, quoted, recorded_text
-from swapgate_evaluator.checks.reading.values import is_wording, same_value
+from swapgate_evaluator.checks.reading.values import is_close, is_wording, plain, same_value
 from swapgate_evaluator.checks.reading.words import words
 from swapgate_evaluator.checks.text import Text
 
-Place = Literal["whole", "first_line", "last_line"]
+Place = Literal["whole", "first_line", "last_line", "opening"]
+
+_CLAUSE_END = re.compile(r"[.,:;!](?!\d)|[\n(–—。，、：！]| - ")
+_BETWEEN_LABELS = re.compile(r"[,;|\n，、]")
+_OPENING_WORDS = 4
+_PLACES = {"whole": "", "opening": " before anything else"}
 
 
 def label_in(text: str, place: Place) -> str:
     text = text.strip()
+    if place == "opening":
+        return _CLAUSE_END.split(text, maxsplit=1)[0].strip()
     if place == "first_line":
         return text.partition("\n")[0].strip()
     return text.rpartition("\n")[2].strip() if place == "last_line" else text
+
+
+def labels_in(text: str) -> list[str]:
+    return [label for part in _BETWEEN_LABELS.split(text) if (label := part.strip(" \t\r-*•"))]
 
 
 class Label(Check):
@@ -27,20 +39,26 @@ class Label(Check):
     labels: list[Text] = Field([], description="The known labels, if there is a fixed set.")
     place: Place = Field("whole", description="Where in the answer the label stands.")
     in_sentence: bool = Field(False, description="Whether other words may stand around it.")
+    several: bool = Field(False, description="Whether it is a list of labels, in any order.")
+    within: PositiveFloat | None = Field(
+        None, description="For a score, how far from the recorded one it may be."
+    )
 
     def can_judge(self, case: Case) -> bool:
         """Where production strayed into a sentence, there is no label to repeat."""
         expected = label_in(recorded_text(case), self.place)
-        return not is_wording(expected) if expected else bool(self.labels)
+        return (self.several or not is_wording(expected)) if expected else bool(self.labels)
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         expected = label_in(recorded_text(case), self.place)
         given = label_in(answer.output, self.place)
         if not given:
             return Fault("is empty", broken=True)
-        if same_value(expected, given) or (self.in_sentence and _mentions(given, expected)):
+        if self.place == "opening" and not self._is_known(given):
+            given = self._early_label(answer.output) or given
+        if self._agrees(expected, given):
             return None
-        known = any(same_value(label, given) for label in self.labels)
+        known = all(map(self._is_known, labels_in(given) if self.several else [given]))
         if not expected:
             return None if known else Fault(f"is not one of {quoted(self.labels)}", broken=True)
         if not known and not self.in_sentence and is_wording(given):
@@ -48,8 +66,28 @@ class Label(Check):
         reason = f"says {quoted([given])}, not {quoted([expected])}"
         return Fault(reason, broken=bool(self.labels) and not known)
 
+    def _agrees(self, expected: str, given: str) -> bool:
+        if self.several:
+            return set(map(plain, labels_in(expected))) == set(map(plain, labels_in(given)))
+        if self.within and is_close(expected, given, self.within):
+            return True
+        return same_value(expected, given) or (self.in_sentence and _mentions(given, expected))
+
+    def _is_known(self, text: str) -> bool:
+        return any(same_value(label, text) for label in self.labels)
+
+    def _early_label(self, text: str) -> str | None:
+        """The label after a lead-in such as "Answer:", or before a reason that runs on."""
+        start = " ".join(words(text)[:_OPENING_WORDS])
+        found = [label for label in self.labels if _mentions(start, label)]
+        return found[0] if len(found) == 1 else None
+
     def claim(self) -> str:
-        place = "" if self.place == "whole" else f" on its {self.place.replace('_', ' ')}"
+        place = _PLACES.get(self.place, f" on its {self.place.replace('_', ' ')}")
+        if self.several:
+            return f"Gives the recorded labels{place}, in any order."
+        if self.within:
+            return f"Gives the recorded score{place}, to within {self.within:g}."
         among = f", one of {quoted(self.labels)}" if self.labels else ""
         return f"Gives the recorded {'label' if self.labels else 'value'}{place}{among}."
 

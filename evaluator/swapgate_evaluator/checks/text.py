@@ -73,14 +73,15 @@ class Length(Check):
     check: Literal["length"] = "length"
     min: NonNegativeInt = Field(0, description="In characters.")
     max: NonNegativeInt | None = None
+    min_ratio: PositiveFloat | None = Field(None, description="Times the recorded answer's length.")
     max_ratio: PositiveFloat | None = Field(
         None, description="Times the recorded answer's length, which counts as at least 200."
     )
 
     @model_validator(mode="after")
     def _bounded(self) -> Self:
-        if not self.min and self.max is None and self.max_ratio is None:
-            raise ValueError("give min, max or max_ratio")
+        if self.max is None and not (self.min or self.min_ratio or self.max_ratio):
+            raise ValueError("give min, max, min_ratio or max_ratio")
         if self.max is not None and self.max < self.min:
             raise ValueError("max is below min")
         return self
@@ -91,6 +92,8 @@ class Length(Check):
             return Fault(f"is under {self.min} characters" if size else "is empty", broken=True)
         if self.max is not None and size > self.max:
             return Fault(f"is over {self.max} characters", broken=True)
+        if self.min_ratio and size < self.min_ratio * len(recorded_text(case).strip()):
+            return Fault(f"is under {self.min_ratio:g} times the recorded length", broken=False)
         if self.max_ratio and size > self.max_ratio * max(len(recorded_text(case)), 200):
             return Fault(f"is over {self.max_ratio:g} times the recorded length", broken=False)
         return None
@@ -101,6 +104,8 @@ class Length(Check):
             bounds.append("not empty" if self.min == 1 else f"at least {self.min} characters")
         if self.max is not None:
             bounds.append(f"at most {self.max} characters")
+        if self.min_ratio:
+            bounds.append(f"at least {self.min_ratio:g} times as long as the recorded answer")
         if self.max_ratio:
             bounds.append(f"at most {self.max_ratio:g} times as long as the recorded answer")
         return f"Is {' and '.join(bounds)}."

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, NamedTuple, get_args
 
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks.base import recorded_text
 from swapgate_evaluator.checks.json_shape import JsonKeys, json_type
-from swapgate_evaluator.checks.json_values import child_path
+from swapgate_evaluator.checks.json_values import JsonFilled, JsonValues, filled_paths, leaves
 from swapgate_evaluator.checks.reading.json_text import Found, Liberty, find_json
 from swapgate_evaluator.checks.reading.values import is_wording, plain
 from swapgate_evaluator.checks.reading.words import fold, request_text, word_count
+from swapgate_evaluator.draft.scales import Scale, scale_of
 
 MOSTLY = 0.8
+NEARLY_ALL = 0.95
 _ALWAYS = 0.98  # of answers; production slips too
 _A_HABIT = 0.01
 _MOST_FIELDS = 200
@@ -35,7 +37,10 @@ def _found(cases: Sequence[Case]) -> list[tuple[Case, Found]]:
 
 def liberties_taken(cases: Sequence[Case]) -> list[Liberty]:
     """What the application copes with, going by what production hands it."""
-    answers = [found for _, found in _found(cases) if found.is_the_answer]
+    answers = [found for _, found in _found(cases)]
+    whole = [found for found in answers if found.is_the_answer]
+    # Where JSON is the rule, JSON after a long preamble is an answer too, not a sample in prose.
+    answers = answers if len(whole) >= MOSTLY * len(cases) else whole
     counts = Counter(liberty for found in answers for liberty in found.liberties)
     taken = {liberty for liberty, count in counts.items() if count >= _A_HABIT * len(answers)}
     # Code that digs JSON out of other text is a forgiving reader, not a parser of the whole.
@@ -58,35 +63,42 @@ def learn_keys(cases: Sequence[Case], allow: list[Liberty]) -> JsonKeys:
     return JsonKeys(keys=keys, types=typed, allow=allow)
 
 
-def decision_fields(cases: Sequence[Case]) -> list[str]:
+def learn_values(cases: Sequence[Case]) -> JsonValues | None:
     """The paths whose values another good model would give too. Their names play no part."""
     seen: dict[str, list[Seen]] = defaultdict(list)
     for case, found in _found(cases):
         asked = fold(request_text(case.request))
-        for path, value in _leaves("", found.value):
-            if value is not None and value != "":
-                text = str(value).removesuffix(".0")
-                seen[path].append(Seen(value, fold(text) in asked))
+        for path, value in leaves("", found.value):
+            seen[path].append(Seen(value, fold(str(value).removesuffix(".0")) in asked))
     commonest = sorted(seen, key=lambda path: -len(seen[path]))[:_MOST_FIELDS]
-    return [path for path in commonest if _is_decision(path, seen[path])]
+    fields = [path for path in commonest if _is_decision(path, seen[path])]
+    scales = {path: scale for path in fields if (scale := _scale(seen[path], cases))}
+    # Beside a real decision, a score that is always high is the model's opinion of itself.
+    fields = [path for path in fields if path not in scales or scales[path].used_in_full] or fields
+    within = {path: scales[path].within for path in fields if path in scales}
+    return JsonValues(fields=fields, within=within) if fields else None
 
 
-def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _leaves(child_path(path, key), item)
-    elif isinstance(value, list):
-        for item in value:
-            yield from _leaves(f"{path}[]", item)
-    else:
-        yield path, value
+def learn_filled(cases: Sequence[Case], decisions: Sequence[str]) -> JsonFilled | None:
+    """The other paths, if production always has something in them."""
+    counts = Counter(path for case in cases for path in filled_paths(recorded_text(case)))
+    always = {path for path, count in counts.items() if count >= _ALWAYS * len(cases)}
+    fields = sorted(always.difference(decisions))[:_MOST_FIELDS]
+    return JsonFilled(fields=fields) if fields else None
+
+
+def _scale(seen: list[Seen], cases: Sequence[Case]) -> Scale | None:
+    values = [value for value, _ in seen]
+    is_own = fmean(in_request for _, in_request in seen) < MOSTLY
+    numeric = all(json_type(value) == "number" for value in values)
+    return scale_of(values, cases) if is_own and numeric else None
 
 
 def _is_decision(path: str, seen: list[Seen]) -> bool:
     values = [value for value, _ in seen]
-    quoted = fmean(in_request for _, in_request in seen) >= MOSTLY
     if all(isinstance(value, int | float) for value in values):
-        return quoted or not _is_estimate(values)
+        return True
+    quoted = fmean(in_request for _, in_request in seen) >= MOSTLY
     if quoted and fmean(word_count(str(value)) <= _LONGEST_QUOTE for value in values) >= MOSTLY:
         return True
     if fmean(map(is_wording, values)) > 1 - MOSTLY:
@@ -98,11 +110,6 @@ def _is_decision(path: str, seen: list[Seen]) -> bool:
     tags = path.endswith("[]") and all(word_count(str(value)) for value in values)
     phrases = fmean(word_count(str(value)) > 2 for value in values) > 1 / 2
     return not (made_up or tags or phrases)
-
-
-def _is_estimate(numbers: list[float]) -> bool:
-    """Scores and probabilities, which no two runs give alike."""
-    return all(abs(number) <= 1 for number in numbers) and any(number % 1 for number in numbers)
 
 
 def is_fixed_set(values: Sequence[Any]) -> bool:

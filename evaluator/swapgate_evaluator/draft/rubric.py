@@ -2,34 +2,40 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from statistics import fmean, median
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import correlation, fmean, median, quantiles
 
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks import Check
 from swapgate_evaluator.checks.base import When, is_kind, recorded_text
+from swapgate_evaluator.checks.code import Code, code_in, is_bare_code
 from swapgate_evaluator.checks.json_shape import JsonSchema
 from swapgate_evaluator.checks.json_values import JsonValues
-from swapgate_evaluator.checks.label import Label, Place, label_in
+from swapgate_evaluator.checks.language import SameLanguage
 from swapgate_evaluator.checks.prose import Coverage, KeyFacts, result_of
 from swapgate_evaluator.checks.reading.json_text import Liberty
-from swapgate_evaluator.checks.reading.values import is_wording, plain
-from swapgate_evaluator.checks.reading.words import request_text, word_count
+from swapgate_evaluator.checks.reading.words import figures, request_text, word_count
 from swapgate_evaluator.checks.refusal import NoNewRefusal
 from swapgate_evaluator.checks.script import SameScript
+from swapgate_evaluator.checks.sources import Citations, NoEcho, recorded_citations
 from swapgate_evaluator.checks.text import Contains, Finished, Length
 from swapgate_evaluator.checks.tools import NotCalled, ToolCalls, ValidCalls
-from swapgate_evaluator.draft.fields import MOSTLY, decision_fields, is_fixed_set, learn_keys
+from swapgate_evaluator.draft.arguments import note_arguments
+from swapgate_evaluator.draft.fields import (
+    MOSTLY,
+    NEARLY_ALL,
+    learn_filled,
+    learn_keys,
+    learn_values,
+)
+from swapgate_evaluator.draft.labels import learn_label
 
 ENOUGH = 30
 """With fewer answers than this, a habit cannot be told from chance."""
 
-NEARLY_ALL = 0.95
-
 _LONG = 800  # characters
 _RUNAWAY = 10
-_MOST_LABELS = 200
+_WHOLE = 0.6  # of the recorded length; rewording the same content saves less
 
 
 def draft_checks(cases: Sequence[Case], allow: list[Liberty]) -> list[Check]:
@@ -37,7 +43,7 @@ def draft_checks(cases: Sequence[Case], allow: list[Liberty]) -> list[Check]:
     texts = [case for case in cases if is_kind(case.recorded, "text")]
     checks: list[Check] = []
     if any(case.request.tools or (case.recorded and case.recorded.tool_calls) for case in cases):
-        checks += [ToolCalls(), ValidCalls()]
+        checks += [ToolCalls(ignore=note_arguments(cases)), ValidCalls()]
     if any(case.denied for case in cases):
         checks.append(NotCalled())
     # Where tools are offered, any case may turn out to be a call, even if none of these is.
@@ -53,7 +59,7 @@ def draft_checks(cases: Sequence[Case], allow: list[Liberty]) -> list[Check]:
     elif texts:
         checks += _scoped(_text_checks(texts), scope)
     if texts:
-        checks += _scoped([NoNewRefusal(), SameScript()], scope)
+        checks += _scoped([NoNewRefusal(), SameScript(), SameLanguage()], scope)
     return [check for check in (*checks, Finished()) if passes_recorded(check, cases) >= NEARLY_ALL]
 
 
@@ -73,68 +79,50 @@ def _scoped(checks: Iterable[Check], when: When | None) -> list[Check]:
 def _json_checks(cases: Sequence[Case], allow: list[Liberty]) -> Iterator[Check]:
     yield learn_keys(cases, allow)
     yield JsonSchema()
-    if fields := decision_fields(cases):
-        yield JsonValues(fields=fields)
-    if not fields or _never_differ(cases, fields):
+    if values := learn_values(cases):
+        yield values
+    if filled := learn_filled(cases, values.fields if values else []):
+        yield filled
+    if not values or _never_differ(cases, values):
         yield _coverage(cases)
 
 
-def _never_differ(cases: Sequence[Case], fields: list[str]) -> bool:
+def _never_differ(cases: Sequence[Case], check: JsonValues) -> bool:
     """Decisions that are always the same leave the free text to carry the answer."""
-    check, first = JsonValues(fields=fields), cases[0].recorded
+    first = cases[0].recorded
     same = first is not None and not any(check.fault(first, case) for case in cases)
     return same and len(cases) >= ENOUGH
 
 
 def _text_checks(cases: Sequence[Case]) -> Iterator[Check]:
-    yield Length(min=1, max_ratio=_RUNAWAY)
-    if label := _label(cases, "whole"):
-        yield label
+    if label := learn_label(cases):
+        yield from (Length(min=1, max_ratio=_RUNAWAY), label)
         return
-    if _share(cases, lambda case: _is_value(recorded_text(case))) >= MOSTLY:
-        yield Label(in_sentence=_share(cases, lambda c: is_wording(recorded_text(c))) > 0)
-        return
+    yield Length(min=1, min_ratio=_WHOLE if _follows_input(cases) else None, max_ratio=_RUNAWAY)
     if len(cases) >= ENOUGH:
-        if label := _label(cases, "last_line") or _label(cases, "first_line"):
-            yield label
-            return
         yield from (Contains(text=line) for line in _dictated_lines(cases))
-    yield KeyFacts(result=_ends_on_results(cases))
-    yield _coverage(cases)
+    texts = [recorded_text(case) for case in cases]
+    if fmean(bool(code_in(text)) for text in texts) >= MOSTLY:
+        yield Code(bare=fmean(map(is_bare_code, texts)) >= NEARLY_ALL)
+    elif fmean(bool(recorded_citations(case)) for case in cases) >= 1 / 2:
+        yield Citations()
+    yield from (NoEcho(), KeyFacts(result=_ends_on_results(cases)), _coverage(cases))
+
+
+def _follows_input(cases: Sequence[Case]) -> bool:
+    """Whether answers grow in step with requests, as translations do: a short one left some out."""
+    asked = [len(request_text(case.request)) for case in cases]
+    answered = [len(recorded_text(case)) for case in cases]
+    if len(cases) < ENOUGH or len(set(asked)) == 1:
+        return False
+    short, *_, long = quantiles(answered, n=10)
+    return long > 2 * short and correlation(asked, answered) >= NEARLY_ALL
 
 
 def _coverage(cases: Sequence[Case]) -> Coverage:
     """Half of the terms, and less of a short answer's, where each one weighs more."""
     long = median(len(recorded_text(case)) for case in cases) >= _LONG
     return Coverage(min=0.5 if long else 0.4)
-
-
-def _share(cases: Sequence[Case], holds: Callable[[Case], bool]) -> float:
-    return fmean(map(holds, cases))
-
-
-def _is_value(text: str) -> bool:
-    return word_count(text) <= 3 and len(text) <= 200
-
-
-def _label(cases: Sequence[Case], place: Place) -> Label | None:
-    given = [label_in(recorded_text(case), place) for case in cases]
-    short = [text for text in given if len(text) <= 200 and not is_wording(text)]
-    if len(short) < NEARLY_ALL * len(given) or not is_fixed_set(short):
-        return None
-    labels = {plain(text): text for text, _ in reversed(Counter(short).most_common())}
-    if place != "whole" and not _is_verdict(cases, given, len(labels)):
-        return None
-    return Label(labels=sorted(labels.values()) if len(labels) <= _MOST_LABELS else [], place=place)
-
-
-def _is_verdict(cases: Sequence[Case], lines: list[str], distinct: int) -> bool:
-    """Greetings and sign-offs repeat too, but a verdict varies, among choices that were given."""
-    offered = (
-        plain(line.rpartition(":")[2] or line) in plain(request_text(case.request))
-        for case, line in zip(cases, lines, strict=True)
-    )
-    return distinct > 1 and fmean(offered) >= MOSTLY
 
 
 def _dictated_lines(cases: Sequence[Case]) -> list[str]:
@@ -153,7 +141,15 @@ def _dictated_lines(cases: Sequence[Case]) -> list[str]:
 def _ends_on_results(cases: Sequence[Case]) -> bool:
     """Whether answers close with a figure that is worked out, and not a stock one."""
     results = [result for case in cases if (result := result_of(recorded_text(case)))]
-    return len(results) >= max(NEARLY_ALL * len(cases), 5) and len(set(results)) > len(results) / 5
+    if len(results) < max(NEARLY_ALL * len(cases), 5) or len(set(results)) <= len(results) / 5:
+        return False
+    return fmean(map(_is_passed_on, cases)) < MOSTLY
+
+
+def _is_passed_on(case: Case) -> bool:
+    """Whether the closing figure is just one of several from the request, as in a summary."""
+    stated = figures(recorded_text(case))
+    return len(set(stated)) > 1 and stated[-1] in figures(request_text(case.request))
 
 
 def rubric_in_words(checks: Sequence[Check]) -> str:

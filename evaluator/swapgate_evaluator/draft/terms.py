@@ -14,6 +14,7 @@ from swapgate_evaluator.checks.reading.words import request_text, stem, words
 _MOST_TERMS, _FEWEST_TERMS = 20, 3
 _WORDS_PER_TERM = 3
 _STOCK = 0.9  # a word in this share of the answers is no accident of phrasing
+_HIRAGANA = re.compile("[\u3041-\u3096]")
 _NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-ZÀ-ÞА-Я]\w+|\d+")
 
 
@@ -53,11 +54,15 @@ def _candidates(case: Case, count: Counter[str], stock: set[str]) -> tuple[list[
     meant = [
         term
         for term in count
-        if term in named or (_is_long(term) and (count[term] > 1 or term in given or term in stock))
+        if term in named or (_is_long(term) and (count[term] > 1 or term in given))
     ]
-    return meant, max(len(terms) // _WORDS_PER_TERM, _FEWEST_TERMS)
+    if len(meant) < _FEWEST_TERMS and named.isdisjoint(meant):
+        return [], 0  # small talk: a word or two in common with the question is chance
+    # Stock words may be a mere greeting, so they must not outnumber the others.
+    habits = [term for term in count if term in stock and term not in meant and _is_long(term)]
+    return meant + habits[: len(meant)], max(len(terms) // _WORDS_PER_TERM, _FEWEST_TERMS)
 
 
 def _is_long(term: str) -> bool:
-    """In most languages the shortest words are grammar."""
-    return len(term) > 3 or not term.isascii()
+    """In most languages the shortest words are grammar, and so is hiragana in Japanese."""
+    return len(term) > 3 if term.isascii() else not _HIRAGANA.search(term)

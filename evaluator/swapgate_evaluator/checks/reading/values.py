@@ -50,6 +50,16 @@ def same_value(expected: Any, given: Any) -> bool:
     return plain(expected) == plain(given)
 
 
+def number_in(value: Any) -> float | None:
+    amount = _amount(value)
+    return float(amount[0]) if amount else None
+
+
+def is_close(expected: Any, given: Any, within: float) -> bool:
+    first, second = _amount(expected), _amount(given)
+    return bool(first and second and abs(first[0] - second[0]) <= Decimal(str(within)))
+
+
 def _amount(value: Any) -> tuple[Decimal, str | None] | None:
     """The number and its unit."""
     found = _AMOUNT.fullmatch(fold(str(value)).strip(_DECORATION).rstrip("."))

@@ -1,0 +1,83 @@
+"""Learning whether text answers are a label, a list of labels, a score or a short value."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+
+from swapgate_evaluator.case import Case
+from swapgate_evaluator.checks.base import recorded_text
+from swapgate_evaluator.checks.label import Label, Place, label_in, labels_in
+from swapgate_evaluator.checks.reading.values import is_wording, number_in, plain
+from swapgate_evaluator.checks.reading.words import request_text, word_count
+from swapgate_evaluator.draft.fields import MOSTLY, NEARLY_ALL, is_fixed_set
+from swapgate_evaluator.draft.scales import scale_of
+
+_MOST_LABELS = 200
+_LONGEST = 200  # characters
+_FEWEST_VERDICTS = 5
+_VERDICT_PLACES: tuple[Place, ...] = ("last_line", "first_line", "opening")
+
+
+def learn_label(cases: Sequence[Case]) -> Label | None:
+    texts = [recorded_text(case) for case in cases]
+    if label := _score(cases) or _several(cases) or _label(cases, "whole"):
+        return label
+    if fmean(word_count(text) <= 3 and len(text) <= _LONGEST for text in texts) >= MOSTLY:
+        return Label(in_sentence=any(map(is_wording, texts)))
+    if len(cases) < _FEWEST_VERDICTS:
+        return None
+    return next(filter(None, (_label(cases, place) for place in _VERDICT_PLACES)), None)
+
+
+def _score(cases: Sequence[Case]) -> Label | None:
+    numbers = [n for case in cases if (n := number_in(recorded_text(case)[:_LONGEST])) is not None]
+    scale = scale_of(numbers, cases) if len(numbers) >= NEARLY_ALL * len(cases) else None
+    return Label(within=scale.within) if scale else None
+
+
+def _several(cases: Sequence[Case]) -> Label | None:
+    """Lists of one length may be a ranking or a record, where order matters."""
+    lists = [labels_in(recorded_text(case)[:_LONGEST]) for case in cases]
+    if len(set(map(len, lists)) - {0}) < 2 or fmean(len(found) > 1 for found in lists) < 0.1:
+        return None
+    given = [label for found in lists for label in found]
+    if not all(map(word_count, given)) or not (labels := _known(given)):
+        return None
+    offered = (
+        all(plain(label) in asked for label in found)
+        for case, found in zip(cases, lists, strict=True)
+        for asked in [plain(request_text(case.request))]
+    )
+    return Label(labels=_listed(labels), several=True) if fmean(offered) >= MOSTLY else None
+
+
+def _label(cases: Sequence[Case], place: Place) -> Label | None:
+    given = [label_in(recorded_text(case), place) for case in cases]
+    labels = _known(given)
+    if not labels or (place != "whole" and not _is_verdict(cases, given, len(labels))):
+        return None
+    return Label(labels=_listed(labels), place=place)
+
+
+def _known(given: list[str]) -> list[str]:
+    """The commonest spelling of each label, if these are labels from a fixed set."""
+    short = [text for text in given if len(text) <= _LONGEST and not is_wording(text)]
+    if len(short) < NEARLY_ALL * len(given) or not is_fixed_set(short):
+        return []
+    spellings = {plain(text): text for text, _ in reversed(Counter(short).most_common())}
+    return sorted(filter(None, spellings.values()))
+
+
+def _listed(labels: list[str]) -> list[str]:
+    return labels if len(labels) <= _MOST_LABELS else []
+
+
+def _is_verdict(cases: Sequence[Case], lines: list[str], distinct: int) -> bool:
+    """Greetings and sign-offs repeat too, but a verdict varies, among choices that were given."""
+    offered = (
+        plain(line.rpartition(":")[2] or line) in plain(request_text(case.request))
+        for case, line in zip(cases, lines, strict=True)
+    )
+    return distinct > 1 and fmean(offered) >= MOSTLY
