@@ -124,3 +124,12 @@ def test_a_note_beside_an_id_may_be_worded_freely():
     )
     assert verdict(cases[1], refund("A-701", "Damaged in transit")) == "pass"
     assert verdict(cases[1], refund("A-702", "It arrived broken")) == "differs"
+
+
+def test_json_after_a_long_preamble_is_json_where_that_is_the_rule():
+    def answer(n):
+        return "Let me think it through with care. " * (3 * (n % 8 == 1)) + f'{{"sum": {2 * n}}}'
+
+    _, cases = drafted(lambda n: f"Double {n}.", answer)
+    assert verdict(cases[1], '```json\n{"sum": 2}\n```') == "pass"
+    assert verdict(cases[1], answer(9)) == "differs"

@@ -35,12 +35,16 @@ def _found(cases: Sequence[Case]) -> list[tuple[Case, Found]]:
     return [(case, found) for case in cases if (found := find_json(recorded_text(case)))]
 
 
-def liberties_taken(cases: Sequence[Case]) -> list[Liberty]:
-    """What the application copes with, going by what production hands it."""
+def json_answers(cases: Sequence[Case]) -> list[Found]:
+    """Where JSON is the rule, JSON after a long preamble is an answer, not a sample in prose."""
     answers = [found for _, found in _found(cases)]
     whole = [found for found in answers if found.is_the_answer]
-    # Where JSON is the rule, JSON after a long preamble is an answer too, not a sample in prose.
-    answers = answers if len(whole) >= MOSTLY * len(cases) else whole
+    return answers if len(whole) >= MOSTLY * len(cases) else whole
+
+
+def liberties_taken(cases: Sequence[Case]) -> list[Liberty]:
+    """What the application copes with, going by what production hands it."""
+    answers = json_answers(cases)
     counts = Counter(liberty for found in answers for liberty in found.liberties)
     taken = {liberty for liberty, count in counts.items() if count >= _A_HABIT * len(answers)}
     # Code that digs JSON out of other text is a forgiving reader, not a parser of the whole.

@@ -24,6 +24,7 @@ from swapgate_evaluator.draft.arguments import note_arguments
 from swapgate_evaluator.draft.fields import (
     MOSTLY,
     NEARLY_ALL,
+    json_answers,
     learn_filled,
     learn_keys,
     learn_values,
@@ -49,7 +50,7 @@ def draft_checks(cases: Sequence[Case], allow: list[Liberty]) -> list[Check]:
     # Where tools are offered, any case may turn out to be a call, even if none of these is.
     scope: When | None = "text" if checks else None
     kinds = [is_kind(case.recorded, "json") for case in texts]
-    if texts and fmean(kinds) >= NEARLY_ALL:
+    if texts and len(json_answers(texts)) >= NEARLY_ALL * len(texts):
         checks += _scoped(_json_checks(texts, allow), scope)
     elif any(kinds):
         structured = [case for case, is_json in zip(texts, kinds, strict=True) if is_json]
