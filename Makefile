@@ -26,8 +26,8 @@ lint: $(VENV)/.dev
 schemas: $(VENV)/.dev
 	$(BIN)/python -m swapgate.schemas schemas
 
-bench: $(VENV)/.dev
-	$(BIN)/python -m benchmarks
+bench: $(VENV)/.dev test-sdk
+	$(BIN)/python -m benchmarks $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,8 @@ class DataDir:
         """Make the folder, private to its owner and ignored by git."""
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not any(self.root.iterdir()):  # a folder that holds other things is not ours to hide
-            self.root.chmod(0o700)
+            with contextlib.suppress(PermissionError):  # a volume that belongs to root
+                self.root.chmod(0o700)
             (self.root / ".gitignore").write_text("*\n")
         return self
 

@@ -32,10 +32,15 @@ def schema_of(kind: type[msgspec.Struct]) -> pa.Schema:
     return pa.schema([(name, _TYPES.get(name, pa.string())) for name in kind.__struct_fields__])
 
 
+@functools.cache
+def _empty(kind: type[msgspec.Struct]) -> pa.Table:
+    return schema_of(kind).empty_table()
+
+
 def to_table(kind: type[Record], records: Sequence[Record]) -> pa.Table:
-    schema = schema_of(kind)
     if not records:
-        return schema.empty_table()
+        return _empty(kind)
+    schema = schema_of(kind)
     columns = zip(*map(msgspec.structs.astuple, records), strict=True)
     return pa.table(
         [_array(field, values) for field, values in zip(schema, columns, strict=True)],

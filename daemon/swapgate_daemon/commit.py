@@ -9,7 +9,9 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+from swapgate_core.event import Fragment, Reject, TraceEvent
 from swapgate_core.store.live import Store
+from swapgate_core.tables import Record, to_table
 from swapgate_daemon import twins
 from swapgate_daemon.join import Joiner
 
@@ -44,13 +46,15 @@ class Outcome:
 
 def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Outcome]:
     with store.transaction():
-        events, fresh = _append_new(store, "traces", batches)
-        _append_new(store, "rejects", batches)
-        whole = joiner.add(events, _gather("fragments", batches))
+        rejects, _ = store.claim(_gather("rejects", Reject, batches))
+        store.append("rejects", rejects)
+        events, fresh = store.claim(_gather("traces", TraceEvent, batches))
+        events, whole = joiner.add(events, _gather("fragments", Fragment, batches))
+        store.append("traces", events)
         flags = iter(fresh)
         outcomes = [_outcome(batch, flags) for batch in batches]
         counts = _counts(batches, outcomes)
-        if events is not None:
+        if len(events):
             dropped = twins.drop_twins(store, events, bare_spans_are_hot=joiner.expects_more)
             counts["otel", "stored", ""] -= dropped
             counts["otel", "skipped", twins.REASON] += dropped
@@ -62,22 +66,12 @@ def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Ou
     return outcomes
 
 
-def _gather(name: str, batches: Sequence[Redacted]) -> pa.Table | None:
+def _gather(name: str, kind: type[Record], batches: Sequence[Redacted]) -> pa.Table:
     tables = [batch.tables[name] for batch in batches if batch.tables.get(name)]
     if not tables:
-        return None
+        return to_table(kind, [])
     table = pa.concat_tables(tables)
     return table.combine_chunks() if len(table) < 64 * len(tables) else table
-
-
-def _append_new(
-    store: Store, stream: str, batches: Sequence[Redacted]
-) -> tuple[pa.Table | None, list[bool]]:
-    """Return the rows that were new, and a flag for each row that was offered."""
-    if (table := _gather(stream, batches)) is None:
-        return None, []
-    fresh = store.claim(table)
-    return store.append(stream, table if all(fresh) else table.filter(fresh)), fresh
 
 
 def _outcome(batch: Redacted, fresh: Iterator[bool]) -> Outcome:

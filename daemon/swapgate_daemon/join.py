@@ -12,6 +12,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 import msgspec
 import pyarrow as pa
@@ -20,7 +21,7 @@ import pyarrow.compute as pc
 from swapgate_core.event import NO_CONTENT, Fragment, Reject, TraceEvent
 from swapgate_core.store.live import Store
 from swapgate_core.store.sealing import replace_events
-from swapgate_core.tables import from_table, to_table
+from swapgate_core.tables import from_table, has_id, to_table
 from swapgate_core.times import utc_now
 from swapgate_daemon.dialects.faults import UNREADABLE
 from swapgate_daemon.dialects.logs import complete
@@ -33,8 +34,14 @@ MOST_WAITING = 250_000
 """Past either limit, a span stays bare and a record moves to the rejects."""
 
 _MOST_UNSETTLED = 8192
+_MOST_FINISHED = 4096  # whole events whose records are kept, in case a straggler follows
 _SPAN = "span:"  # starts the id of the fragment that is a bare span
 _SPANS = f"select event_id from fragments where starts_with(id, '{_SPAN}')"
+
+
+class Joined(NamedTuple):
+    events: pa.Table  # the new events, with the content that was waiting for them
+    whole: list[str]  # the ids of events, new or not, that now lack nothing
 
 
 class Joiner:
@@ -56,23 +63,29 @@ class Joiner:
     def expects_more(self) -> bool:
         return bool(self._unsettled)
 
-    def add(self, events: pa.Table | None, fragments: pa.Table | None) -> list[str]:
-        """Take in newly appended events and new records, inside the transaction of both.
+    def add(self, events: pa.Table, fragments: pa.Table) -> Joined:
+        """Take in new events and records inside their transaction, before the events are appended.
 
-        Returns the ids of the events that are now whole, for `finish`.
+        Events that were stored earlier are replaced here.
         """
-        arrivals = [] if fragments is None else [fragments]
-        if events is not None and events["incomplete"].null_count < len(events):
+        bare = []
+        if events["incomplete"].null_count < len(events):
             bare = from_table(TraceEvent, events.filter(is_bare(events)))
-            self._unsettled.update((span.id, time.monotonic()) for span in bare)
-            arrivals.append(to_table(Fragment, [_as_fragment(span) for span in bare]))
-        if any(map(len, arrivals)) and (joined := self._join(pa.concat_tables(arrivals))):
-            replace_events(self._store, to_table(TraceEvent, joined))
-            whole = [event.id for event in joined if not event.incomplete]
-            for event_id in whole:
-                self._unsettled.pop(event_id, None)
-            return whole
-        return []
+        if not (bare or len(fragments)):
+            return Joined(events, [])
+        new = dict.fromkeys((span.id for span in bare), time.monotonic())
+        self._unsettled.update(new)
+        spans = to_table(Fragment, [_as_fragment(span) for span in bare])
+        joined = self._join(pa.concat_tables([fragments, spans]))
+        if earlier := [event for event in joined if event.id not in new]:
+            replace_events(self._store, to_table(TraceEvent, earlier))
+        if filled := [event for event in joined if event.id in new]:
+            others = events.filter(pc.invert(has_id(events, [event.id for event in filled])))
+            events = pa.concat_tables([others, to_table(TraceEvent, filled)])
+        whole = [event.id for event in joined if not event.incomplete]
+        for event_id in whole:
+            self._unsettled.pop(event_id, None)
+        return Joined(events, whole)
 
     def finish(self, ids: Collection[str]) -> None:
         """Let these events' records be swept. Only after the commit: it may fail."""
@@ -81,25 +94,44 @@ class Joiner:
     def _join(self, arrivals: pa.Table) -> list[TraceEvent]:
         sql = self._store.sql
         sql.register("batch", arrivals)
-        added = sql.execute(
+        sql.execute(
             "insert into fragments select distinct on (id) *, ? "
-            "from batch anti join fragments using (id) returning event_id",
+            "from batch anti join fragments using (id)",
             [utc_now()],
-        ).fetchall()
-        sql.register("batch", pa.table({"id": pa.array([row[0] for row in added], pa.string())}))
+        )
         waiting = sql.sql(
-            f"""from fragments where event_id in (
-                    select event_id from fragments where event_id in (from batch) group by all
-                    having bool_or(starts_with(id, '{_SPAN}')) and count(*) > 1)
-                order by sequence, id"""
+            f"""select id, event_id, sequence, body from fragments
+                where event_id in ({_SPANS} and event_id in (select event_id from batch))"""
         ).to_arrow_table()
+        waiting = waiting.sort_by([("sequence", "ascending"), ("id", "ascending")])
         spans, records = [], defaultdict(list)
         for fragment in from_table(Fragment, waiting):
             if fragment.id.startswith(_SPAN):
                 spans.append(TraceEvent(**fragment.body))
             else:
                 records[fragment.event_id].append(fragment)
-        return [_completed(span, records[span.id]) for span in spans]
+        return [_completed(span, records[span.id]) for span in spans if span.id in records]
+
+    def release(self) -> None:
+        """Drop the records of events that have been whole for a while."""
+        oldest, surplus = (
+            time.monotonic() - SETTLE.total_seconds(),
+            len(self._finished) - _MOST_FINISHED,
+        )
+        done = [
+            id_ for n, (id_, at) in enumerate(self._finished.items()) if n < surplus or at < oldest
+        ]
+        if not done:
+            return
+        with self._store.transaction():
+            self._store.sql.register("batch", pa.table({"id": done}))
+            # Deleted rows would stay in memory, and be scanned, until their row group fills.
+            self._store.sql.execute(
+                "create or replace table fragments as "
+                "from fragments where event_id not in (from batch)"
+            )
+        for event_id in done:
+            del self._finished[event_id]
 
     def sweep(self) -> None:
         """Clear out what has been used, or has waited too long."""
@@ -107,20 +139,14 @@ class Joiner:
         store.recover()
         if store.sql.execute("select count(*) from fragments").fetchall() == [(0,)]:
             return
-        oldest = time.monotonic() - SETTLE.total_seconds()
-        finished = [event_id for event_id, at in self._finished.items() if at < oldest]
+        self.release()
         with store.transaction():
-            store.sql.execute(
-                "delete from fragments where event_id in (select unnest(?::varchar[]))", [finished]
-            )
             store.sql.execute(  # records whose span brought its own content, and late resends
                 f"delete from fragments where arrived < ? and event_id not in ({_SPANS}) "
                 "and md5_number(event_id) in (select key from seen)",
                 [now - SETTLE],
             )
             self._give_up(now - LONGEST_WAIT)
-        for event_id in finished:
-            del self._finished[event_id]
 
     def _give_up(self, before: datetime) -> None:
         sql = self._store.sql
@@ -139,7 +165,7 @@ class Joiner:
             Reject(id=id_, source="otel", place=span, reason="its span never came", content=body)
             for id_, span, body in orphans
         ]
-        self._store.append("rejects", to_table(Reject, rejects))
+        self._store.append("rejects", self._store.claim(to_table(Reject, rejects))[0])
         sql.execute(f"delete from fragments where {overdue}", [before])
 
 

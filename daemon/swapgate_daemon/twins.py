@@ -12,9 +12,13 @@ from swapgate_core.store.live import Store
 
 REASON = "second span of one call"
 
+# They start in the same second or the next, which keeps the join small in a storm of errors.
 _NESTED = """
-from hot_traces as inside join hot_traces as outside
-  on inside.{0} and inside.service is not distinct from outside.service
+from (from hot_traces where response_id is not null or status = 'error') as inside
+join (select *, epoch_ms(ts) // 1000 + unnest([0, 1]) as second from hot_traces
+      where response_id is not null or status = 'error') as outside
+  on epoch_ms(inside.ts) // 1000 = second and inside.{0}
+ and inside.service is not distinct from outside.service
  and inside.response_id is not distinct from outside.response_id
 where inside.span_id != outside.span_id and inside.ts >= outside.ts
   and inside.latency_ms < outside.latency_ms
@@ -25,7 +29,7 @@ where inside.span_id != outside.span_id and inside.ts >= outside.ts
 # A provider's SDK reports the call by itself, without content and maybe in a trace of its own.
 _BARE_TWINS = f"""
 select inside.id {_NESTED.format("model = outside.model")}
-  and inside.messages is null and epoch_ms(inside.ts) - epoch_ms(outside.ts) < 1000
+  and inside.messages is null
   and if(outside.messages is not null and outside.id not in (select event_id from fragments),
          inside.response_id is not null or (inside.status = 'error' and outside.status = 'error'),
          inside.response_id is not null and inside.input_tokens = outside.input_tokens)
@@ -42,9 +46,14 @@ select if(inside.incomplete is not null and outside.incomplete is null, inside.i
 
 def drop_twins(store: Store, new: pa.Table, *, bare_spans_are_hot: bool) -> int:
     """Remove the twins that these newly appended events reveal, and return their number."""
-    ids, twins = new["response_id"], set[str]()
-    repeated = pc.count_distinct(ids).as_py() < len(ids) - ids.null_count
-    for query, possible in ((_BARE_TWINS, bare_spans_are_hot), (_FULL_TWINS, repeated)):
+    ids, twins = new["response_id"].drop_null().combine_chunks(), set[str]()
+    repeated = len(ids.unique()) < len(ids)
+    bare = bare_spans_are_hot and (
+        repeated
+        or pc.any(pc.equal(new["status"], "error")).as_py()
+        or pc.sum(pc.is_in(store.hot("traces")["response_id"], ids)).as_py() > len(ids)
+    )
+    for query, possible in ((_BARE_TWINS, bare), (_FULL_TWINS, repeated)):
         if possible:
             twins.update(row[0] for row in store.sql.execute(query).fetchall())
     if twins:

@@ -39,6 +39,7 @@ class Upkeep:
             self._tidy()
 
     def seal(self) -> None:
+        self._joiner.release()
         sealing.seal(self._store, keep=self._joiner.unsettled)
         self._kept_bytes = self._store.hot_bytes
         sealing.merge_small(self._store)

@@ -50,7 +50,8 @@ def test_an_id_outlasts_a_small_edit_and_a_quiet_night(project):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [('{"version": 2}', "format version 2"), ('{"version": 1, "t', "damaged")]
+    ("content", "message"),
+    [('{"version": 2}', "format version 2"), ('{"version": 1, "t', "damaged")],
 )
 def test_an_unreadable_file_is_refused(project, content, message):
     project.write(".swapgate/templates.json", content)

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from datetime import timedelta
 
 import pytest
@@ -106,3 +107,16 @@ def test_records_whose_span_never_comes_end_in_the_rejects(config, monkeypatch):
     assert rows(config, "select reason, count(*) from rejects group by 1") == [
         ("its span never came", len(list(records())))
     ]
+
+
+def test_joined_calls_do_not_crowd_out_records_that_still_wait(config, joined, monkeypatch):
+    monkeypatch.setattr(join, "MOST_WAITING", 20)
+    monkeypatch.setattr(join, "_MOST_FINISHED", 1)
+    monkeypatch.setattr("swapgate_daemon.upkeep._SWEEP_SECONDS", 0)
+    span_id = re.search(r'"spanId": ?"(\w+)"', SPAN)[1]
+    with Pipeline(config) as pipeline:
+        send(pipeline, *records())
+        for other in range(1, 6):
+            send(pipeline, *(r.replace(span_id, f"{other:016x}") for r in (SPAN, *records())))
+        send(pipeline, SPAN)
+    assert rows(config, CONTENT) == [joined] * 6

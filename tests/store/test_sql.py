@@ -44,9 +44,7 @@ def test_a_bad_query_is_an_error_that_names_the_cause(project):
     assert "nonsense" in project.run("sql", "select nonsense from traces", code=1).stderr
 
 
-@pytest.mark.parametrize(
-    ("query", "cause"), [(" ; ", "is empty"), ("select 1 a, 2 a", "named a")]
-)
+@pytest.mark.parametrize(("query", "cause"), [(" ; ", "is empty"), ("select 1 a, 2 a", "named a")])
 def test_a_query_with_no_faithful_answer_is_refused(project, query, cause):
     assert cause in project.run("sql", query, "--format", "json", code=1).stderr
 

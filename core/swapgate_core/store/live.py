@@ -17,7 +17,7 @@ from swapgate_core.errors import StoreError, StoreLockedError
 from swapgate_core.files import exclusive, fsync
 from swapgate_core.store import schema, snapshot
 from swapgate_core.store.segments import Segment, list_segments
-from swapgate_core.tables import has_id, schema_of
+from swapgate_core.tables import has_id, to_table
 from swapgate_core.times import utc_now
 
 _SETTINGS: schema.Settings = schema.SETTINGS | {
@@ -32,7 +32,7 @@ _NO_TIME = pa.scalar(0, pa.timestamp("us"))
 def create_tables(database: duckdb.DuckDBPyConnection) -> None:
     database.execute(schema.BOOKKEEPING)
     for stream, kind in schema.STREAMS.items():
-        database.register("batch", schema_of(kind).empty_table())
+        database.register("batch", to_table(kind, []))
         database.execute(f"create table if not exists hot_{stream} as from batch")
     database.unregister("batch")
 
@@ -131,12 +131,15 @@ class Store:
         values = [value for key, records in counts.items() for value in (now, *key, records)]
         self.sql.execute(f"insert into intake values {rows}", values)
 
-    def claim(self, table: pa.Table) -> list[bool]:
-        """Say which rows have ids that the store has never seen, and remember those ids.
+    def claim(self, table: pa.Table) -> tuple[pa.Table, list[bool]]:
+        """Remember the rows' ids. Return the rows that are new, and a flag for each row given.
 
+        A row without a time is given the present.
         A resend has its original's time, so only that stretch of `seen` is searched. Ids outlive
         their rows: an erased or archived event does not come back with a resend.
         """
+        if not len(table):
+            return table, []
         keys = pa.table({"id": table["id"], "ts": table["ts"].fill_null(_NO_TIME)})
         span = pc.min_max(keys["ts"]).as_py()
         self.sql.register("batch", keys)
@@ -152,32 +155,39 @@ class Store:
                 fresh[index] = row_id not in taken
                 taken.add(row_id)
             self.sql.register("batch", keys.filter(fresh))
+            table = table.filter(fresh)
         self.sql.execute("insert into seen select md5_number(id), ts from batch")
-        return fresh
+        if table["ts"].null_count:
+            now = pa.scalar(utc_now(), pa.timestamp("us"))
+            table = table.set_column(1, "ts", table["ts"].fill_null(now))
+        return table, fresh
 
-    def append(self, stream: str, table: pa.Table) -> pa.Table:
-        """Add hot rows and return them, with the present for the time of those that had none."""
-        now = pa.scalar(utc_now(), pa.timestamp("us"))
-        table = table.set_column(1, "ts", table["ts"].fill_null(now))
+    def append(self, stream: str, table: pa.Table) -> None:
+        if not len(table):
+            return
         self.sql.register("batch", table)
         self.sql.execute(f"insert into hot_{stream} from batch")
         self._hot[stream].append(table)
         self.hot_bytes += table.get_total_buffer_size()
-        return table
 
     def hot(self, stream: str) -> pa.Table:
         return pa.concat_tables(self._hot[stream])
 
     def remove_hot(self, stream: str, ids: Collection[str]) -> None:
-        self.sql.execute(f"delete from hot_{stream} where id in (select unnest(?))", [list(ids)])
-        hot = self.hot(stream)
-        self._hot[stream] = [hot.filter(pc.invert(has_id(hot, ids))).combine_chunks()]
-        self.hot_bytes += self._hot[stream][0].nbytes - hot.nbytes
+        self.sql.register("batch", pa.table({"id": list(ids)}))
+        self.sql.execute(f"delete from hot_{stream} where id in (from batch)")
+        tables, doomed, start = self._hot[stream], has_id(self.hot(stream), ids), 0
+        for index, table in enumerate(tables):  # few of them hold any, and filtering copies
+            mask = doomed.slice(start, len(table))
+            start += len(table)
+            if pc.any(mask).as_py():
+                tables[index] = table.filter(pc.invert(mask))
+                self.hot_bytes += tables[index].nbytes - table.nbytes
 
     def clear_hot(self) -> None:
         for stream, kind in schema.STREAMS.items():
             self.sql.execute(f"create or replace table hot_{stream} as from hot_{stream} limit 0")
-            self._hot[stream] = [schema_of(kind).empty_table()]
+            self._hot[stream] = [to_table(kind, [])]
         self.hot_bytes = 0
         self.sql.execute(f"create or replace table intake as {schema.INTAKE_TOTALS}")
 
