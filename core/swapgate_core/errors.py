@@ -10,7 +10,6 @@ SwapgateError
 ├── StoreError          the store cannot do this now; senders retry
 │   └── StoreLockedError
 ├── SuiteError
-├── ModelError          a model endpoint cannot be used at all
 └── InvalidReceiptError
 
 Modules add leaves of their own where a caller tells them apart.
@@ -85,10 +84,6 @@ class StoreLockedError(StoreError):
 
 class SuiteError(SwapgateError):
     http_status, grpc_status = 400, "INVALID_ARGUMENT"
-
-
-class ModelError(SwapgateError):
-    pass
 
 
 class InvalidReceiptError(SwapgateError):

@@ -56,7 +56,7 @@ def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Ou
         counts = _counts(batches, outcomes)
         if len(events):
             dropped = twins.drop_twins(store, events, bare_spans_are_hot=joiner.expects_more)
-            counts["otel", "stored", ""] -= dropped
+            counts["otel", "stored", ""] -= dropped + joiner.lone.give_way_to(events)
             counts["otel", "skipped", twins.REASON] += dropped
         if any(counts.values()):
             store.count({key: records for key, records in counts.items() if records})

@@ -24,7 +24,8 @@ from swapgate_core.store.sealing import replace_events
 from swapgate_core.tables import from_table, has_id, to_table
 from swapgate_core.times import utc_now
 from swapgate_daemon.dialects.faults import UNREADABLE
-from swapgate_daemon.dialects.logs import complete
+from swapgate_daemon.dialects.logs import WHOLE_CALL, complete
+from swapgate_daemon.lone import LoneRecords
 
 SETTLE = timedelta(minutes=1)
 """How long a bare span is kept out of segments. Content that comes later costs a rewrite."""
@@ -47,6 +48,7 @@ class Joined(NamedTuple):
 class Joiner:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self.lone = LoneRecords(store)
         # Event ids with the time they got here, oldest first. Losing either costs only work.
         self._unsettled: dict[str, float] = {}
         self._finished: dict[str, float] = {}
@@ -140,25 +142,27 @@ class Joiner:
         if store.sql.execute("select count(*) from fragments").fetchall() == [(0,)]:
             return
         self.release()
+        overflow = store.sql.execute(
+            "select arrived from fragments order by arrived desc limit 1 offset ?", [MOST_WAITING]
+        ).fetchall()
+        overdue = max([now - LONGEST_WAIT, *(row[0] for row in overflow)])
+        self.lone.store_until(max(now - SETTLE, overdue))
         with store.transaction():
             store.sql.execute(  # records whose span brought its own content, and late resends
                 f"delete from fragments where arrived < ? and event_id not in ({_SPANS}) "
                 "and md5_number(event_id) in (select key from seen)",
                 [now - SETTLE],
             )
-            self._give_up(now - LONGEST_WAIT)
+            self._give_up(overdue)
 
     def _give_up(self, before: datetime) -> None:
         sql = self._store.sql
-        overflow = sql.execute(
-            "select arrived from fragments order by arrived desc limit 1 offset ?", [MOST_WAITING]
-        ).fetchall()
-        before = max([before, *(row[0] for row in overflow)])
         # All of an event's fragments go together: a rebuild from only some would lose content.
         overdue = "event_id in (select event_id from fragments where arrived <= ?)"
         orphans = sql.execute(
             "select id, event_id, body from fragments "
-            f"where {overdue} and event_id not in ({_SPANS})",
+            f"where {overdue} and event_id not in ({_SPANS}) "
+            f"and not starts_with(id, '{WHOLE_CALL}')",  # those are events by now
             [before],
         ).fetchall()
         rejects = [

@@ -51,12 +51,12 @@ class Pipeline:
             _bind(store, config, self.redactor.key_id)
             joiner = Joiner(store)
             upkeep = Upkeep(config, store, joiner)
-            stack.callback(upkeep.finish)
             writer = Writer(functools.partial(commit, store, joiner), upkeep.tick)
             if config.archive.url:
                 from swapgate_daemon.shipper import Shipper
 
                 stack.enter_context(Shipper(config, store, writer.lock, upkeep.seal))
+            stack.callback(self.call, lambda _: upkeep.finish())
             self._store, self._writer = store, stack.enter_context(writer)
             self._resources = stack.pop_all()
 

@@ -29,17 +29,17 @@ where inside.span_id != outside.span_id and inside.ts >= outside.ts
 # A provider's SDK reports the call by itself, without content and maybe in a trace of its own.
 _BARE_TWINS = f"""
 select inside.id {_NESTED.format("model = outside.model")}
-  and inside.messages is null
-  and if(outside.messages is not null and outside.id not in (select event_id from fragments),
-         inside.response_id is not null or (inside.status = 'error' and outside.status = 'error'),
-         inside.response_id is not null and inside.input_tokens = outside.input_tokens)
+  and inside.messages is null and outside.messages is not null
+  and outside.id not in (select event_id from fragments)
 """
 
 # A framework and the client under it both record the content. The inner one saw the real request.
 _FULL_TWINS = f"""
 select if(inside.incomplete is not null and outside.incomplete is null, inside.id, outside.id)
 {_NESTED.format("trace_id = outside.trace_id")}
-  and inside.response_id is not null and inside.output is not distinct from outside.output
+  and inside.response_id in (select response_id from hot_traces where trace_id = inside.trace_id
+                             group by all having count(*) = 2)
+  and inside.output is not distinct from outside.output
   and (inside.messages->>'$[#-1].content') = (outside.messages->>'$[#-1].content')
 """
 

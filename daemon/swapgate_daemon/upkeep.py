@@ -24,6 +24,7 @@ class Upkeep:
         self._hourly = Every(_SEAL_SECONDS)
         self._kept_bytes = 0  # what the last seal left hot
         self._tidy()
+        joiner.lone.store_until(utc_now())  # recalls those that the last run stored as it ended
 
     def tick(self) -> None:
         """Do whatever is due. Called after every commit, and several times a second when idle."""
@@ -45,6 +46,7 @@ class Upkeep:
         sealing.merge_small(self._store)
 
     def finish(self) -> None:
+        self._joiner.lone.store_until(utc_now())
         self._seal_above(_CHEAP_TO_PUBLISH)
         self._expire()
 

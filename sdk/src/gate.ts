@@ -14,7 +14,6 @@ export function decide(run: Pick<Receipt, "kind" | "cases" | "thresholds">): Ver
   if (cases.length === 0) return "inconclusive";
   if (kind === "eval") {
     if (cases.some(taskRegressed)) return "fail";
-    if (cases.every((each) => each.candidate.verdict === "fail")) return "fail";
     return cases.every((each) => isDecided(each.candidate)) ? "pass" : "inconclusive";
   }
   if (breaches(cases, thresholds, "candidate")) return "fail";

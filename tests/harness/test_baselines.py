@@ -44,13 +44,6 @@ def test_a_regression_is_a_fall_of_015_or_a_pass_lost(bench, before, after, verd
     assert len(list(LATEST.parent.glob("tasks-20??-??-??-*.json"))) == 1 + (verdict == "pass")
 
 
-def test_a_run_in_which_every_task_fails_does_not_pass(bench):
-    done = bench.evaluate(TASKS, save=True)
-    assert (done.receipt.verdict, done.receipt.reasons) == ("fail", ["Every task failed."])
-    assert done.saved
-    assert bench.evaluate(TASKS, compare=True).receipt.verdict == "fail"
-
-
 def test_a_baseline_that_could_not_be_saved_is_refused_before_any_call(bench):
     LATEST.parent.write_text("a file")
     with pytest.raises(UsageError, match="Cannot write"):

@@ -21,8 +21,7 @@ def parsed(receipt):
         ("compare", {"pp": 5, "pe": 3, "ep": 1}, "inconclusive", 0, 5, 0),
         ("compare", {}, "inconclusive", 0, 1, 0),
         ("eval", {"-p": 1, "-f": 4}, "pass", 0, 0, 4),
-        ("eval", {"pp": 1, "pf": 1, "ff": 4}, "fail", 2, 0, 4),
-        ("eval", {"pf": 1, "ff": 4}, "fail", 6, 0, 0),
+        ("eval", {"pf": 1, "ff": 4}, "fail", 2, 0, 4),
         ("eval", {"-p": 1, "-u": 1}, "inconclusive", 0, 2, 0),
     ],
 )

@@ -120,3 +120,40 @@ def test_joined_calls_do_not_crowd_out_records_that_still_wait(config, joined, m
             send(pipeline, *(r.replace(span_id, f"{other:016x}") for r in (SPAN, *records())))
         send(pipeline, SPAN)
     assert rows(config, CONTENT) == [joined] * 6
+
+
+def details(question):
+    """A record that describes a whole call of the capture's span."""
+    ids = {key: re.search(rf'"{key}": ?"(\w+)"', SPAN)[1] for key in ("traceId", "spanId")}
+    said = {
+        "gen_ai.request.model": "production",
+        "gen_ai.input.messages": json.dumps([{"role": "user", "content": question}]),
+        "gen_ai.output.messages": json.dumps([{"role": "assistant", "content": "Soon."}]),
+    }
+    record = ids | {
+        "timeUnixNano": "1798886593051206904",
+        "eventName": "gen_ai.client.inference.operation.details",
+        "attributes": [{"key": k, "value": {"stringValue": v}} for k, v in said.items()],
+    }
+    return json.dumps({"resourceLogs": [{"scopeLogs": [{"logRecords": [record]}]}]})
+
+
+def test_records_of_whole_calls_are_events_without_a_span(config):
+    for _ in range(2):
+        with Pipeline(config) as pipeline:
+            send(pipeline, details("First?"), details("Second?"))
+    assert rows(config, "select messages->>'$[0].content', model from traces order by 1") == [
+        ("First?", "production"),
+        ("Second?", "production"),
+    ]
+
+
+@pytest.mark.parametrize("sealed", [False, True])
+def test_a_late_span_takes_the_place_of_its_record(config, sealed):
+    with Pipeline(config) as pipeline:
+        send(pipeline, details("When?"))
+    with Pipeline(config) as pipeline:
+        if sealed:
+            pipeline.call(seal)
+        send(pipeline, SPAN)
+    assert rows(config, "select output, latency_ms is not null from traces") == [("Soon.", True)]

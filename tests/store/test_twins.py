@@ -17,12 +17,11 @@ def span(name, start, latency, **fields):
     [
         ({}, BARE | {"trace_id": "other"}, ["outer"]),
         (FAILED, BARE | FAILED, ["outer"]),
-        (BARE | {"input_tokens": 9}, BARE | {"input_tokens": 9}, ["outer"]),
+        (BARE | {"input_tokens": 9}, BARE | {"input_tokens": 9}, ["inner", "outer"]),
         ({}, {}, ["inner"]),
         ({}, {"incomplete": "tool definitions lost"}, ["outer"]),
         ({}, BARE | {"response_id": "other"}, ["inner", "outer"]),
         (BARE | FAILED, BARE | FAILED, ["inner", "outer"]),
-        (BARE | {"input_tokens": 9}, BARE | {"input_tokens": 8}, ["inner", "outer"]),
         ({}, {"trace_id": "other"}, ["inner", "outer"]),
         ({}, {"messages": [{"role": "user", "content": "Another question"}]}, ["inner", "outer"]),
     ],
@@ -39,3 +38,9 @@ def test_calls_one_after_another_with_one_response_id_are_all_kept(config):
             pipeline, [span(str(n), n, 900 - n, **(BARE if n % 2 else {})) for n in range(6)]
         )
     assert rows(config, "select count(*) from traces") == [(6,)]
+
+
+def test_identical_calls_at_once_to_a_server_that_repeats_its_id_are_all_kept(config):
+    with Pipeline(config) as pipeline:
+        store_events(pipeline, [span(str(n), n / 100, 900 - n * 50) for n in range(4)])
+    assert rows(config, "select count(*) from traces") == [(4,)]

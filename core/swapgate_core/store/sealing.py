@@ -57,18 +57,28 @@ def replace_events(store: Store, events: pa.Table) -> None:
 
     An event that is no longer in the store stays out of it.
     """
+    _edit(store, events, keep=True)
+
+
+def remove_events(store: Store, events: pa.Table) -> None:
+    """Inside a transaction, take events out of wherever they lie. This is no erasure."""
+    _edit(store, events, keep=False)
+
+
+def _edit(store: Store, events: pa.Table, *, keep: bool) -> None:
     is_hot = pc.is_in(events["id"], store.hot("traces")["id"].combine_chunks())
     if len(hot := events.filter(is_hot)):
         store.remove_hot("traces", hot["id"].to_pylist())
-        store.append("traces", hot)
+        store.append("traces", hot if keep else hot[:0])
     sealed = events.filter(pc.invert(is_hot))
     times = sealed["ts"].to_pylist()
     for segment in list(store.segments) if times else ():
-        if segment.stream == "traces" and any(segment.spans(time) for time in times):
+        if segment.stream == "traces" and any(not t or segment.spans(t) for t in times):
             path = segment.path(store.data)
             here = sealed.filter(has_id(sealed, read_parquet(path, ["id"])["id"].to_pylist()))
             if len(here):
                 table = read_parquet(path)
                 others = table.filter(pc.invert(has_id(table, here["id"].to_pylist())))
-                new = write_segment(store.data, "traces", pa.concat_tables([others, here]))
-                store.swap_segments([segment], [new])
+                rows = pa.concat_tables([others, here]) if keep else others
+                new = [write_segment(store.data, "traces", rows)] if len(rows) else []
+                store.swap_segments([segment], new)

@@ -5,7 +5,6 @@ A fragment's body holds fields of an event, already in their final shape, so joi
 
 from __future__ import annotations
 
-import copy
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -20,9 +19,19 @@ from swapgate_daemon.dialects import events, gaps
 from swapgate_daemon.dialects.faults import NOT_GENAI_LOG
 from swapgate_daemon.dialects.span import read_span
 from swapgate_daemon.otlp.records import LogRecord, Span
+from swapgate_daemon.otlp.stamps import SPAN_DIGITS
+
+WHOLE_CALL = "call:"
+"""Starts the id of a fragment that could be an event by itself."""
 
 _ANSWER = ("output", "tool_calls", "finish_reason")
 _JOINED = (*_ANSWER, "tools", "params", "input_tokens", "output_tokens")
+# A body is redacted as content, where a bare user id would not be recognised.
+_OF_A_WHOLE_CALL = [
+    name
+    for name in TraceEvent.__struct_fields__
+    if name not in ("id", "trace_id", "span_id", "user_id")
+]
 _ALWAYS_RECHECKED = (NO_CONTENT, TOOLS_LOST, gaps.SCHEMA_LOST)
 
 
@@ -40,8 +49,8 @@ class Reader:
             if isinstance(found, str):
                 batch.skipped[found] += 1
             elif event_id:
-                fields = (*_JOINED, "messages", "incomplete")
-                self._add(batch, record, event_id, {f: getattr(found, f) for f in fields})
+                whole = {name: getattr(found, name) for name in _OF_A_WHOLE_CALL}
+                self._add(batch, record, event_id, whole, WHOLE_CALL)
             else:  # it describes a whole call, and no span will claim it
                 batch.events.append(found)
         elif not (body := _message_body(name, record)):
@@ -51,14 +60,16 @@ class Reader:
         else:
             batch.skipped["GenAI log record without a span"] += 1
 
-    def _add(self, batch: Batch, record: LogRecord, event_id: str, body: dict[str, Any]) -> None:
+    def _add(
+        self, batch: Batch, record: LogRecord, event_id: str, body: dict[str, Any], kind: str = ""
+    ) -> None:
         # Coarse clocks give several records one time: their order of arrival then decides.
         time = record.time or 0
         content = stable_id(event_id, str(time), msgspec.json.encode(body))
         self._seen.update([(event_id, time), content])
         batch.fragments.append(
             Fragment(
-                id=stable_id(content, str(self._seen[content])),
+                id=kind + stable_id(content, str(self._seen[content])),
                 event_id=event_id,
                 sequence=time + self._seen[event_id, time],
                 body=body,
@@ -68,7 +79,7 @@ class Reader:
 
 def complete(event: TraceEvent, fragments: Sequence[Fragment]) -> TraceEvent:
     """The event of a span that came without content, with the content of its log records."""
-    bodies = copy.deepcopy([fragment.body for fragment in fragments])
+    bodies = [fragment.body for fragment in fragments]
     joined = msgspec.structs.replace(event, incomplete=None)
     turns = [message for body in bodies for message in body.get("turn", ())]
     whole = next((body["messages"] for body in bodies if body.get("messages")), None)
@@ -80,6 +91,13 @@ def complete(event: TraceEvent, fragments: Sequence[Fragment]) -> TraceEvent:
     said = [event.incomplete, *(body.get("incomplete") for body in bodies)]
     reasons = gaps.SEPARATOR.join(filter(None, said)).split(gaps.SEPARATOR)
     return gaps.mark_gaps(joined, [why for why in reasons if why and why not in _ALWAYS_RECHECKED])
+
+
+def alone(fragment: Fragment) -> TraceEvent:
+    """The event of a record that describes a whole call, for when its span does not come."""
+    trace_id, span_id = fragment.event_id[:-SPAN_DIGITS], fragment.event_id[-SPAN_DIGITS:]
+    event_id = fragment.id.removeprefix(WHOLE_CALL)
+    return TraceEvent(id=event_id, trace_id=trace_id, span_id=span_id, **fragment.body)
 
 
 def _as_event(record: LogRecord, origin: Origin) -> TraceEvent | str:

@@ -116,8 +116,6 @@ def _against_saved(cases: Sequence[CaseResult]) -> Decision:
     if regressed := regressed_tasks(cases):
         which = listed([case.id for case in regressed])
         return Decision("fail", [f"{counted(len(regressed), 'task')} regressed: {which}."])
-    if all(case.candidate.verdict == "fail" for case in cases):
-        return Decision("fail", ["Every task failed."])
     if undecided := [case.id for case in cases if not case.candidate.decided]:
         reason = f"No pass or fail for {counted(len(undecided), 'task')}: {listed(undecided)}."
         return Decision("inconclusive", [reason])

@@ -11,7 +11,6 @@ from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
 from swapgate_core.progress import Progress, silent
 from swapgate_evaluator.case import Case, Suite
-from swapgate_evaluator.gate import regressed_tasks
 from swapgate_evaluator.harness import baseline
 from swapgate_evaluator.harness.burn import burn as burn_the_rest
 from swapgate_evaluator.judge import Judge, load_judge, score
@@ -84,8 +83,7 @@ async def evaluate(
             )
             changes = pairing.changes if pairing else None
             issued = issue(replace(found, kind="eval", stopped=stopped, changes=changes))
-    complete = all(case.candidate.decided for case in cases)
-    keep = save_baseline and complete and not regressed_tasks(issued.receipt.cases)
+    keep = save_baseline and issued.receipt.verdict == "pass"
     saved = baseline.save_baseline(config, issued) if keep else None
     return Evaluation(issued.receipt, issued.path, saved)
 

@@ -61,9 +61,8 @@ def _add_cases(root: Element, suite: str, receipt: Receipt) -> None:
 
 
 def _outcome(receipt: Receipt, case: CaseResult, regressed: bool) -> str | None:
-    rate = receipt.candidate.pass_rate
-    too_low = rate < receipt.thresholds.fail_under if receipt.kind == "compare" else rate == 0
-    sank_it = case.candidate.verdict == "fail" and too_low
+    floor = receipt.thresholds.fail_under if receipt.kind == "compare" else 0
+    sank_it = case.candidate.verdict == "fail" and receipt.candidate.pass_rate < floor
     if receipt.verdict == "fail" and (regressed or sank_it):
         return "failure"
     if receipt.verdict == "inconclusive" and not is_decided(case):

@@ -25,7 +25,6 @@ def command(suite: Path, model: str, **flags: Any) -> int:
     A model M is a name from [models] in the config, PROVIDER:MODEL, or MODEL@URL.
     """
     from swapgate.cli.eval_summary import say_evaluation
-    from swapgate_evaluator.gate import regressed_tasks
     from swapgate_evaluator.harness.evaluate import evaluate
     from swapgate_evaluator.receipt.issue import Issued
 
@@ -44,6 +43,6 @@ def command(suite: Path, model: str, **flags: Any) -> int:
     if done.saved:
         say(f"Baseline: {done.saved}", err=flags["as_json"])
     elif flags["save_baseline"]:
-        why = "regressed" if regressed_tasks(done.receipt.cases) else "is incomplete"
+        why = "regressed" if done.receipt.verdict == "fail" else "is incomplete"
         say(f"The baseline was not saved, because this run {why}.", err=flags["as_json"])
     return code
