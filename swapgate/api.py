@@ -98,12 +98,12 @@ def clusters(
     progress: Progress = silent,
 ) -> Overview:
     """Traffic by prompt, with shares of calls and spend."""
-    from swapgate_evaluator.cluster.usage import survey_traffic
+    from swapgate_evaluator.cluster.usage import traffic_overview
 
     if topics is not None and topics < 1:
         raise UsageError("topics must be 1 or more.")
     age = _age(since) if since else None
-    return survey_traffic(
+    return traffic_overview(
         _settings(config), since=age, where=where, topics=topics, progress=progress
     )
 

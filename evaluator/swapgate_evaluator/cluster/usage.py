@@ -67,7 +67,7 @@ class _Tally:
         self.spend.update(other.spend)
 
 
-def survey_traffic(
+def traffic_overview(
     config: Config,
     *,
     since: timedelta | None = None,

@@ -47,11 +47,11 @@ def command(
     import msgspec
 
     from swapgate_core.times import parse_duration
-    from swapgate_evaluator.cluster.usage import survey_traffic
+    from swapgate_evaluator.cluster.usage import traffic_overview
 
     config, age = settings(), parse_duration(since) if since else None
     with progress_bar() as progress:
-        overview = survey_traffic(
+        overview = traffic_overview(
             config,
             since=age,
             where=where,
