@@ -22,8 +22,8 @@ from swapgate_core.redaction import Redactor, pseudonym_key
 from swapgate_daemon.batch import Batch
 from swapgate_daemon.control import open_sink
 from swapgate_daemon.framing import Frame, read_pieces
-from swapgate_daemon.pipeline import Outcome, Redacted, redact
 from swapgate_daemon.records import UNREADABLE_FILE, open_log, read_frames
+from swapgate_daemon.redacted import Outcome, Redacted, redact
 
 Part = list[tuple[str, list[Frame]]]
 """Frames with the name of their file. A worker needs no access to the files themselves."""

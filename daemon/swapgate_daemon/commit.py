@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 import pyarrow as pa
 
@@ -14,34 +13,7 @@ from swapgate_core.store.live import Store
 from swapgate_core.tables import Record, to_table
 from swapgate_daemon import twins
 from swapgate_daemon.join import Joiner
-
-
-@dataclass
-class Redacted:
-    """A batch that may reach disk."""
-
-    source: str
-    tables: dict[str, pa.Table]  # any of `traces`, `rejects` and `fragments`
-    skipped: Counter[str]
-    state: dict[str, str]
-
-
-@dataclass
-class Outcome:
-    """What became of the records of one or more batches."""
-
-    stored: int = 0
-    duplicates: int = 0
-    fragments: int = 0  # log records, which are joined to their spans
-    rejected: int = 0
-    skipped: Counter[str] = field(default_factory=Counter)
-
-    def add(self, other: Outcome) -> None:
-        self.stored += other.stored
-        self.duplicates += other.duplicates
-        self.fragments += other.fragments
-        self.rejected += other.rejected
-        self.skipped += other.skipped
+from swapgate_daemon.redacted import Outcome, Redacted
 
 
 def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Outcome]:

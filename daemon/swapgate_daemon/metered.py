@@ -11,7 +11,8 @@ from typing import Any
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from swapgate_daemon.batch import Batch
-from swapgate_daemon.pipeline import Outcome, Pipeline, Redacted, redact
+from swapgate_daemon.pipeline import Pipeline
+from swapgate_daemon.redacted import Outcome, Redacted, redact
 
 _UNREADY_SECONDS = 5.0
 """Readiness returns by itself: a balancer sends nothing that could show the disk to have room."""

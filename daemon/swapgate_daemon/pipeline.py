@@ -10,34 +10,18 @@ from typing import Self, TypeVar
 
 from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
-from swapgate_core.event import Fragment, Reject, TraceEvent
 from swapgate_core.parallel import open_mapper
 from swapgate_core.redaction import Redactor, pseudonym_key
 from swapgate_core.store.erase import erase, free_of
 from swapgate_core.store.live import Store
-from swapgate_core.tables import to_table
 from swapgate_daemon.batch import Batch
-from swapgate_daemon.commit import Outcome, Redacted, commit
+from swapgate_daemon.commit import commit
 from swapgate_daemon.join import Joiner
+from swapgate_daemon.redacted import Outcome, Redacted, redact
 from swapgate_daemon.upkeep import Upkeep
 from swapgate_daemon.writer import Writer
 
-__all__ = ["Outcome", "Pipeline", "Redacted", "redact"]
-
 Result = TypeVar("Result")
-
-
-def redact(batch: Batch, redactor: Redactor) -> Redacted:
-    """The one redaction point: the store accepts nothing but what this returns."""
-    tables = {}
-    if batch.events:
-        tables["traces"] = to_table(TraceEvent, batch.events)
-    if batch.fragments:
-        tables["fragments"] = to_table(Fragment, batch.fragments)
-    if batch.rejects:
-        tables["rejects"] = to_table(Reject, batch.rejects)
-    clean = {name: redactor.table(table) for name, table in tables.items()}
-    return Redacted(batch.source, clean, batch.skipped, batch.state)
 
 
 class Pipeline:

@@ -12,7 +12,7 @@ from swapgate_core.errors import InputError
 from swapgate_daemon.batch import UNRECOGNISED, Batch, Origin
 from swapgate_daemon.dialects import read_record
 from swapgate_daemon.framing import MAX_RECORD_BYTES, Frame, Kind
-from swapgate_daemon.pipeline import Outcome
+from swapgate_daemon.redacted import Outcome
 
 LOG_LINE = "an ordinary log line"
 

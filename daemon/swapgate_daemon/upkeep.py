@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from swapgate_core.config import Config
 from swapgate_core.store import erase, sealing
 from swapgate_core.store.live import Store
@@ -20,19 +22,23 @@ _CHEAP_TO_PUBLISH = 4 * 2**20
 class Upkeep:
     def __init__(self, config: Config, store: Store, joiner: Joiner) -> None:
         self._store, self._joiner, self._retention = store, joiner, config.store.retention
-        self._publish, self._sweep = Every(_PUBLISH_SECONDS), Every(_SWEEP_SECONDS)
-        self._hourly = Every(_SEAL_SECONDS)
+        self._sweep, self._hourly = Every(_SWEEP_SECONDS), Every(_SEAL_SECONDS)
+        self._published_at = time.monotonic()
+        self._head_start = sealing.HeadStart()
         self._kept_bytes = 0  # what the last seal left hot
         self._tidy()
         joiner.lone.store_until(utc_now())  # recalls those that the last run stored as it ended
 
     def tick(self) -> None:
         """Do whatever is due. Called after every commit, and several times a second when idle."""
-        store = self._store
-        publish = store.unpublished and self._publish.due()
-        self._seal_above(_CHEAP_TO_PUBLISH if publish else sealing.SEGMENT_BYTES)
-        if publish:
+        store, waited = self._store, time.monotonic() - self._published_at
+        due = store.unpublished and waited >= _PUBLISH_SECONDS
+        sealed = self._seal_above(_CHEAP_TO_PUBLISH if due else sealing.SEGMENT_BYTES)
+        if due or (sealed and waited >= _PUBLISH_SECONDS / 2):  # it is cheapest after a seal
+            self._published_at = time.monotonic()
             store.publish()
+        if not self._joiner.expects_more:
+            self._head_start.advance(store)
         if self._sweep.due():
             self._joiner.sweep()
         if self._hourly.due():
@@ -41,7 +47,7 @@ class Upkeep:
 
     def seal(self) -> None:
         self._joiner.release()
-        sealing.seal(self._store, keep=self._joiner.unsettled)
+        sealing.seal(self._store, self._joiner.unsettled, self._head_start)
         self._kept_bytes = self._store.hot_bytes
         sealing.merge_small(self._store)
 
@@ -50,9 +56,10 @@ class Upkeep:
         self._seal_above(_CHEAP_TO_PUBLISH)
         self._expire()
 
-    def _seal_above(self, size: int) -> None:
-        if self._store.hot_bytes - self._kept_bytes > size:
+    def _seal_above(self, size: int) -> bool:
+        if above := self._store.hot_bytes - self._kept_bytes > size:
             self.seal()
+        return above
 
     def _tidy(self) -> None:
         erase.resume_erasure(self._store)

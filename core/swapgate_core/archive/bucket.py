@@ -20,7 +20,7 @@ from pyarrow import fs
 from swapgate_core.config.archive import ArchiveConfig
 from swapgate_core.errors import StoreError
 from swapgate_core.files import write_atomic
-from swapgate_core.store.segments import read_parquet, write_parquet
+from swapgate_core.store.segments import read_parquet, to_parquet
 
 NOTE_VERSION = 1
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
@@ -79,9 +79,7 @@ class Archive:
         return None
 
     def write(self, path: str, table: pa.Table) -> None:
-        sink = pa.BufferOutputStream()
-        write_parquet(table, sink)
-        self._put(path, sink.getvalue().to_pybytes())
+        self._put(path, bytes(to_parquet(table)))
 
     def delete(self, path: str) -> None:
         with self._reaching(), contextlib.suppress(FileNotFoundError):

@@ -6,6 +6,7 @@ import contextlib
 import os
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import Self
 
 import duckdb
@@ -78,6 +79,7 @@ class Store:
         for stream in schema.STREAMS:
             (self.data.segments / stream).mkdir(parents=True, exist_ok=True)
         self.segments = list_segments(self.sql)
+        self._newest = self.sql.execute("select max(ts) from seen").fetchall()[0][0] or datetime.min
         # The hot rows are kept in memory too, so that sealing need not read them back.
         self._hot = {s: [self.sql.table(f"hot_{s}").to_arrow_table()] for s in schema.STREAMS}
         self.hot_bytes = sum(tables[0].nbytes for tables in self._hot.values())
@@ -142,36 +144,41 @@ class Store:
             return table, []
         keys = pa.table({"id": table["id"], "ts": table["ts"].fill_null(_NO_TIME)})
         span = pc.min_max(keys["ts"]).as_py()
-        self.sql.register("batch", keys)
-        known = self.sql.execute(
-            "select id from (select key from seen where ts between ? and ?) "
-            "join batch on key = md5_number(id)",
-            [span["min"], span["max"]],
-        ).fetchall()
+        known = []
+        if span["min"] <= self._newest:
+            known = self.sql.execute(
+                "select id from (select key from seen where ts between ? and ?) "
+                "join keys on key = md5_number(id)",
+                [span["min"], span["max"]],
+            ).fetchall()
+        self._newest = max(self._newest, span["max"])
         fresh = [True] * len(keys)
         if known or len(keys["id"].unique()) < len(keys):
             taken = {row[0] for row in known}
             for index, row_id in enumerate(keys["id"].to_pylist()):
                 fresh[index] = row_id not in taken
                 taken.add(row_id)
-            self.sql.register("batch", keys.filter(fresh))
-            table = table.filter(fresh)
-        self.sql.execute("insert into seen select md5_number(id), ts from batch")
+            keys, table = keys.filter(fresh), table.filter(fresh)
+        self.sql.execute("insert into seen select md5_number(id), ts from keys")
         if table["ts"].null_count:
             now = pa.scalar(utc_now(), pa.timestamp("us"))
             table = table.set_column(1, "ts", table["ts"].fill_null(now))
         return table, fresh
 
-    def append(self, stream: str, table: pa.Table) -> None:
-        if not len(table):
+    def append(self, stream: str, batch_rows: pa.Table) -> None:
+        if not len(batch_rows):
             return
-        self.sql.register("batch", table)
-        self.sql.execute(f"insert into hot_{stream} from batch")
-        self._hot[stream].append(table)
-        self.hot_bytes += table.get_total_buffer_size()
+        # DuckDB finds the table by its variable's name, which is quicker than registering it.
+        self.sql.execute(f"insert into hot_{stream} from batch_rows")
+        self._hot[stream].append(batch_rows)
+        self.hot_bytes += batch_rows.get_total_buffer_size()
 
     def hot(self, stream: str) -> pa.Table:
         return pa.concat_tables(self._hot[stream])
+
+    def hot_tables(self, stream: str) -> Sequence[pa.Table]:
+        """The hot rows as they were appended. A table that loses a row is replaced."""
+        return self._hot[stream]
 
     def remove_hot(self, stream: str, ids: Collection[str]) -> None:
         self.sql.register("batch", pa.table({"id": list(ids)}))

@@ -7,25 +7,51 @@ from collections.abc import Collection
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from swapgate_core.event import TraceEvent
 from swapgate_core.store.live import Store
 from swapgate_core.store.schema import STREAMS
-from swapgate_core.store.segments import Segment, read_parquet, write_segment
-from swapgate_core.tables import has_id
+from swapgate_core.store.segments import Encoder, Segment, read_parquet, write_segment
+from swapgate_core.tables import has_id, schema_of
 
-SEGMENT_BYTES = 32 * 2**20
-"""About 16,000 ordinary calls, measured in memory."""
+SEGMENT_BYTES = 16 * 2**20
+"""About 8,000 ordinary calls, measured in memory."""
 
-_SMALL_BYTES = SEGMENT_BYTES // 4
+_SMALL_BYTES = SEGMENT_BYTES // 2
+_ROW_GROUP_ROWS = 2048
 _MERGE_AT = 8
 
 
-def seal(store: Store, keep: Collection[str] = ()) -> None:
+class HeadStart:
+    """Compresses hot events a little at a time, so that no sender waits for a whole seal."""
+
+    def __init__(self) -> None:
+        self._encoder = Encoder(schema_of(TraceEvent))
+
+    def advance(self, store: Store) -> None:
+        hot = store.hot_tables("traces")
+        if not self._encoder.has_begun(hot):
+            self._encoder = Encoder(schema_of(TraceEvent))
+        if sum(map(len, hot[len(self._encoder.tables) :])) >= _ROW_GROUP_ROWS:
+            self._encoder.catch_up(hot)
+
+    def finish(self, store: Store) -> memoryview | None:
+        """All the hot events as Parquet, unless some have changed since they were compressed."""
+        hot, encoder = store.hot_tables("traces"), self._encoder
+        self._encoder = Encoder(schema_of(TraceEvent))
+        if not encoder.has_begun(hot):
+            return None
+        encoder.catch_up(hot)
+        return encoder.finish()
+
+
+def seal(store: Store, keep: Collection[str] = (), head_start: HeadStart | None = None) -> None:
     """Seal the hot rows, except those whose ids are in `keep`.
 
     A file is flushed before the transaction that lists it, so a kill leaves the rows hot.
     """
     with store.transaction():
         hot = {stream: store.hot(stream) for stream in STREAMS}
+        encoded = {"traces": head_start.finish(store)} if head_start and not keep else {}
         store.clear_hot()
         for stream, table in hot.items():
             if keep:
@@ -33,7 +59,8 @@ def seal(store: Store, keep: Collection[str] = ()) -> None:
                 store.append(stream, table.filter(kept).combine_chunks())
                 table = table.filter(pc.invert(kept))
             if len(table):
-                store.swap_segments([], [write_segment(store.data, stream, table)])
+                segment = write_segment(store.data, stream, table, encoded.get(stream))
+                store.swap_segments([], [segment])
     store.checkpoint()
 
 

@@ -9,10 +9,9 @@ from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 
 from swapgate_core.errors import NotFoundError
 from swapgate_core.web import check_origin
-from swapgate_daemon.batch import Batch, Origin
-from swapgate_daemon.dialects import read_export
 from swapgate_daemon.receivers.access import Access
 from swapgate_daemon.receivers.admission import Body, Charge
+from swapgate_daemon.receivers.decoding import Export
 from swapgate_daemon.receivers.grpc_server import Call, Method
 from swapgate_daemon.receivers.intake import Intake
 from swapgate_daemon.receivers.replies import Signal, classify, export_reply
@@ -38,14 +37,13 @@ async def _export(intake: Intake, access: Access, signal: Signal, call: Call) ->
         charge(len(body))
         return body
 
-    def decode(body: bytes, batch: Batch) -> None:
-        read_export(signal, body, "protobuf", Origin("gRPC"), batch)
-
     requests = intake.pipeline.metrics.requests
     try:
         check_origin(call.metadata)
         access.check_sender(call.metadata.get("authorization"))
-        outcome = await intake.accept("otel", Body(read, _TURN_SECONDS), decode)
+        outcome = await intake.accept(
+            "otel", Body(read, _TURN_SECONDS), Export(signal, "protobuf", "gRPC")
+        )
     except Exception as error:
         refusal = classify(error)
     else:

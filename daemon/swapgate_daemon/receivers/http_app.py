@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import functools
-import io
 
 from google.protobuf import json_format
 from google.protobuf.message import Message
@@ -24,14 +23,12 @@ from swapgate_core.errors import (
 )
 from swapgate_core.history import RECEIPTS_ROUTE
 from swapgate_core.web import check_host, check_origin
-from swapgate_daemon.batch import Batch, Origin
-from swapgate_daemon.dialects import check_count, read_export
-from swapgate_daemon.framing import read_pieces
 from swapgate_daemon.receivers import receipt_routes, replies
 from swapgate_daemon.receivers.access import Access
+from swapgate_daemon.receivers.decoding import Export, read_payloads
 from swapgate_daemon.receivers.http_body import body_of, media_type
 from swapgate_daemon.receivers.intake import Intake
-from swapgate_daemon.records import read_frames, recognised
+from swapgate_daemon.records import recognised
 
 _PROTOBUF, _JSON = "application/x-protobuf", "application/json"
 _JSON_LINES = (_JSON, "application/x-ndjson", "application/jsonl")
@@ -76,20 +73,13 @@ class HttpApp:
             self._access.check_sender(headers.get("authorization"))
 
     async def _export(self, signal: replies.Signal, request: Request) -> Response:
-        as_json = media_type(request) == _JSON
-
-        def decode(body: bytes, batch: Batch) -> None:
-            if body:
-                read_export(signal, body, "json" if as_json else "protobuf", Origin("HTTP"), batch)
-
+        decode = Export(signal, "json" if media_type(request) == _JSON else "protobuf", "HTTP")
         outcome = await self._intake.accept("otel", body_of(request, (_PROTOBUF, _JSON)), decode)
         self._metrics.requests.labels("http", 200).inc()
         return _respond(request, replies.export_reply(signal, outcome.rejected))
 
     async def _litellm(self, request: Request) -> Response:
-        outcome = await self._intake.accept(
-            "litellm", body_of(request, _JSON_LINES), _read_payloads
-        )
+        outcome = await self._intake.accept("litellm", body_of(request, _JSON_LINES), read_payloads)
         if (outcome.rejected or outcome.skipped) and not recognised(outcome):
             raise InputError(
                 "The body holds no LiteLLM logging payload that can be read",
@@ -107,13 +97,6 @@ class HttpApp:
 
     async def _expose(self, request: Request) -> Response:
         return Response(generate_latest(self._metrics.registry), media_type=CONTENT_TYPE_LATEST)
-
-
-def _read_payloads(body: bytes, batch: Batch) -> None:
-    records = 0
-    for piece in read_pieces(io.BytesIO(body).read):
-        check_count(records := records + len(piece.frames))
-        read_frames(piece.frames, "webhook", batch)
 
 
 async def _no_route(scope: Scope, receive: Receive, send: Send) -> None:

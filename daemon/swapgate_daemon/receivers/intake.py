@@ -8,20 +8,19 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import functools
 from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from swapgate_core.errors import StoreError, SwapgateError
 from swapgate_daemon.batch import Batch
 from swapgate_daemon.metered import MeteredPipeline
-from swapgate_daemon.pipeline import Outcome
 from swapgate_daemon.receivers.admission import Admission, Body
+from swapgate_daemon.receivers.decoding import Bodies, Decode, Replies, decode_together
 from swapgate_daemon.receivers.replies import classify
-
-Decode = Callable[[bytes, Batch], None]
+from swapgate_daemon.receivers.workers import Workers
+from swapgate_daemon.redacted import Outcome
 
 _GROUP_BYTES = 2**20
 _GROUPS_AT_ONCE = 4
@@ -40,13 +39,16 @@ class _Request:
 
 
 class Intake:
-    def __init__(self, pipeline: MeteredPipeline, threads: ThreadPoolExecutor) -> None:
+    def __init__(
+        self, pipeline: MeteredPipeline, thread: ThreadPoolExecutor, workers: Workers
+    ) -> None:
         self.pipeline = pipeline
-        self._threads = threads
+        self._thread, self._workers = thread, workers
+        self._in_thread = 0  # groups that it has, or that wait for it
         self._admission = Admission()
         self._waiting: deque[tuple[_Request, int]] = deque()
         self._waiting_bytes = 0
-        self._workers: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
         pipeline.metrics.held_bytes.set_function(lambda: self._admission.held)
 
     async def accept(self, source: str, body: Body, decode: Decode) -> Outcome:
@@ -65,19 +67,19 @@ class Intake:
     def _enqueue(self, request: _Request) -> None:
         self._waiting.append((request, len(request.body)))
         self._waiting_bytes += len(request.body)
-        worthwhile = self._waiting_bytes >= _OWN_GROUP_BYTES or not self._workers
-        if worthwhile and len(self._workers) < _GROUPS_AT_ONCE:
-            self._workers.add(asyncio.create_task(self._work()))
+        worthwhile = self._waiting_bytes >= _OWN_GROUP_BYTES or not self._tasks
+        if worthwhile and len(self._tasks) < _GROUPS_AT_ONCE + self._workers.capacity:
+            self._tasks.add(asyncio.create_task(self._work()))
 
     async def drain(self) -> None:
-        await asyncio.gather(*self._workers)
+        await asyncio.gather(*self._tasks)
 
     async def _work(self) -> None:
         try:
             while self._waiting:
                 await self._store(self._next_group())
         finally:
-            self._workers -= {asyncio.current_task()}
+            self._tasks -= {asyncio.current_task()}
 
     def _next_group(self) -> list[_Request]:
         """The oldest request, and those of its source that follow, up to a size."""
@@ -96,51 +98,50 @@ class Intake:
 
     async def _store(self, group: list[_Request]) -> None:
         try:
-            submit = functools.partial(self._submit, group)
-            commit = await asyncio.get_running_loop().run_in_executor(self._threads, submit)
+            bodies = [(request.decode, request.body) for request in group]
+            replies, commit = await self._submit(group[0].source, bodies)
             await asyncio.wrap_future(commit)
         except Exception as error:
             if len(group) > 1 and not isinstance(error, StoreError):
                 for request in group:  # one request is at fault, and must not cost the others
                     await self._store([request])
                 return
-            for request in group:
-                request.error = request.error or classify(error)
-        for request in group:
+            replies = [error] * len(group)
+        for request, reply in zip(group, replies, strict=True):
+            if isinstance(reply, Outcome):
+                request.outcome = reply
+            else:
+                request.error = classify(reply)
             request.done.set()
 
-    def _submit(self, group: list[_Request]) -> Future[Outcome]:
-        merged = Batch(group[0].source)
-        for request in group:
-            batch = Batch(request.source)
-            try:
-                request.decode(request.body, batch)
-            except Exception as error:
-                request.error = classify(error)
-                continue
-            request.outcome = Outcome(
-                stored=len(batch.events),
-                fragments=len(batch.fragments),
-                rejected=len(batch.rejects),
-                skipped=batch.skipped,
-            )
-            merged.events += batch.events
-            merged.fragments += batch.fragments
-            merged.rejects += batch.rejects
-            merged.skipped.update(batch.skipped)
-            del batch
+    async def _submit(self, source: str, bodies: Bodies) -> tuple[Replies, Future[Outcome]]:
+        busy = self._in_thread or self._workers.running
+        if busy and (prepared := await self._workers.prepare(source, bodies)):
+            replies, batch = prepared
+            return replies, self.pipeline.submit_redacted(batch)
+        self._in_thread += 1
+        try:
+            return await asyncio.wrap_future(self._thread.submit(self._submit_here, source, bodies))
+        finally:
+            self._in_thread -= 1
+
+    def _submit_here(self, source: str, bodies: Bodies) -> tuple[Replies, Future[Outcome]]:
+        replies, merged = decode_together(source, bodies)
         # Redacting and writing copy their input several times, so a huge request goes in slices.
         # If it fails halfway, the ids that were stored are dropped from its resend.
         while len(merged.events) > _SLICE_EVENTS:
             self.pipeline.submit(Batch(merged.source, merged.events[:_SLICE_EVENTS])).result()
             del merged.events[:_SLICE_EVENTS]
-        return self.pipeline.submit(merged)
+        return replies, self.pipeline.submit(merged)
 
 
 @contextlib.asynccontextmanager
 async def open_intake(pipeline: MeteredPipeline) -> AsyncIterator[Intake]:
-    with ThreadPoolExecutor(1, "decode") as threads:
-        intake = Intake(pipeline, threads)
+    with (
+        ThreadPoolExecutor(1, "decode") as thread,
+        contextlib.closing(Workers(pipeline.redactor)) as workers,
+    ):
+        intake = Intake(pipeline, thread, workers)
         try:
             yield intake
         finally:

@@ -8,8 +8,8 @@ from swapgate_core.store.live import Store
 from swapgate_daemon.batch import Batch, stable_id
 from swapgate_daemon.framing import Piece
 from swapgate_daemon.metered import MeteredPipeline
-from swapgate_daemon.pipeline import Outcome, redact
 from swapgate_daemon.records import read_frames
+from swapgate_daemon.redacted import Outcome, redact
 from swapgate_daemon.tail.bookmark import Bookmark
 from swapgate_daemon.tail.pattern import Pattern
 

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import gc
+import os
 import signal
 import sys
 import threading
@@ -9,7 +11,7 @@ import click
 from swapgate.cli.common import redact_option, settings, verbose
 from swapgate.cli.output import say
 
-_SWITCH_SECONDS = 0.001
+_SWITCH_SECONDS = 0.0002
 """The writer needs the interpreter back after each database call, while decoding holds it."""
 
 
@@ -32,6 +34,9 @@ def command(grpc: str | None, http: str | None, tail: tuple[str, ...], redact: s
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
 
+    # With huge pages, Arrow's allocator holds on to tens of megabytes that it does not use.
+    os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
+
     import logging
 
     from swapgate_daemon.collector import run_collector
@@ -47,4 +52,7 @@ def command(grpc: str | None, http: str | None, tail: tuple[str, ...], redact: s
         say(f"Storing in {config.data_dir}, with the redaction profile {config.redaction.profile}")
         for pattern in config.collector.tail:
             say(f"Following {pattern}")
+        # Decoding makes many short-lived objects and no cycles.
+        gc.freeze()
+        gc.set_threshold(20_000)
         stop.wait()

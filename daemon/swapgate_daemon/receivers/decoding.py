@@ -1,0 +1,66 @@
+"""Request bodies as batches. Worker processes run this too, so it imports no server or store."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from swapgate_daemon.batch import Batch, Origin
+from swapgate_daemon.dialects import check_count, read_export
+from swapgate_daemon.framing import read_pieces
+from swapgate_daemon.records import read_frames
+from swapgate_daemon.redacted import Outcome
+
+Decode = Callable[[bytes, Batch], None]
+"""Must pickle."""
+
+Bodies = Sequence[tuple[Decode, bytes]]
+Replies = list[Outcome | Exception]
+"""What to tell each sender once the batch is stored. Resent records are counted as stored."""
+
+
+@dataclass(frozen=True)
+class Export:
+    """The `Decode` of an OTLP request."""
+
+    signal: Literal["traces", "logs"]
+    encoding: Literal["protobuf", "json"]
+    transport: str
+
+    def __call__(self, body: bytes, batch: Batch) -> None:
+        if body:
+            read_export(self.signal, body, self.encoding, Origin(self.transport), batch)
+
+
+def read_payloads(body: bytes, batch: Batch) -> None:
+    records = 0
+    for piece in read_pieces(io.BytesIO(body).read):
+        check_count(records := records + len(piece.frames))
+        read_frames(piece.frames, "webhook", batch)
+
+
+def decode_together(source: str, bodies: Bodies) -> tuple[Replies, Batch]:
+    replies: Replies = []
+    merged = Batch(source)
+    for decode, body in bodies:
+        batch = Batch(source)
+        try:
+            decode(body, batch)
+        except Exception as error:
+            replies.append(error)
+            continue
+        replies.append(
+            Outcome(
+                stored=len(batch.events),
+                fragments=len(batch.fragments),
+                rejected=len(batch.rejects),
+                skipped=batch.skipped,
+            )
+        )
+        merged.events += batch.events
+        merged.fragments += batch.fragments
+        merged.rejects += batch.rejects
+        merged.skipped.update(batch.skipped)
+    return replies, merged
