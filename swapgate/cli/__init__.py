@@ -45,6 +45,7 @@ def swapgate() -> None:
 def main() -> NoReturn:
     """The only place where errors become exit codes. A command returns its code, or None."""
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin as numpy loads
     try:
         sys.exit(swapgate.main(prog_name="swapgate", standalone_mode=False) or Exit.PASS)
     except click.ClickException as error:

@@ -80,7 +80,8 @@ def latest_receipt(
     if link is None or finished is None:
         raise UnfinishedRunError(
             f"The newest {what}, started at {run.started_at}, ended without a receipt",
-            "Run it again with --resume.",
+            "Its own output says why, such as a suite that awaits approval. `--resume` finishes "
+            "a run that was interrupted.",
         )
     if link.verdict == "pass":  # A run that began earlier but ended later is as new as this one.
         later = [past.receipt for past in ended if (past.finished or 0) > finished]

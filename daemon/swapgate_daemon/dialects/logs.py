@@ -65,13 +65,14 @@ class Reader:
     ) -> None:
         # Coarse clocks give several records one time: their order of arrival then decides.
         time = record.time or 0
-        content = stable_id(event_id, str(time), msgspec.json.encode(body))
-        self._seen.update([(event_id, time), content])
+        moment, content = f"{event_id} {time}", msgspec.json.encode(body)
+        self._seen[moment] += 1
+        self._seen[moment, content] += 1
         batch.fragments.append(
             Fragment(
-                id=kind + stable_id(content, str(self._seen[content])),
+                id=kind + stable_id(f"{moment} {self._seen[moment, content]}", content),
                 event_id=event_id,
-                sequence=time + self._seen[event_id, time],
+                sequence=time + self._seen[moment],
                 body=body,
             )
         )
