@@ -13,6 +13,7 @@ from swapgate_core.config import load_config
 from swapgate_core.errors import StoreError, UsageError
 from swapgate_core.store import scan
 from swapgate_core.store.live import Store
+from swapgate_core.store.schema import quote
 from swapgate_core.store.sealing import merge_small
 from swapgate_daemon.pipeline import Pipeline
 from tests.support.project import Project, eventually
@@ -65,8 +66,11 @@ def test_a_moved_folder_opens_whatever_its_name(project, config):
         store_events(pipeline, map(event, range(3)), sealed=True)
     elsewhere = Project(project.root / "it's [new] a=b *")
     shutil.move(project.data, elsewhere.data)
-    assert rows(load_config(data_dir=elsewhere.data), "select count(*) from traces") == [(3,)]
     assert elsewhere.query("select count(*) as n from traces") == [{"n": 3}]
+    assert rows(load_config(data_dir=elsewhere.data), "select count(*) from traces") == [(3,)]
+    with duckdb.connect() as other:
+        other.execute(f"attach {quote(elsewhere.data / 'traces.duckdb')} as store (read_only)")
+        assert other.execute("select count(*) from store.traces").fetchall() == [(3,)]
 
 
 def test_what_a_killed_collector_acknowledged_is_read_without_a_restart(project):

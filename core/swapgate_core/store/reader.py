@@ -55,7 +55,8 @@ def open_snapshot(config: Config) -> duckdb.DuckDBPyConnection:
 
 def local_sources(database: duckdb.DuckDBPyConnection, data: DataDir, stream: str) -> list[str]:
     names = database.execute("select name from segments where stream = ?", [stream]).fetchall()
-    return schema.sources(f"snapshot.hot_{stream}", [data.segments / stream / n for (n,) in names])
+    files = [data.segments / stream / name for (name,) in names]
+    return [f"snapshot.hot_{stream}", *([schema.parquet_scan(files)] if files else [])]
 
 
 def _attach(data: DataDir) -> duckdb.DuckDBPyConnection:

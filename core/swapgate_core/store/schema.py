@@ -50,13 +50,9 @@ def parquet_scan(files: Sequence[str | Path]) -> str:
     return f"read_parquet([{listed}], hive_partitioning = false)"
 
 
-def sources(hot: str, files: Sequence[Path]) -> list[str]:
-    return [hot, parquet_scan(files)] if files else [hot]
-
-
-def view_query(stream: str, parts: Sequence[str]) -> str:
+def view_query(stream: str, sources: Sequence[str]) -> str:
     """The public form of a stream whose rows lie in these tables or table functions."""
-    rows = " union all ".join(f"select * from {source}" for source in parts)
+    rows = " union all ".join(f"select * from {source}" for source in sources)
     return f"select * replace ({_AS_JSON}) from ({rows})" if stream == "traces" else rows
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import duckdb
 
 from swapgate_core.datadir import DataDir
-from swapgate_core.store.schema import INTAKE_TOTALS, STREAMS, quote, sources, view_query
+from swapgate_core.store.schema import INTAKE_TOTALS, STREAMS, quote, view_query
 from swapgate_core.store.segments import Segment
 
 _COPIES = f"""
@@ -34,11 +34,29 @@ def publish(live: duckdb.DuckDBPyConnection, data: DataDir, segments: Sequence[S
         live.execute(_COPIES)
         live.execute("use snapshot")
         for stream in STREAMS:
-            files = [segment.path(data) for segment in segments if segment.stream == stream]
-            query = view_query(stream, sources(f"hot_{stream}", files))
-            live.execute(f"create view {stream} as {query}")
+            own = [segment for segment in segments if segment.stream == stream]
+            sources = [f"hot_{stream}", *([_beside(data, own)] if own else [])]
+            live.execute(f"create view {stream} as {view_query(stream, sources)}")
         live.execute("checkpoint snapshot")
     finally:
         live.execute("use live; detach snapshot")
     staged.chmod(0o444)  # whatever a client wrote here would vanish with the next snapshot
     staged.replace(data.snapshot)
+
+
+def _beside(data: DataDir, segments: Sequence[Segment]) -> str:
+    """A scan of these segments that follows the folder when it is moved, copied or mounted.
+
+    A view cannot ask where its database is, but the default temporary folder is named after it.
+    """
+    temporary, ending = "current_setting('temp_directory')", f"/{data.snapshot.name}.tmp"
+    folder = (
+        f"case when ends_with({temporary}, '{ending}') then left({temporary}, -{len(ending)}) "
+        f"else {quote(data.root)} end"
+    )
+    literal = rf"regexp_replace({folder}, '([[*?])', '[\1]', 'g')"
+    files = "\n".join(f"@/{segment.path(data).relative_to(data.root)}" for segment in segments)
+    return (
+        f"read_parquet(string_split(replace('{files}', '@', {literal}), chr(10)), "
+        "hive_partitioning = false)"
+    )
