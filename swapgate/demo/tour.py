@@ -23,6 +23,7 @@ _NEXT = """\
   swapgate collect
   # then, where your application runs:
   export OTEL_EXPORTER_OTLP_ENDPOINT=http://127.0.0.1:4317
+  export OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental
   export OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY
   # or import logs: swapgate capture --from litellm calls.jsonl
   swapgate build-evals --out suite.yaml
