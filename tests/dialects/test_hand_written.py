@@ -7,10 +7,11 @@ import pytest
 
 from swapgate_core.errors import TooLargeError
 from swapgate_daemon import dialects
-from swapgate_daemon.batch import Batch
+from swapgate_daemon.batch import Batch, Origin
 from swapgate_daemon.framing import read_pieces
 from swapgate_daemon.records import LOG_LINE, read_frames
 from tests.support.decoding import read, read_protobuf, span, traces
+from tests.support.traffic import export_request
 
 MODEL = {"gen_ai.request.model": "m"}
 ASKED = [{"role": "user", "content": "Hi"}]
@@ -98,7 +99,7 @@ def test_an_export_in_snake_case_is_rejected_by_name():
 
 
 def test_a_request_with_too_many_records_is_refused(monkeypatch):
-    monkeypatch.setattr(dialects, "MAX_REQUEST_RECORDS", 2)
+    monkeypatch.setattr("swapgate_daemon.otlp.records.MAX_REQUEST_RECORDS", 2)
     assert len(read_protobuf(traces(span(CHAT, 1), span(CHAT, 2))).events) == 2
     with pytest.raises(TooLargeError, match="2 records"):
         read_protobuf(traces(span(CHAT, 1), span(CHAT, 2), span(CHAT, 3)))
@@ -138,3 +139,19 @@ def test_a_payload_after_a_prefix_is_read_and_a_debug_line_is_not(prefix):
 def test_a_decision_under_another_name_is_not_dropped():
     batch = read("secmcp", {"v": 1, "tool": "t", "policy_decision": {"decision": "deny"}})
     assert [reject.reason for reject in batch.rejects] == ["policy_decision has no action"]
+
+
+def test_an_endless_list_costs_only_its_own_record(monkeypatch):
+    monkeypatch.setattr("swapgate_core.chat.values.MAX_ITEMS", 20)
+    request = export_request(range(3))
+    long, wide, _ = request.resource_spans[0].scope_spans[0].spans
+    long.attributes[2].value.string_value = json.dumps(["Hello"] * 21)
+    for number in range(21):
+        wide.attributes.add(key=f"extra.{number}").value.int_value = number
+    batch = Batch("otel")
+    dialects.read_export("traces", request.SerializeToString(), "protobuf", Origin("test"), batch)
+    assert len(batch.events) == 1
+    assert [reject.reason for reject in batch.rejects] == [
+        "A list has more than 20 messages",
+        "A list has more than 20 attributes",
+    ]

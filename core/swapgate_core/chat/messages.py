@@ -7,7 +7,7 @@ from typing import Any
 
 from swapgate_core.chat.parts import Part, are_parts, sort_parts, to_call
 from swapgate_core.chat.shape import Message, ToolCall
-from swapgate_core.chat.values import as_name, as_object, as_text, first, wrong_type
+from swapgate_core.chat.values import as_name, as_object, as_text, few, first, wrong_type
 
 _ROLES = {role: role for role in ("system", "developer", "user", "assistant", "tool")} | {
     "human": "user",
@@ -29,7 +29,7 @@ def to_messages(items: Any, role: str = "user") -> list[Message]:
             raise wrong_type("The conversation", items, "an array of messages")
         items = [items]
     messages: list[Message] = []
-    for item in items:
+    for item in few(items, "messages"):
         if text := only_text(item):
             messages.append({"role": item["role"], "content": text})
         else:
@@ -112,7 +112,7 @@ def _from_message(role: str, item: dict[str, Any]) -> list[Message]:
         body = [body]
     if not isinstance(body, list) or (role == "tool" and not are_parts(body)):
         body = [] if body is None else [as_text(body)]
-    content, calls, results = sort_parts(body)
+    content, calls, results = sort_parts(few(body, "parts"))
     calls = calls or _calls(item)
     if results and not content and not calls:
         return results
@@ -126,7 +126,7 @@ def _calls(item: dict[str, Any]) -> list[ToolCall]:
     calls = item.get("tool_calls") or item.get("function_call") or []
     if not isinstance(calls, (list, dict)):
         raise wrong_type("tool_calls", calls, "an array")
-    objects = map(as_object, calls if isinstance(calls, list) else [calls])
+    objects = map(as_object, few(calls, "tool calls") if isinstance(calls, list) else [calls])
     return [to_call(call) for call in objects if call]
 
 

@@ -8,7 +8,7 @@ import msgspec
 
 from swapgate_core.chat.messages import only_text, to_messages
 from swapgate_core.chat.shape import ToolCall, text_of
-from swapgate_core.chat.values import as_count, as_name, as_object, as_text, first, wrong_type
+from swapgate_core.chat.values import as_count, as_name, as_object, as_text, few, first, wrong_type
 
 _FINISH_REASONS = {
     spelling: reason
@@ -109,7 +109,7 @@ def _from_items(items: list[Any]) -> Reply:
     reply = Reply()
     texts: list[str] = []
     has_choice = False
-    for item in items:
+    for item in few(items, "answers"):
         reason = None
         if type(item) is dict:
             reason = to_finish_reason(first(item, *_FINISH_KEYS))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from swapgate_core.chat.shape import Tool
-from swapgate_core.chat.values import as_name, as_object, as_text, first, shallow, wrong_type
+from swapgate_core.chat.values import as_name, as_object, as_text, few, first, shallow, wrong_type
 
 _SCHEMA_KEYS = (
     "parameters",
@@ -23,7 +23,7 @@ def to_tools(items: Any, left_out: list[Any] | None = None) -> list[Tool]:
     if not isinstance(items, list):
         raise wrong_type("The list of tools", items, "an array")
     tools = []
-    for item in map(as_object, items):
+    for item in map(as_object, few(items, "tools")):
         declared = first(item, "function_declarations", "functionDeclarations")
         for entry in map(as_object, declared) if isinstance(declared, list) else [item]:
             if tool := _tool(entry):

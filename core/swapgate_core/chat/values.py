@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sized
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,7 +13,11 @@ from swapgate_core.errors import InputError
 MAX_NESTING = 64
 """How many levels of arrays and objects a stored value may have."""
 
+MAX_ITEMS = 100_000
+"""How many messages, parts, tools or attributes one list may have."""
+
 Value = TypeVar("Value")
+Items = TypeVar("Items", bound=Sized)
 
 _encode = msgspec.json.Encoder().encode
 _JSON_NAMES = {str: "text", list: "an array", dict: "an object", bool: "a boolean"}
@@ -25,6 +30,13 @@ def too_deep() -> InputError:
 def wrong_type(what: str, value: Any, expected: str) -> InputError:
     found = "null" if value is None else _JSON_NAMES.get(type(value), "a number")
     return InputError(f"{what} is {found}, not {expected}")
+
+
+def few(items: Items, what: str) -> Items:
+    """The list itself, if it is within the limit. An item of two bytes can cost hundreds."""
+    if len(items) > MAX_ITEMS:
+        raise InputError(f"A list has more than {MAX_ITEMS:,} {what}")
+    return items
 
 
 def shallow(value: Value) -> Value:

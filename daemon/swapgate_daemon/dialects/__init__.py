@@ -8,14 +8,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Literal
 
-from swapgate_core.errors import InputError, TooLargeError
+from swapgate_core.errors import InputError
 from swapgate_daemon.batch import Batch, Origin
 from swapgate_daemon.dialects import litellm, otel, secmcp
 from swapgate_daemon.dialects.faults import UNREADABLE, reject_reason
 from swapgate_daemon.otlp import from_json, from_protobuf, repair
-from swapgate_daemon.otlp.records import Group
-
-MAX_REQUEST_RECORDS = 500_000  # bytes are no bound: a record of two can cost a thousand to reject
+from swapgate_daemon.otlp.records import Group, check_count
 
 FORMATS: dict[str, Callable[[bytes, Origin, Batch], None]] = {
     "litellm": litellm.read,
@@ -30,14 +28,6 @@ def read_record(record: bytes, origin: Origin, batch: Batch) -> None:
         FORMATS[batch.source](record, origin, batch)
     except UNREADABLE as error:
         batch.reject(origin, reject_reason(error), record.decode(errors="replace"))
-
-
-def check_count(records: int) -> None:
-    if records > MAX_REQUEST_RECORDS:
-        raise TooLargeError(
-            f"The request is over the limit of {MAX_REQUEST_RECORDS:,} records",
-            "Send smaller batches.",
-        )
 
 
 def read_export(

@@ -11,7 +11,15 @@ import msgspec
 from swapgate_core.chat.values import MAX_NESTING, as_count, as_integer, as_number, too_deep
 from swapgate_core.errors import InputError
 from swapgate_daemon.otlp import repair
-from swapgate_daemon.otlp.records import STATUS_ERROR, Attributes, Group, LogRecord, Span, SpanEvent
+from swapgate_daemon.otlp.records import (
+    STATUS_ERROR,
+    Attributes,
+    Group,
+    LogRecord,
+    Span,
+    SpanEvent,
+    check_count,
+)
 from swapgate_daemon.otlp.stamps import SPAN_DIGITS, TRACE_DIGITS, hex_id, nanoseconds
 
 Member = TypeVar("Member")
@@ -130,7 +138,9 @@ def groups(body: bytes) -> list[Group] | None:
 
 def _members(kind: type[Member], misplaced: list[Any], *lists: Any) -> Iterator[Member]:
     for items in lists:
-        for item in items if isinstance(items, list) else [items]:
+        listed = items if isinstance(items, list) else [items]
+        check_count(len(listed))
+        for item in listed:
             if isinstance(item, kind):
                 yield item
             elif item:

@@ -12,17 +12,25 @@ import base64
 import contextlib
 import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.message import DecodeError
 
-from swapgate_core.chat.values import MAX_NESTING, as_text, too_deep
+from swapgate_core.chat.values import MAX_ITEMS, MAX_NESTING, as_text, few, too_deep
 from swapgate_core.errors import InputError
 from swapgate_daemon.batch import stable_id
 from swapgate_daemon.otlp.memo import Memo
-from swapgate_daemon.otlp.records import STATUS_ERROR, Attributes, Group, LogRecord, Span, SpanEvent
+from swapgate_daemon.otlp.records import (
+    STATUS_ERROR,
+    Attributes,
+    Group,
+    LogRecord,
+    Span,
+    SpanEvent,
+    check_count,
+)
 from swapgate_daemon.otlp.stamps import SPAN_DIGITS, TRACE_DIGITS, hex_id, nanoseconds
 
 # Field numbers are opentelemetry-proto's. Traces and logs share those of the first three.
@@ -103,21 +111,25 @@ def groups(body: bytes, *, logs: bool) -> list[Group]:
         ) from error
     decode = _log_record if logs else _span
     show = functools.partial(_show, "LogRecord" if logs else "SpanPairs")
-    found = []
+    found: list[Group] = []
+    check_count(len(request.resources))
     for resource in request.resources:
+        check_count(len(found) + len(resource.scopes))
         shared = {}
         with contextlib.suppress(InputError, DecodeError):
             shared = _attributes(resource.resource.pairs)
-        found += [Group(scope.records[:], decode, shared, show) for scope in resource.scopes]
+        for scope in resource.scopes:
+            check_count(len(scope.records))
+            found.append(Group(scope.records[:], decode, shared, show))
     return found
 
 
 def _span(record: bytes, resource: Attributes) -> Span:
     span = _PARSE["Span"](record)
     columns = span.attributes
-    keys, values = columns.keys[:], columns.values[:]
+    keys, values = few(columns.keys, "attributes")[:], few(columns.values, "attributes")[:]
     if len(keys) != len(values):  # an attribute has no value, so the columns are out of step
-        pairs = _PARSE["SpanPairs"](record).pairs
+        pairs = few(_PARSE["SpanPairs"](record).pairs, "attributes")
         keys, values = [pair.key for pair in pairs], [pair.value for pair in pairs]
     found = Span(
         _id(span.trace_id, TRACE_DIGITS),
@@ -133,7 +145,7 @@ def _span(record: bytes, resource: Attributes) -> Span:
     )
     if span.HasField("status") and span.status.code == STATUS_ERROR:
         found.failure = _text(span.status.message)
-    if events := span.events:
+    if events := few(span.events, "events"):
         found.events = [SpanEvent(_text(event.name), _attributes(event.pairs)) for event in events]
         found.dropped_events = span.dropped_events > 0
     return found
@@ -161,8 +173,8 @@ def _text(raw: bytes) -> str:
     return raw.decode("utf-8", "replace")
 
 
-def _attributes(pairs: Iterable[Any], depth: int = 0) -> Attributes:
-    return {_text(pair.key): _value(pair.value, depth) for pair in pairs}
+def _attributes(pairs: Sequence[Any], depth: int = 0) -> Attributes:
+    return {_text(pair.key): _value(pair.value, depth) for pair in few(pairs, "attributes")}
 
 
 def _value(raw: bytes, depth: int = 0) -> Any:
@@ -178,7 +190,7 @@ def _value(raw: bytes, depth: int = 0) -> Any:
             case "text":
                 return _text(value)
             case "array":
-                return [_value(item, depth + 1) for item in value.values]
+                return [_value(item, depth + 1) for item in few(value.values, "values")]
             case "object":
                 return _attributes(value.pairs, depth + 1)
             case "binary":
@@ -195,7 +207,7 @@ def _show(kind: str, record: bytes) -> str:
     """The attributes that can be read. Raw bytes would glue lengths to text, and hide PII."""
     shown: Attributes = {"digest": stable_id(record)}
     with contextlib.suppress(DecodeError):
-        for pair in _PARSE[kind](record).pairs:
+        for pair in _PARSE[kind](record).pairs[:MAX_ITEMS]:
             shown[_text(pair.key)] = "(unreadable)"
             with contextlib.suppress(InputError, DecodeError):
                 shown[_text(pair.key)] = _value(pair.value, depth=2)

@@ -7,8 +7,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from swapgate_core.errors import TooLargeError
+
 Attributes = dict[str, Any]
 
+MAX_REQUEST_RECORDS = 500_000  # bytes are no bound: a record of two can cost a thousand to reject
 STATUS_ERROR = 2
 
 
@@ -50,3 +53,11 @@ class Group(NamedTuple):
     decode: Callable[[Any, Attributes], Span | LogRecord]
     resource: Attributes
     show: Callable[[Any], str]  # a record as text, for the `rejects` view
+
+
+def check_count(records: int) -> None:
+    if records > MAX_REQUEST_RECORDS:
+        raise TooLargeError(
+            f"The request is over the limit of {MAX_REQUEST_RECORDS:,} records",
+            "Send smaller batches.",
+        )

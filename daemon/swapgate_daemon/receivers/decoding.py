@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from swapgate_daemon.batch import Batch, Origin
-from swapgate_daemon.dialects import check_count, read_export
+from swapgate_daemon.dialects import read_export
 from swapgate_daemon.framing import read_pieces
+from swapgate_daemon.otlp.records import check_count
 from swapgate_daemon.records import read_frames
 from swapgate_daemon.redacted import Outcome
 
