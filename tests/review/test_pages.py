@@ -53,7 +53,9 @@ def test_every_kind_of_check_comes_back_from_its_form_unchanged(project, page):
         "coverage": {"min": 0.25},
         "json_keys": {"keys": ["a"], "types": {"a": "string"}, "allow": ["fence"]},
         "json_schema": {"schema": {"type": "object"}},
-        "json_values": {"fields": ["a.b", ""]},
+        "json_filled": {"fields": ["a"]},
+        "json_values": {"fields": ["a.b", ""], "within": {"a.b": 0.5}},
+        "label": {"labels": ["yes", "007"], "place": "opening", "several": True, "within": 1.5},
         "tool_calls": {"arguments": False},
     }
     every = cluster("all", 1, checks=[{"check": name} | settings.get(name, {}) for name in CHECKS])
