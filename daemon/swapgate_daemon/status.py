@@ -51,7 +51,7 @@ _CONTENT_SWITCH = {
 
 
 class Status(NamedTuple):
-    data_dir: str
+    place: str
     collector: Row | None  # None unless one is running
     events: int
     tables: dict[str, list[Row]]
@@ -66,7 +66,8 @@ def read_status(config: Config) -> Status:
     with database:
         tables = {name: _rows(database, query) for name, query in _QUERIES.items()}
         events = _rows(database, "select count(*) as events from traces")[0]["events"]
-    return Status(str(config.data_dir), _collector(config), events, tables, _advice(tables))
+    place = f"{config.data_dir} and {config.archive.url}" if config.archive.url else config.data_dir
+    return Status(str(place), _collector(config), events, tables, _advice(tables))
 
 
 def _rows(database: duckdb.DuckDBPyConnection, query: str) -> list[Row]:

@@ -11,7 +11,7 @@ const figure = s.nullable(s.number);
 const share = s.matching<number>("from 0 to 1", (v) => typeof v === "number" && v >= 0 && v <= 1);
 const level = s.matching<number>("inside 0 to 1", (v) => typeof v === "number" && v > 0 && v < 1);
 
-const result = s.object({
+const outcome = {
   verdict: s.oneOf("pass", "fail", "needs-review", "error", "unscored"),
   status: s.optional(s.text),
   score: s.optional(s.number),
@@ -21,7 +21,8 @@ const result = s.object({
   tool_calls: s.orElse(s.list(s.anyObject), []),
   latency_ms: s.optional(s.number),
   cost_usd: s.optional(s.number),
-});
+};
+const result = s.object(outcome);
 
 const caseResult = s.object({
   id: s.text,
@@ -33,7 +34,7 @@ const caseResult = s.object({
   prompt: s.text,
   baseline: s.optional(result),
   candidate: result,
-  repeats: s.orElse(s.list(result), []),
+  repeats: s.orElse(s.list(s.object({ ...outcome, id: s.text })), []),
 });
 
 const model = { model: s.text, provider: s.optional(s.text), served: texts, adaptations: texts };

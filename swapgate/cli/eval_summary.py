@@ -11,7 +11,7 @@ from swapgate_core.escape import one_line
 from swapgate_evaluator.gate import regressed_tasks
 from swapgate_evaluator.gate.tally import by_template
 from swapgate_evaluator.gate.words import counted
-from swapgate_evaluator.harness.burn import is_flaky, repeat_name
+from swapgate_evaluator.harness.burn import is_flaky
 from swapgate_evaluator.receipt import wording
 from swapgate_evaluator.receipt.model import CaseResult, Receipt, Result
 
@@ -79,13 +79,13 @@ def _mark(result: Result) -> str:
 def _flakiness(case: CaseResult) -> str:
     passed = sum(repeat.verdict == "pass" for repeat in case.repeats)
     odd = next(
-        number
-        for number, repeat in enumerate(case.repeats, 1)
+        repeat.id
+        for repeat in case.repeats
         if repeat.decided and repeat.verdict != case.candidate.verdict
     )
     return (
         f"{case.candidate.verdict} at first, then passed {passed} of "
-        f"{counted(len(case.repeats), 'repeat')}; see {repeat_name(case.id, odd)}"
+        f"{counted(len(case.repeats), 'repeat')}; see {odd}"
     )
 
 

@@ -113,7 +113,7 @@ def test_burning_ends_when_the_budget_cannot_end_it(bench, price, budget):
     swarm = swarm_script("print(json.dumps({'output': 'answer', 'cost_usd': 0}))")
     tasks = [task("a", keywords=["answer"]), task("b", keywords=["answer"], mode="swarm")]
     single, other = bench.evaluate(tasks, burn=True, budget_usd=budget, eval=swarm).receipt.cases
-    assert [r.reasons for r in single.repeats] == [[f"repeat a-burn{n}"] for n in (1, 2, 3)]
+    assert [r.id for r in single.repeats] == [f"a-burn{n}" for n in (1, 2, 3)]
     assert not other.repeats
     assert ["tools" in request for request in bench.requests["agent"]] == [False, True, True, True]
 

@@ -1,7 +1,7 @@
 """Receipts to report on, and text that tries to become markup."""
 
 from swapgate_core.config import load_config
-from swapgate_evaluator.receipt.model import Changes
+from swapgate_evaluator.receipt.model import Changes, Repeat
 from swapgate_evaluator.report import render
 from tests.support.receipts import cases, issue, result
 
@@ -45,5 +45,8 @@ def evaluation():
     ]
     for task, mode in zip(tasks, ["single"] * 3 + ["swarm"] * 2, strict=True):
         task.mode = mode
-    tasks[0].repeats = [result("p", score=1), result("f", score=0)]
+    tasks[0].repeats = [
+        Repeat(id=f"a-burn{n}", **dict(result(v, score=s)))
+        for n, v, s in ((1, "p", 1), (2, "f", 0))
+    ]
     return issue(load_config(), tasks, kind="eval", spend_usd=1.25, budget_usd=5)

@@ -8,13 +8,9 @@ from swapgate_core.config import Config
 from swapgate_core.progress import Progress
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.judge import Judge, score
-from swapgate_evaluator.receipt.model import CaseResult, Result
+from swapgate_evaluator.receipt.model import CaseResult, Repeat, Result
 from swapgate_evaluator.replay import Model, Session
 from swapgate_evaluator.tasks import is_swarm, perform
-
-
-def repeat_name(task_id: str, number: int) -> str:
-    return f"{task_id}-burn{number}"
 
 
 def is_flaky(case: CaseResult) -> bool:
@@ -24,22 +20,21 @@ def is_flaky(case: CaseResult) -> bool:
 
 async def burn(
     config: Config, session: Session, model: Model, judge: Judge, progress: Progress
-) -> dict[str, list[Result]]:
+) -> dict[str, list[Repeat]]:
     """Repeat the single tasks pass by pass, so that none gets two more tries than another."""
     cases = [case for case in session.suite.cases if not is_swarm(case)]
-    repeats: dict[str, list[Result]] = {case.id: [] for case in cases}
+    repeats: dict[str, list[Repeat]] = {case.id: [] for case in cases}
     settings = config.eval
 
     async def one_pass(number: int) -> Sequence[Result]:
         results: list[Result] = []
 
         async def repeat(case: Case) -> None:
-            name = repeat_name(case.id, number)
+            name = f"{case.id}-burn{number}"
             reply = await perform(config, session, f"burn/{name}", model, case, tools=True)
             if reply.status != "not-made":
                 result = await score(judge, case, reply, session)
-                result.reasons.append(f"repeat {name}")
-                repeats[case.id].append(result)
+                repeats[case.id].append(Repeat(id=name, **dict(result)))
                 results.append(result)
             progress(f"Repeating, pass {number}", len(results), len(cases))
 

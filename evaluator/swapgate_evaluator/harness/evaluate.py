@@ -16,7 +16,7 @@ from swapgate_evaluator.harness.burn import burn as burn_the_rest
 from swapgate_evaluator.judge import Judge, load_judge, score
 from swapgate_evaluator.outputs import require_writable
 from swapgate_evaluator.receipt.issue import recording
-from swapgate_evaluator.receipt.model import CaseResult, Receipt, Result
+from swapgate_evaluator.receipt.model import CaseResult, Receipt, Repeat, Result
 from swapgate_evaluator.replay import (
     RunOptions,
     Session,
@@ -55,7 +55,7 @@ async def evaluate(
     if save_baseline:
         require_writable(baseline.baseline_path(config, suite.name))
     results: dict[str, Result] = {}
-    repeats: dict[str, list[Result]] = {}
+    repeats: dict[str, list[Repeat]] = {}
 
     async def run(case: Case) -> None:
         reply = await perform(config, session, f"candidate/{case.id}", model, case)
@@ -120,7 +120,7 @@ def _entry(
     case: Case,
     pairing: baseline.Pairing | None,
     result: Result,
-    repeats: list[Result],
+    repeats: list[Repeat],
 ) -> CaseResult:
     entry = case_result(session, case, pairing.results.get(case.id) if pairing else None, result)
     entry.mode = "swarm" if is_swarm(case) else "single"

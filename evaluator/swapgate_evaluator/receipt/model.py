@@ -43,6 +43,12 @@ class Result(Entry):
         return self.decided or self.output is not None or bool(self.tool_calls)
 
 
+class Repeat(Result):
+    """A further try by the candidate, which never counts as evidence."""
+
+    id: str  # TASK-burnN
+
+
 class CaseResult(Entry):
     id: str
     template: str
@@ -53,7 +59,7 @@ class CaseResult(Entry):
     prompt: str  # the last message, shortened
     baseline: Result | None = None  # absent where an `eval` has no saved result for this task
     candidate: Result
-    repeats: list[Result] = []  # further tries by the candidate, which never count as evidence
+    repeats: list[Repeat] = []
 
 
 class ModelInfo(Entry):

@@ -6,7 +6,7 @@ import functools
 import os
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import parse_qsl, quote, unquote
 
 from swapgate_core.config import Config
@@ -22,6 +22,8 @@ from swapgate_evaluator.replay.transport import basic_token
 
 if TYPE_CHECKING:
     from swapgate_core.redaction import Redactor
+
+Judged = TypeVar("Judged", bound=Result)
 
 _MESSAGE_CHARACTERS = 400
 _HIDDEN = "[key]"
@@ -88,7 +90,7 @@ class Privacy:
             return replace(reply, status="withheld", answer=None, error=hidden)
         return replace(reply, answer=hidden)
 
-    def result(self, result: Result) -> Result:
+    def result(self, result: Judged) -> Judged:
         """A judged result as a receipt shows it, without even the values that the suite holds."""
         shown = {
             "output": result.output and self.text(result.output),

@@ -26,7 +26,7 @@ def command(as_json: bool) -> None:
         tables = fields.pop("tables")
         say_json(fields | tables)
         return
-    say(f"{status.events} events in {status.data_dir}")
+    say(f"{status.events} events in {status.place}")
     if collector := status.collector:
         trouble = "" if collector["ready"] else " It cannot write to the store."
         running = "A collector is running on grpc={grpc} http={http}, with the profile {profile}."
