@@ -2,7 +2,16 @@ import random
 
 import pytest
 
-from tests.support.prompts import adjusted_rand, chat, clustered, letters, prose, traffic, words
+from tests.support.prompts import (
+    adjusted_rand,
+    chat,
+    clustered,
+    date,
+    letters,
+    prose,
+    traffic,
+    words,
+)
 
 SYSTEM = "You answer the customers of a web shop."
 SUBJECTS = (
@@ -47,3 +56,13 @@ def test_unasked_the_number_of_topics_grows_slowly(calls, expected):
 def test_documents_and_bare_values_have_no_topics(text):
     _, conversations = traffic([lambda r: chat(SYSTEM, text(r))], 300)
     assert len(set(clustered(conversations, topics=5))) == 1
+
+
+@pytest.mark.parametrize("values", [("French", "German", "Dutch"), ("formal", "casual")])
+def test_a_word_that_varies_in_a_system_prompt_makes_topics(values):
+    system = "Today is {}. Put whatever the user writes into {} and add nothing of your own."
+    apps = [lambda r, v=v: chat(system.format(date(r), v), prose(r, 9)) for v in values]
+    labels, conversations = traffic(apps, 30)
+    found = clustered(conversations)
+    assert len({cluster.template for cluster in found}) == 1
+    assert [c.name.split(" › ")[1] for c in found] == [values[n].lower() for n in labels]

@@ -29,6 +29,23 @@ _DATA_LABEL = re.compile(r"(?i:context|documents?|sources?|passages?)[:>]")
 _MENTIONS_DATA = re.compile(r"(?i)\b(context|document|source|passage|article|excerpt)s?\b")
 _SECTION = re.compile(rf"[:：>][ \r]*\n|{_DATA_LABEL.pattern}")
 _OPENS_SLOT = re.compile(r'[:：\n"“「`>]')
+_INTRODUCES = re.compile(r'[:：]|["“「`>]\s*\Z')
+_MENTIONS_INPUT = re.compile(
+    r"(?i)\b(above|below|preceding|following|(?:the|this) (?:text|passage|article|document))\b"
+)
+_ORDERS = """act analy[sz]e answer ask assess avoid be categori[sz]e check classify compare convert
+    create decide describe determine draft evaluate explain extract find fix focus generate give
+    given grade help identify judge keep label list output produce propose provide rate read reply
+    respond return review rewrite score sort suggest summari[sz]e tell translate turn write
+    always never do"""
+_INSTRUCTS = re.compile(
+    rf"""(?:^|[.:!*-][ ])[ ]*(?:please[ ]|you[ ](?:will[ ])?)?(?:{"|".join(_ORDERS.split())})\b
+      | \byou(?:(?:[ ]are|['’]re)[ ](?:an?|the|(?-i:[A-Z])\w*)|r[ ](?:task|job|role|goal))\b
+    """,
+    re.MULTILINE | re.VERBOSE | re.IGNORECASE,
+)
+PASSAGE = 20
+"""Words that may make a retrieved document."""
 
 
 class Field(enum.Enum):
@@ -45,6 +62,7 @@ class Group:
     field: Field
     numbers: Array
     weights: Array  # how many different conversations had each text
+    uniform: Array  # how many of those are in the uniform sample, which favours no wording
     depth: int = 0  # splits of this field that led here
 
     @functools.cached_property
@@ -60,8 +78,8 @@ class Group:
         return self.corpus.constant(self.numbers[:_COMPARED], 0.6)
 
     def narrowed(self, members: Array) -> Group:
-        numbers, weights = self.numbers[members], self.weights[members]
-        return Group(self.corpus, self.field, numbers, weights, self.depth + 1)
+        kept = self.numbers[members], self.weights[members], self.uniform[members]
+        return Group(self.corpus, self.field, *kept, self.depth + 1)
 
 
 @dataclass(frozen=True)
@@ -76,7 +94,13 @@ class Candidate:
     slight: bool  # no more than a word or two in a slot would leave
     labelled: bool  # stands where the group's text announces data
     announced: bool  # the shared text just before it speaks of a document
+    # In user messages only:
     delimited: bool  # punctuation or a line break parts it from what varies
+    apart: bool  # so delimited by its own words, and not by those of the whole group
+    leads: bool  # its own words come before all that varies
+    presents: bool  # they introduce what varies, speak of it, or stand on both sides of it
+    # In system prompts only:
+    informs: bool  # they make a passage without orders, in a system prompt that gives some
 
 
 def doubt_about(group: Group, block: Block) -> int:
@@ -91,7 +115,8 @@ def doubt_about(group: Group, block: Block) -> int:
     lead = reading.ends[: first + SHINGLE - 1][-1]
     announced = first > EDGE and _MENTIONS_DATA.search(reading.text[:lead][-_NEARBY:])
     if not announced and not _SECTION.search(reading.text[: lead + 2]):
-        return int(_is_slight(reading, block) and (first > EDGE or not marked.any()))
+        slight = _is_slight(reading, block) and (first > EDGE or not marked.any())
+        return int(slight or _informs(reading, marked & ~reading.covered(group.usual)))
     return 1 if _ends_text(reading.covered(group.corpus.constant(numbers)), marked) else 2
 
 
@@ -106,6 +131,15 @@ def examine(group: Group, block: Block, free: Array) -> Candidate:
         own &= ~reading.covered(group.usual)
     first = int(np.argmax(marked & ~inherited if (marked & ~inherited).any() else own))
     lead_in = reading.ends[:first][inherited[:first]].max(initial=0)
+    in_system = group.field is Field.SYSTEM
+    borders = [] if in_system else _borders(reading, shared)
+    apart = any(own[word] and _OPENS_SLOT.search(gap) for word, gap, _ in borders)
+    opening = [gap for word, gap, opens in borders if opens and own[word]]
+    leads = any(opens and own[word] for word, _, opens in borders[:1])
+    trails = any(not opens and own[word] for word, _, opens in borders[-1:])
+    presents = any(map(_INTRODUCES.search, opening)) or (
+        apart and ((leads and trails) or bool(_MENTIONS_INPUT.search(reading.excerpt(own))))
+    )
     return Candidate(
         Block(block.shingles, members),
         weight=int(group.weights[members].sum()),
@@ -115,7 +149,11 @@ def examine(group: Group, block: Block, free: Array) -> Candidate:
         slight=_is_slight(reading, block),
         labelled=_is_labelled(reading, inherited, shared, first, _ends_text(own, marked)),
         announced=bool(_MENTIONS_DATA.search(reading.text[:lead_in][-_NEARBY:])),
-        delimited=_is_delimited(reading, shared),
+        delimited=any(_OPENS_SLOT.search(gap) for _, gap, _ in borders),
+        apart=apart,
+        leads=leads,
+        presents=presents,
+        informs=in_system and _informs(reading, own),
     )
 
 
@@ -142,10 +180,20 @@ def _is_labelled(
     return False
 
 
-def _is_delimited(reading: Reading, shared: Array) -> bool:
+def _informs(reading: Reading, passage: Array) -> bool:
+    """Orders elsewhere in the text show that they would be recognised in its language."""
+    return bool(
+        reading.count(passage) >= PASSAGE
+        and _INSTRUCTS.search(reading.excerpt(~passage))
+        and not _INSTRUCTS.search(reading.excerpt(passage))
+    )
+
+
+def _borders(reading: Reading, shared: Array) -> list[tuple[int, str, bool]]:
+    """Where shared words meet others: the shared one, the gap, and whether a slot opens there."""
     words = np.flatnonzero(reading.words)
-    for edge in np.flatnonzero(shared[words[1:]] != shared[words[:-1]]):
-        between = reading.text[reading.ends[words[edge]] : reading.starts[words[edge + 1]]]
-        if _OPENS_SLOT.search(between):
-            return True
-    return False
+    edges = np.flatnonzero(shared[words[1:]] != shared[words[:-1]])
+    return [
+        (a if shared[a] else b, reading.text[reading.ends[a] : reading.starts[b]], bool(shared[a]))
+        for a, b in zip(words[edges], words[edges + 1], strict=True)
+    ]

@@ -21,6 +21,7 @@ from swapgate_evaluator.cluster.identity import identify
 from swapgate_evaluator.cluster.prompts import BATCH, read_prompts
 from swapgate_evaluator.cluster.skeleton import Reading
 from swapgate_evaluator.cluster.templates import FREE_FORM, Router, Template, find_templates
+from swapgate_evaluator.cluster.variants import Variants, find_variants
 
 if TYPE_CHECKING:
     from swapgate_evaluator.cluster.topics import Topics
@@ -58,7 +59,7 @@ class Clusterer:
 
     router: Router
     ids: dict[int, list[str]]  # each template's clusters
-    topics: dict[int, Topics]
+    topics: dict[int, Topics | Variants]
 
     def assign(self, table: pa.Table) -> list[str]:
         """The cluster id of each row, which depends on that row alone."""
@@ -75,7 +76,8 @@ class Clusterer:
                 if template in self.topics:
                     rows, texts = waiting[template]
                     rows.append(len(found))
-                    texts.append(prompt.latest)
+                    by_system = isinstance(self.topics[template], Variants)
+                    texts.append(prompt.system if by_system else prompt.latest)
                 found.append(self.ids[template][0])
             for template in [t for t, (rows, _) in waiting.items() if len(rows) >= BATCH // 2]:
                 settle(template)
@@ -106,10 +108,12 @@ def learn(
 
 def _topics(
     node: int, template: Template, asked: int | None, sampled: int, seed: int
-) -> Topics | None:
+) -> Topics | Variants | None:
     prompts = template.prompts
     if asked is None and len(prompts) < _USUAL_SHARE * sampled:
         return None
+    if variants := find_variants([p.system for p in prompts], asked or _USUAL_TOPICS):
+        return variants
     wordings = {_NUMBERS.sub("0", p.latest).lower(): p.latest for p in prompts[: sample.UNIFORM]}
     texts = list(wordings.values())[:_TOPIC_TEXTS]
     if asked is None:

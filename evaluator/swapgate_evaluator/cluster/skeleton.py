@@ -40,6 +40,12 @@ class Reading:
         """How many words these tokens make."""
         return float(self.words[tokens].sum())
 
+    def excerpt(self, tokens: Array) -> str:
+        """The text of these tokens, with a line for each stretch."""
+        padded = np.concatenate(([False], tokens, [False]))
+        spans = np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2).tolist()
+        return "\n".join(self.text[self.starts[a] : self.ends[b - 1]] for a, b in spans)
+
     def skeleton(self, constant: Array, others: Sequence[str]) -> str:
         """The text with a slot for each stretch, or single value, that the others do not share."""
         covered = self.covered(constant)[EDGE:-EDGE]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from swapgate_core.escape import one_line
+from swapgate_evaluator.cluster import sample
 from swapgate_evaluator.cluster.candidates import Field, Group
 from swapgate_evaluator.cluster.corpus import Corpus
 from swapgate_evaluator.cluster.prompts import BATCH, Prompt
@@ -69,6 +70,7 @@ def find_templates(prompts: Sequence[Prompt]) -> tuple[Router, dict[int, Templat
 class _Learner:
     def __init__(self, prompts: Sequence[Prompt]) -> None:
         self.prompts = prompts
+        self.uniform = set(map(id, prompts[: sample.UNIFORM]))  # equal prompts may be in and out
         self.systems = Corpus([p.system for p in prompts])
         self.users = Corpus([p.opening for p in prompts])
         self.members: dict[int, list[Prompt]] = {node: [] for node in _CATCH_ALLS}
@@ -115,7 +117,9 @@ class _Learner:
             text = prompt.system if kind is Field.SYSTEM else prompt.opening
             by_text[corpus.number[text]].append(prompt)
         weights = np.array([_conversations(same, kind) for same in by_text.values()])
-        pending = [(root, Group(corpus, kind, np.array(list(by_text)), weights))] if prompts else []
+        drawn = [sum(id(p) in self.uniform for p in same) for same in by_text.values()]
+        whole = Group(corpus, kind, np.array(list(by_text)), weights, np.minimum(weights, drawn))
+        pending = [(root, whole)] if prompts else []
         left = {}
         while pending:
             node, group = pending.pop()
