@@ -58,7 +58,7 @@ class Corpus:
 
     def constant(self, numbers: Sequence[int] | Array, share: float = _NEARLY_ALL) -> Array:
         """The shingles that at least this share of these texts have, sorted."""
-        if len(numbers) == 1:
+        if len(set(numbers)) == 1:
             return self.shingles[numbers[0]]
         found = np.sort(np.concatenate([self.shingles[number] for number in numbers]))
         starts = run_starts(found)

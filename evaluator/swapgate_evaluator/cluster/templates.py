@@ -169,8 +169,11 @@ def _common(corpus: Corpus, texts: list[str]) -> tuple[str, Array]:
     texts = list(dict.fromkeys(texts))
     numbers = [corpus.number[text] for text in texts]
     usual = corpus.constant(numbers, _WRAPPER)
-    typical = max(
-        texts[:5], key=lambda t: look_up(corpus.shingles[corpus.number[t]], usual)[1].sum()
-    )
+    if not len(usual):
+        return SLOT, usual
+    typical = texts[0]
+    if len(set(numbers[:5])) > 1:
+        held = [look_up(corpus.shingles[number], usual)[1].sum() for number in numbers[:5]]
+        typical = texts[np.argmax(held)]
     reading = Reading(typical)
     return reading.skeleton(usual, texts[:_VALUES_COMPARED]), corpus.constant(numbers)
