@@ -11,6 +11,7 @@ from swapgate_core.times import Every, utc_now
 from swapgate_daemon.join import Joiner
 
 _PUBLISH_SECONDS = 0.8
+_TRIM_SECONDS = 10.0
 _SWEEP_SECONDS = 30.0
 _SEAL_SECONDS = 3600.0
 _RETIRED_SECONDS = 3600.0  # how long a client may keep one snapshot open
@@ -23,6 +24,7 @@ class Upkeep:
     def __init__(self, config: Config, store: Store, joiner: Joiner) -> None:
         self._store, self._joiner, self._retention = store, joiner, config.store.retention
         self._sweep, self._hourly = Every(_SWEEP_SECONDS), Every(_SEAL_SECONDS)
+        self._trim = Every(_TRIM_SECONDS)
         self._published_at = time.monotonic()
         self._head_start = sealing.HeadStart()
         self._kept_bytes = 0  # what the last seal left hot
@@ -50,6 +52,8 @@ class Upkeep:
         sealing.seal(self._store, self._joiner.unsettled, self._head_start)
         self._kept_bytes = self._store.hot_bytes
         sealing.merge_small(self._store)
+        if self._trim.due():  # with the hot rows gone, all that is cached is on disk too
+            self._store.drop_cache()
 
     def finish(self) -> None:
         self._joiner.lone.store_until(utc_now())

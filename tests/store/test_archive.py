@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 
+import swapgate
 from swapgate_core.archive import erase as archived
 from swapgate_core.archive.bucket import Archive
 from swapgate_core.config import load_config
@@ -182,3 +183,10 @@ def test_retention_applies_to_the_archive():
     ship(member("a"), [event(0, ts=time.time() - 40 * DAY), event(1, ts=time.time())])
     ship(member("b", store={"retention": "30d"}), [])
     assert scanned(member("reader")) == [event(1).id]
+
+
+def test_a_machine_with_only_the_archive_clusters_it_in_a_private_folder(project):
+    messages = [{"role": "system", "content": "Sort the ticket into a queue, in one word."}]
+    ship(member("a"), (event(n, messages=messages) for n in range(5)))
+    assert swapgate.clusters(config=member("reader")).calls == 5
+    assert (project.root / "reader" / ".gitignore").read_text() == "*\n"

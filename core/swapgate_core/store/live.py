@@ -222,6 +222,11 @@ class Store:
         with self._guarded():
             self.sql.execute("checkpoint")
 
+    def drop_cache(self) -> None:
+        """DuckDB would keep all of `seen` in memory, and a standing limit fails large batches."""
+        with contextlib.suppress(duckdb.Error):
+            self.sql.execute("set memory_limit = '16MB'; reset memory_limit")
+
     def publish(self) -> None:
         with self._guarded():
             snapshot.publish(self.sql, self.data, self.segments)

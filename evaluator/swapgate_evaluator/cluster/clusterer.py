@@ -92,7 +92,7 @@ def learn(
     """Find the templates of these events, and at most `topics` topics in each."""
     prompts = sample.draw(parts, mapper, config.draft.seed)
     router, templates = find_templates(prompts)
-    keys = identify(templates, config.data.root)
+    keys = identify(templates, config.data)
     clusters: dict[int, list[Cluster]] = {}
     models = {}
     for node, template in templates.items():

@@ -82,7 +82,7 @@ class Corpus:
         frequent, firsts = frequent[order], run_starts(keys[order])
         sizes = np.diff(firsts, append=len(order))
         large = np.flatnonzero(sizes >= _SMALLEST_BLOCK)
-        ends = np.append(starts[1:], len(pairs))
+        ends = np.concatenate((starts[1:], [len(pairs)]))
         for block in large[np.lexsort((-sizes[large], -support[frequent[firsts[large]]]))]:
             runs = frequent[firsts[block] : firsts[block] + sizes[block]]
             yield Block(shingles[starts[runs]], members[starts[runs[0]] : ends[runs[0]]].copy())

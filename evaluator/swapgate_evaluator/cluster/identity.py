@@ -12,6 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from swapgate_core.datadir import DataDir
 from swapgate_core.versioned import Versioned, read_versioned, write_versioned
 from swapgate_evaluator.cluster.templates import Template
 
@@ -30,9 +31,9 @@ class _Known(Versioned):
     templates: Sketches  # most recently seen first
 
 
-def identify(templates: dict[int, Template], folder: Path) -> dict[int, str]:
+def identify(templates: dict[int, Template], data: DataDir) -> dict[int, str]:
     """An id for each template: that of the known one most like it, or else a new one."""
-    path = folder / FILE_NAME
+    path = data.root / FILE_NAME
     known = _load(path)
     sketches = {n: t.constant[:_SKETCH].tolist() for n, t in templates.items() if not t.key}
     seen = {node: sketch for node, sketch in sketches.items() if templates[node].prompts}
@@ -54,7 +55,7 @@ def identify(templates: dict[int, Template], folder: Path) -> dict[int, str]:
         taken.add(key)
     current = {ids[node]: sketch for node, sketch in seen.items()}
     if any(known.get(key) != sketch for key, sketch in current.items()):
-        _save(path, current | {key: old for key, old in known.items() if key not in current})
+        _save(data, current | {key: old for key, old in known.items() if key not in current})
     return ids
 
 
@@ -91,7 +92,7 @@ def _load(path: Path) -> Sketches:
     return known.templates if known else {}
 
 
-def _save(path: Path, sketches: Sketches) -> None:
+def _save(data: DataDir, sketches: Sketches) -> None:
     kept = dict(list(sketches.items())[:_REMEMBERED])
     with contextlib.suppress(OSError):  # a read-only copy of the store can still be clustered
-        write_versioned(path, _Known(_VERSION, kept))
+        write_versioned(data.create().root / FILE_NAME, _Known(_VERSION, kept))

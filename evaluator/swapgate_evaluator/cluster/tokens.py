@@ -145,7 +145,7 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     joins = value.copy()
     joins[1:-1] |= value[:-2] & value[2:] & (kind[1:-1] == _MARK)
     kept = np.flatnonzero(~(joins & np.roll(joins, 1)))
-    starts, ends = starts[kept], ends[np.append(kept[1:], len(ends)) - 1]
+    starts, ends = starts[kept], ends[np.concatenate((kept[1:], [len(ends)])) - 1]
     offsets = np.cumsum([0, *(len(text) + 2 * EDGE for text in texts)])
     return Tokens(hashes[kept], words[kept], starts, ends, np.searchsorted(starts, offsets))
 
