@@ -42,7 +42,7 @@ _SPANS = f"select event_id from fragments where starts_with(id, '{_SPAN}')"
 
 class Joined(NamedTuple):
     events: pa.Table  # the new events, with the content that was waiting for them
-    whole: list[str]  # the ids of events, new or not, that now lack nothing
+    whole: list[str]  # the ids of events, new or not, that expect no more records
 
 
 class Joiner:
@@ -84,7 +84,7 @@ class Joiner:
         if filled := [event for event in joined if event.id in new]:
             others = events.filter(pc.invert(has_id(events, [event.id for event in filled])))
             events = pa.concat_tables([others, to_table(TraceEvent, filled)])
-        whole = [event.id for event in joined if not event.incomplete]
+        whole = [event.id for event in joined if _is_whole(event)]
         for event_id in whole:
             self._unsettled.pop(event_id, None)
         return Joined(events, whole)
@@ -116,22 +116,18 @@ class Joiner:
 
     def release(self) -> None:
         """Drop the records of events that have been whole for a while."""
-        oldest, surplus = (
-            time.monotonic() - SETTLE.total_seconds(),
-            len(self._finished) - _MOST_FINISHED,
-        )
-        done = [
-            id_ for n, (id_, at) in enumerate(self._finished.items()) if n < surplus or at < oldest
-        ]
-        if not done:
+        oldest = time.monotonic() - SETTLE.total_seconds()
+        surplus = len(self._finished) - _MOST_FINISHED
+        finished = enumerate(self._finished.items())
+        if not (done := [id_ for n, (id_, at) in finished if n < surplus or at < oldest]):
             return
         with self._store.transaction():
-            self._store.sql.register("batch", pa.table({"id": done}))
-            # Deleted rows would stay in memory, and be scanned, until their row group fills.
-            self._store.sql.execute(
-                "create or replace table fragments as "
-                "from fragments where event_id not in (from batch)"
-            )
+            sql = self._store.sql
+            sql.register("batch", pa.table({"id": done}))
+            gone = sql.execute("delete from fragments where event_id in (from batch)").fetchall()
+            # Deleted rows are scanned until their row group fills, so copy the rest if it is less.
+            if sql.execute("select count(*) from fragments").fetchall() < gone:
+                sql.execute("create or replace table fragments as from fragments")
         for event_id in done:
             del self._finished[event_id]
 
@@ -176,6 +172,11 @@ class Joiner:
 def is_bare(events: pa.Table) -> pa.ChunkedArray:
     """A mask of the spans that came without content."""
     return pc.and_(pc.starts_with(events["incomplete"], NO_CONTENT), events["span_id"].is_valid())
+
+
+def _is_whole(event: TraceEvent) -> bool:
+    """It may still be incomplete: some senders never say what tools a call had."""
+    return bool(event.messages) and (event.output is not None or event.status == "error")
 
 
 def _as_fragment(span: TraceEvent) -> Fragment:

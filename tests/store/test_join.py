@@ -15,7 +15,7 @@ from swapgate_daemon import join
 from swapgate_daemon.batch import Batch, Origin
 from swapgate_daemon.dialects import read_record
 from swapgate_daemon.pipeline import Pipeline
-from tests.support.project import TELEMETRY
+from tests.support.project import TELEMETRY, eventually
 from tests.support.stores import files_holding, rows
 
 EVENTS = TELEMETRY / "otel-openai-v2-events"
@@ -157,3 +157,14 @@ def test_a_late_span_takes_the_place_of_its_record(config, sealed):
             pipeline.call(seal)
         send(pipeline, SPAN)
     assert rows(config, "select output, latency_ms is not null from traces") == [("Soon.", True)]
+
+
+def test_an_answer_that_comes_long_after_its_question_is_joined(config, joined, monkeypatch):
+    monkeypatch.setattr(join, "_MOST_FINISHED", 0)
+    monkeypatch.setattr("swapgate_daemon.upkeep._SWEEP_SECONDS", 0)
+    *question, answer = records()
+    with Pipeline(config) as pipeline:
+        send(pipeline, *question, SPAN, answer)
+        waiting = "select count(*) from fragments"
+        eventually(lambda: pipeline.call(lambda s: s.sql.execute(waiting).fetchall()) == [(0,)])
+    assert rows(config, CONTENT) == [joined]

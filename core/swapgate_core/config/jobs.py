@@ -99,5 +99,4 @@ class JobConfig(Section):
 
 
 def _zone(name: str) -> tzinfo:
-    """UTC needs no zone database, which slim images lack."""
     return UTC if name.upper() == "UTC" else ZoneInfo(name)
