@@ -7,13 +7,10 @@ import functools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Executor, Future
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
-
-if TYPE_CHECKING:
-    import loky
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -64,25 +61,14 @@ def _windowed(
         yield running.popleft().result()
 
 
-def process_pool(
-    count: int, idle_seconds: float, start: Callable[..., None] | None = None, *arguments: object
-) -> loky.ProcessPoolExecutor:
-    """Processes that each call `start(*arguments)`. They end when idle, as after a kill of ours."""
+@contextlib.contextmanager
+def _processes() -> Iterator[tuple[Executor, int]]:
     # Unlike multiprocessing, loky neither forks DuckDB's threads nor runs the user's script again.
     import loky
 
-    one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    return loky.ProcessPoolExecutor(
-        count, timeout=idle_seconds, initializer=start, initargs=arguments, env=one_thread
-    )
-
-
-@contextlib.contextmanager
-def _processes() -> Iterator[tuple[Executor, int]]:
-    import loky
-
     count = min(loky.cpu_count(), _MOST_PROCESSES)
-    pool = process_pool(count, 30)
+    one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    pool = loky.ProcessPoolExecutor(count, timeout=30, env=one_thread)
     try:
         yield pool, count
     finally:

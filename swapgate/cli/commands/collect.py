@@ -14,9 +14,6 @@ from swapgate.cli.output import say
 _SWITCH_SECONDS = 0.0002
 """The writer needs the interpreter back after each database call, while decoding holds it."""
 
-_ALLOCATOR = {"MIMALLOC_ALLOW_THP": "0", "MIMALLOC_PURGE_DELAY": "50"}
-"""Arrow's allocator would otherwise hold on to tens of megabytes that it does not use."""
-
 
 @click.command()
 @click.option("--grpc", metavar="HOST:PORT", help="OTLP over gRPC.  [default: 127.0.0.1:4317]")
@@ -37,8 +34,8 @@ def command(grpc: str | None, http: str | None, tail: tuple[str, ...], redact: s
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
 
-    for name, value in _ALLOCATOR.items():  # before Arrow is imported
-        os.environ.setdefault(name, value)
+    # With huge pages, Arrow's allocator holds on to tens of megabytes that it does not use.
+    os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
 
     import logging
 
