@@ -64,7 +64,7 @@ def test_outcomes_and_what_they_are_charged(bench, source, verdict, status, spen
 
 
 def test_a_timeout_ends_the_whole_group_and_is_not_tried_again(bench):
-    slow, swarm = SWARM | {"timeout_s": 1.5}, swarm_script(CHILD + "time.sleep(60)")
+    slow, swarm = SWARM | {"timeout_s": 4}, swarm_script(CHILD + "time.sleep(60)")
     result = bench.result(slow, eval=swarm)
     assert (result.verdict, result.status, result.cost_usd) == ("fail", "timeout", 0.2)
     eventually(lambda: not is_running(Path("child").read_text()), 10)

@@ -283,12 +283,12 @@ def test_waiting_behind_our_own_calls_is_no_timeout():
 
     async def one_at_a_time(call):
         async with turn:
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(0.3)
         return "ok"
 
     write_catalog(8)
     with faulty_server(one_at_a_time) as server:
-        receipt = gate(settings_for(server.url, replay={"timeout_s": 1}))
+        receipt = gate(settings_for(server.url, replay={"timeout_s": 3}))
     assert (receipt.verdict, receipt.overall.undecided) == ("pass", 0)
 
 

@@ -48,7 +48,8 @@ class Halt:
         """Raises TimeoutError after `seconds`, or HaltedError once a stop's grace is over.
 
         A server may answer one call at a time. So with `may_queue`, the time starts again when an
-        earlier such call ends after a long wait. Later calls never extend it, so it has a bound.
+        earlier such call ends after a long wait. Calls sent together may arrive in any order, but
+        those sent much later never extend it, so it has a bound.
         """
         clock = asyncio.get_running_loop().time
         began = clock()
@@ -64,5 +65,5 @@ class Halt:
             raise
         if may_queue and seconds and self.reason is None and clock() - began > seconds * _LONG:
             for waiting, since in self._deadlines.items():
-                if since >= began and not waiting.expired():
+                if since >= began - seconds * _LONG and not waiting.expired():
                     waiting.reschedule(clock() + seconds)
