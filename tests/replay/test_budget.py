@@ -54,6 +54,30 @@ def test_the_cap_holds_at_concurrency_64(behave):
     assert set(verdicts(receipt)) == {"pass", "unscored"}
 
 
+def test_one_model_cannot_use_up_what_the_others_first_bill_will_need():
+    async def behave(call):
+        if call is next((first for first in server.calls if first.model == "new"), None):
+            await asyncio.sleep(1)
+        return completion(tokens=(9000, 9000))
+
+    write_catalog(300)
+    with faulty_server(behave) as server:
+        gate(settings_for(server.url, DOLLAR_A_MILLION, budget_usd=0.5, replay={"concurrency": 64}))
+    assert server.input_tokens + server.output_tokens == 27 * 18_000
+
+
+def test_a_call_that_waited_for_money_reserves_for_bills_that_rose_meanwhile():
+    async def work(session, model):
+        await session.ask("first", model, case_of().request)
+        await asyncio.gather(*(session.ask(key, model, case_of().request) for key in "ab"))
+
+    with faulty_server(
+        lambda call: completion(tokens=(1, 4500 if call.number else 3000))
+    ) as server:
+        in_session(settings_for(server.url, DOLLAR_A_MILLION, budget_usd=0.011), work)
+    assert server.output_tokens == 7500
+
+
 @pytest.mark.parametrize("tokens", [(10, 1000), (1000, 1000)])
 def test_the_cap_holds_when_a_lowered_output_cap_is_ignored(tokens):
     write_catalog(20)

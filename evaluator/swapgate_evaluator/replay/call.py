@@ -77,20 +77,21 @@ class Call:
         """The call's outcome, or None if another attempt is due."""
         endpoint, adapter = self._endpoint, self._endpoint.adapter
         async with endpoint.pace.slot():
-            lessons, api = adapter.lessons, adapter.api
+            lessons, api, dearest_usd = adapter.lessons, adapter.api, endpoint.dearest_usd
             request, own_cap = adapter.prepare(self._request)
             our_cap = min(max(endpoint.first_cap, self._raised_cap), self._longest)
             wanted = own_cap or (our_cap if self._price or api.needs_cap else None)
-            quote = Quote(self._price, request, wanted, endpoint.dearest_usd)
+            quote = Quote(self._price, request, wanted, dearest_usd)
             allowed_usd = self._limit_usd - (self._cost_usd or 0)
             if quote.least_usd > allowed_usd:
                 return self._over_limit()
             worst_usd = min(quote.worst_usd, allowed_usd)
             # A server that ignores the cap shows it only once the cap is lowered: too late.
             least_usd = max(quote.least_usd, min(endpoint.cheapest_usd or 0, worst_usd))
-            async with self._budget.hold(worst_usd, least_usd) as hold:
-                if adapter.lessons != lessons:  # learnt while this call waited for money
-                    hold.cost_usd = 0
+            untried = self._price is not None and endpoint.cheapest_usd is None
+            async with self._budget.hold(worst_usd, least_usd, untried=untried) as hold:
+                if (adapter.lessons, endpoint.dearest_usd) != (lessons, dearest_usd):
+                    hold.cost_usd = 0  # the quote went stale while this call waited for money
                     return None
                 cap = quote.cap_within(hold.usd)
                 outcome = await self._exchange(api, request, cap, hold)
