@@ -68,7 +68,7 @@ def random_key() -> bytes:
 
 @contextlib.contextmanager
 def exclusive(path: Path, *, wait: float = 0) -> Iterator[None]:
-    """Hold a lock that ends with the process, waiting so many seconds for it, or for ever if True.
+    """Hold a lock that ends with the process, waiting up to so many seconds for it.
 
     Raises BlockingIOError if it stays taken.
     """
@@ -77,7 +77,7 @@ def exclusive(path: Path, *, wait: float = 0) -> Iterator[None]:
     with path.open("a") as file:
         while True:
             try:
-                fcntl.flock(file, fcntl.LOCK_EX | (0 if wait is True else fcntl.LOCK_NB))
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 break
             except BlockingIOError:
                 if time.monotonic() >= deadline:

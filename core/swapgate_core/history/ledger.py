@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
+import math
 import os
 from collections.abc import Iterator
 from contextvars import ContextVar
@@ -136,7 +137,7 @@ def chaining(data: DataDir) -> Iterator[list[Link]]:
 
 @contextlib.contextmanager
 def _editing(data: DataDir) -> Iterator[Ledger]:
-    with exclusive(_lock_path(data, "ledger"), wait=True):
+    with exclusive(_lock_path(data, "ledger"), wait=math.inf):
         ledger = read_ledger(data)
         yield ledger
         write_versioned(ledger_path(data), ledger)
