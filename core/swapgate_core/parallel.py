@@ -6,11 +6,12 @@ import contextlib
 import functools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import Executor, Future
-from typing import Protocol, TypeVar
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import Any, Protocol, TypeVar
 
 from swapgate_core.config import Config
-from swapgate_core.errors import UsageError
+from swapgate_core.errors import SwapgateError, UsageError
+from swapgate_core.worker import Worker, receive, result_in
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -61,18 +62,52 @@ def _windowed(
         yield running.popleft().result()
 
 
+class _Processes(ThreadPoolExecutor):
+    """Each thread hands its jobs to a worker process, and waits."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(count)
+        self._workers = [Worker() for _ in range(count)]
+        self._idle = deque(self._workers)
+
+    def submit(self, work: Callable[..., Result], /, *item: Any, **_: Any) -> Future[Result]:
+        return super().submit(self._ask, work, *item)
+
+    def _ask(self, work: Callable[[Any], object], item: object) -> Any:
+        worker = self._idle.pop()
+        try:
+            for part in worker.request(work, item):
+                worker.connection.sendall(part)
+            with worker.connection.makefile("rb") as incoming:
+                reply = receive(incoming)
+        except (ConnectionError, EOFError):
+            raise SwapgateError(
+                "A worker process was killed, perhaps for lack of memory", "Run the command again."
+            ) from None
+        finally:
+            self._idle.append(worker)
+        return result_in(reply)
+
+    def __exit__(self, *_: object) -> None:
+        for worker in self._workers:
+            worker.kill()
+        self.shutdown(cancel_futures=True)
+        for worker in self._workers:
+            worker.connection.close()
+
+
 @contextlib.contextmanager
 def _processes() -> Iterator[tuple[Executor, int]]:
-    # Unlike multiprocessing, loky neither forks DuckDB's threads nor runs the user's script again.
+    count = min(cores(), _MOST_PROCESSES)
+    with _Processes(count) as pool:
+        yield pool, count
+
+
+def cores() -> int:
+    """How many this process may use, a container's quota included."""
     import loky
 
-    count = min(loky.cpu_count(), _MOST_PROCESSES)
-    one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    pool = loky.ProcessPoolExecutor(count, timeout=30, env=one_thread)
-    try:
-        yield pool, count
-    finally:
-        pool.shutdown(kill_workers=True)
+    return int(loky.cpu_count())
 
 
 @contextlib.contextmanager
