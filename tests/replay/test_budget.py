@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import random
 
 import pytest
 
@@ -22,6 +23,7 @@ from tests.support.replay import (
 )
 
 DOLLAR_A_MILLION = {"input_price": 1, "output_price": 1}
+NOW = {"retry-after-ms": "1"}
 
 
 def needing(tokens):
@@ -216,3 +218,24 @@ def test_a_dry_run_estimates_and_calls_nothing(project):
     assert estimate["cost_usd"] == pytest.approx(old["cost_usd"] + new["cost_usd"])
     assert not server.calls
     assert not project.data.exists()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_mix_of_faults_lengths_and_resumes_breaks_the_cap(seed):
+    chance = random.Random(seed)
+    faults = [error(500, headers=NOW), error(429, headers=NOW), error(400), broken_connection()]
+    longest, trouble = chance.choice([50, 3000, 20_000]), chance.choice([0, 0.05, 0.2])
+
+    async def behave(call):
+        await asyncio.sleep(chance.random() * 0.02)
+        if chance.random() < trouble:
+            return chance.choice(faults)
+        return await needing(chance.randint(1, longest))(call)
+
+    write_catalog(150)
+    replay = {"concurrency": chance.choice([3, 16, 64]), "retries": 1}
+    with faulty_server(behave) as server:
+        for cap in sorted(chance.uniform(0.001, 0.3) for _ in range(3)):
+            config = settings_for(server.url, DOLLAR_A_MILLION, budget_usd=cap, replay=replay)
+            spend = gate(config, resume=True).spend_usd
+            assert (server.input_tokens + server.output_tokens) / 1e6 - 1e-9 <= spend <= cap + 1e-9
