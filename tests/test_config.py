@@ -54,6 +54,12 @@ def test_a_file_saved_on_windows_reads_the_same(project):
     assert load_config().store.retention == timedelta(days=30)
 
 
+def test_other_spellings_mean_the_same(project):
+    config = load_config(budget_usd="None", draft={"cases": "ALL"}, archive={"delay": "86400s"})
+    assert (config.budget_usd, config.draft.cases) == ("none", "all")
+    assert config.archive.delay == timedelta(days=1)
+
+
 @pytest.mark.parametrize(
     ("text", "named"),
     [
@@ -63,7 +69,21 @@ def test_a_file_saved_on_windows_reads_the_same(project):
         ("budget_usd = nan", "budget_usd"),
         ('[store]\nretention = "soon"', "not a duration"),
         ("[gate", "not valid TOML"),
+        ("a = " + "9" * 5000, "not valid TOML"),
+        ("a = " + "[" * 5000, "not valid TOML"),
+        ("[gate]\nmax_regression = true", "gate.max_regression: must be a number"),
+        ("budget_usd = false", "budget_usd: must be a number"),
+        ('budget_usd = "lots"', 'budget_usd: must be dollars, or "none". config'),
+        ("[draft]\ncases = 0", 'draft.cases: must be a count from 1, or "all". config'),
+        ('data_dir = "~no-such-user/x"', "data_dir: ~no-such-user is no known home"),
+        ('[archive]\nurl = "~no-such-user/x"', "archive.url: ~no-such-user is no known home"),
+        ('data_dir = "a\\u0000"', "data_dir: .*NUL"),
+        ('[store]\nretention = "6M"', "minutes or months"),
+        ('[store]\nretention = "6m"', "minutes, not months"),
+        ('[store]\nretention = "0d"', "zero would erase everything"),
+        ('[archive]\ndelay = "99999999999999d"', "longer than 200 years"),
     ],
+    ids=lambda value: value[:30],
 )
 def test_a_mistake_is_refused_by_name(project, text, named):
     with pytest.raises(UsageError, match=named):

@@ -9,14 +9,20 @@ from datetime import UTC, datetime, timedelta
 from swapgate_core.errors import UsageError
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_LONGEST_YEARS = 200
 
 
 def parse_duration(text: str) -> timedelta:
     """Read `90s`, `15m`, `36h`, `7d` or `2w`."""
-    found = re.fullmatch(r"(\d{1,4}(?:\.\d+)?) ?([smhdw])", text.strip().lower())
-    if not found:
-        raise UsageError(f"{text!r} is not a duration", "Write one like 15m, 36h, 7d or 2w.")
-    return timedelta(seconds=float(found[1]) * _SECONDS[found[2]])
+    remedy = "Write one like 15m, 36h, 7d or 2w."
+    if not (found := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhdwSMHDW])", text.strip())):
+        raise UsageError(f"{text!r} is not a duration", remedy)
+    if found[2] == "M":
+        raise UsageError(f"{text!r} could mean minutes or months", remedy)
+    seconds = float(found[1]) * _SECONDS[found[2].lower()]
+    if seconds > _LONGEST_YEARS * 365 * _SECONDS["d"]:
+        raise UsageError(f"{text!r} is longer than {_LONGEST_YEARS} years", remedy)
+    return timedelta(seconds=seconds)
 
 
 def utc_now() -> datetime:

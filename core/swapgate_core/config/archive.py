@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import Field, SecretStr, ValidationInfo, field_validator
 
-from swapgate_core.config.base import Duration, Section
+from swapgate_core.config.base import Duration, Section, absolute
 
 
 class ArchiveConfig(Section):
@@ -30,4 +30,4 @@ class ArchiveConfig(Section):
             return url
         if "://" in url.removeprefix("file://"):
             raise ValueError("must be a folder or start with s3://")
-        return str((info.context or Path.cwd()) / Path(url.removeprefix("file://")).expanduser())
+        return str(absolute(Path(url.removeprefix("file://")), info))

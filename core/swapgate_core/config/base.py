@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -12,12 +13,23 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    ValidationError,
     ValidationInfo,
     WithJsonSchema,
+    WrapValidator,
+    field_validator,
 )
 
 from swapgate_core.errors import UsageError
 from swapgate_core.times import parse_duration
+
+
+def no_truth_as_number(given: Any, read: Callable[[Any], Any]) -> Any:
+    """pydantic reads true as 1, so `max_regression = true` would let any candidate pass."""
+    value = read(given)
+    if isinstance(given, bool) and not isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
 
 
 class Section(BaseModel):
@@ -28,10 +40,29 @@ class Section(BaseModel):
         defer_build=True,
     )
 
+    _numbers = field_validator("*", mode="wrap")(no_truth_as_number)
 
-def _absolute(path: Path, info: ValidationInfo) -> Path:
+
+def either(wanted: str) -> WrapValidator:
+    """For a number or a word, in any letter case: one message, and not one for each choice."""
+
+    def check(given: Any, read: Callable[[Any], Any]) -> Any:
+        try:
+            return read(given.lower() if isinstance(given, str) else given)
+        except ValidationError:
+            raise ValueError(f"must be {wanted}") from None
+
+    return WrapValidator(check)
+
+
+def absolute(path: Path, info: ValidationInfo) -> Path:
+    if "\0" in str(path):
+        raise ValueError("a path cannot hold a NUL")
     folder: Path = info.context or Path.cwd()
-    return folder / path.expanduser()
+    try:
+        return folder / path.expanduser()
+    except RuntimeError as error:
+        raise ValueError(f"{path.parts[0]} is no known home folder; write it out") from error
 
 
 def _duration(value: Any) -> timedelta:
@@ -41,7 +72,7 @@ def _duration(value: Any) -> timedelta:
         raise ValueError(str(error)) from error
 
 
-ConfigPath = Annotated[Path, AfterValidator(_absolute)]
+ConfigPath = Annotated[Path, AfterValidator(absolute)]
 """Relative to the config file when written there, else to the working folder."""
 
 Duration = Annotated[
@@ -51,3 +82,4 @@ Duration = Annotated[
 ]
 Share = Annotated[float, Field(ge=0, le=1)]
 Dollars = Annotated[float, Field(ge=0)]
+Budget = Annotated[Dollars | Literal["none"], either('dollars, or "none"')]

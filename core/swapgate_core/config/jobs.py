@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
-from swapgate_core.config.base import ConfigPath, Dollars, Duration, Section, Share
+from swapgate_core.config.base import Budget, ConfigPath, Duration, Section, Share
 from swapgate_core.config.draft import DraftConfig
 from swapgate_core.config.gate import GateConfig
 from swapgate_core.config.judge import JudgeConfig
@@ -54,9 +54,7 @@ class JobConfig(Section):
     notify_on: tuple[Event, ...] = Field(
         ("fail", "inconclusive", "error"), description="What calls the webhook."
     )
-    budget_usd: Dollars | Literal["none"] | None = Field(
-        None, description="In place of the top-level budget_usd."
-    )
+    budget_usd: Budget | None = Field(None, description="In place of the top-level budget_usd.")
     gate: GateConfig = Field(default_factory=GateConfig, description="Laid over [gate].")
     judge: JudgeConfig = Field(default_factory=JudgeConfig, description="Laid over [judge].")
     draft: DraftConfig = Field(default_factory=DraftConfig, description="Laid over [draft].")

@@ -28,7 +28,7 @@ def load_config(path: Path | None = None, **flags: Any) -> Config:
     if path is not None:
         try:
             settings = tomllib.loads(read_text(path))
-        except tomllib.TOMLDecodeError as error:
+        except (ValueError, RecursionError) as error:
             raise UsageError(f"{path} is not valid TOML: {error}") from error
         config = _validate(settings, str(path), path.absolute().parent)
     config = override(config, _environment(Config, "SWAPGATE_"), "SWAPGATE_* variables")

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Literal
 
 from pydantic import Field, field_validator
 
 from swapgate_core.config.archive import ArchiveConfig
-from swapgate_core.config.base import ConfigPath, Dollars, Section
+from swapgate_core.config.base import Budget, ConfigPath, Section
 from swapgate_core.config.collector import CollectorConfig
 from swapgate_core.config.draft import DraftConfig
 from swapgate_core.config.gate import GateConfig
@@ -26,7 +25,7 @@ class Config(Section):
     data_dir: ConfigPath = Field(
         Path(".swapgate"), validate_default=True, description="The store, keys and receipts."
     )
-    budget_usd: Dollars | Literal["none"] = Field(5.0, description="Hard cap on one run's spend.")
+    budget_usd: Budget = Field(5.0, description="Hard cap on one run's spend.")
     scheduler: str | None = Field(None, description="A Dask scheduler to run long passes on.")
     trial: bool = Field(
         False, description="Receipts name the suite trial:NAME, so `latest` does not count them."
