@@ -82,6 +82,18 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for
         ("[" * 100_000, "nest"),
         ("[" * 300 + "]" * 300, "nested more than 200"),
         (BOMB, "aliases"),
+        (f"a: &a {'[' * 150}{']' * 150}\nb: {'[' * 150}*a{']' * 150}", "line 2: .*nested more"),
+        ("version: &a 1\n&a name: x", "line 2: the anchor &a is given twice"),
+        ("tasks: []", "is a catalog"),
+        (SUITE.replace("output: no", "outptu: no"), "line 16: unknown key outptu"),
+        (SUITE + "        tools: [{function: 1}]", "line 17: tools: .*`function`"),
+        (SUITE.replace('"no # comment"', "[{type: text}]"), "line 15: .*list of parts"),
+        (SUITE.replace("role: user", "role: user, tool_calls: [a]"), "line 15: .*tool call needs"),
+        (
+            SUITE.replace("user,", "user, tool_calls: [{function: {name: a, arguments: ''}}],"),
+            "line 15: .*needs an `id`",
+        ),
+        (SUITE + "        denied: [{function: {name: a, arguments: {}}}]", "`arguments` in quotes"),
     ],
     ids=lambda value: value[-20:],
 )

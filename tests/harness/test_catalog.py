@@ -9,7 +9,7 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from swapgate_core.errors import SuiteError
+from swapgate_core.errors import SuiteError, UsageError
 from swapgate_evaluator.catalog.reader import TaskEntry
 from swapgate_evaluator.compare import compare
 from swapgate_evaluator.tasks import open_runnable
@@ -32,6 +32,11 @@ ONE = "tasks:\n  - id: a\n    description: Say hello.\n"
         (ONE + "    keywords: hello, there\n", "line 4: keywords: write them as a list"),
         (ONE + "    keywords: [4.50]\n", "line 4: keywords: put quotes around 4.5"),
         (ONE + "    keywords: [$1,200]\n", "line 4: keywords: .1,200 reads as two"),
+        (ONE + "    keywords: [a,\n      $1,200]\n", "line 4: keywords: .1,200 reads as two"),
+        ("#\u2028\u2028\u2028\n" + ONE + "    keywords: [1,200]", "1,200 reads as two"),
+        (ONE.replace("id: a", "id: 1.10"), "line 2: id: put quotes around 1.1"),
+        (ONE + "    checks: [{text: a}]\n", "line 4: a check needs its kind"),
+        (ONE + f"    checks: [{{check: length, max: {10**400}}}]\n", "number is out of range"),
         (ONE + "    keywords:\n      - hello\n      - ' '\n", "line 6: keywords"),
         (ONE + "    min_output_length: -1\n", "line 4: min_output_length"),
         (ONE + "    min_output_length: true\n", "line 4: min_output_length"),
@@ -48,6 +53,7 @@ ONE = "tasks:\n  - id: a\n    description: Say hello.\n"
         ("", "line 1: .*tasks"),
         ("version: 2\n" + ONE, "version 2 catalog"),
     ],
+    ids=lambda value: value[-30:],
 )
 def test_mistakes_are_reported_with_their_line(project, text, message):
     with pytest.raises(SuiteError, match=message):
@@ -55,14 +61,26 @@ def test_mistakes_are_reported_with_their_line(project, text, message):
 
 
 def test_a_file_as_people_save_it_reads_as_the_clean_one(project):
-    clean = "tasks:\n- {id: '7', description: Hi, mode: swarm, keywords: ['no', '404', '007']}\n"
+    clean = "tasks:\n- {id: '7', description: Hi, mode: swarm, keywords: ['no', '+44', '007']}\n"
     saved = (
         "\ufeff# notes\r\n\r\ntasks:\r\n  - id: 7\r\n    description: 'Hi '\r\n    mode: Swarm\r\n"
-        "    layer:\r\n    keywords: [no, 404, 007]\r\n"
+        "    layer:\r\n    keywords: [no, +44, 007]\r\n"
     )
     first, second = (open_runnable(project.write("tasks.yaml", text)) for text in (clean, saved))
     assert first == second
-    assert [keyword.word for keyword in first.cases[0].checks] == ["no", "404", "007"]
+    assert [keyword.word for keyword in first.cases[0].checks] == ["no", "+44", "007"]
+
+
+@pytest.mark.parametrize("written", ["[1, 200]", "['1','200']"])
+def test_two_numbers_that_are_set_apart_stay_two_keywords(project, written):
+    path = project.write("tasks.yaml", f"{ONE}    keywords: {written} # not 1,200\n")
+    assert [keyword.word for keyword in open_runnable(path).cases[0].checks] == ["1", "200"]
+
+
+def test_a_name_too_long_for_a_baseline_is_refused_before_any_call(project, bench):
+    with pytest.raises(UsageError, match="too long"):
+        bench.evaluate(project.write("tasks.yaml", f"name: {'n' * 235}\n{ONE}"), save=True)
+    assert not bench.requests["agent"]
 
 
 def test_a_layer_is_the_same_in_any_letter_case():

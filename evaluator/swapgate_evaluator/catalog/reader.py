@@ -8,8 +8,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import yaml
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     StringConstraints,
@@ -18,24 +20,35 @@ from pydantic import (
     model_validator,
 )
 
+from swapgate_core.config.base import no_truth_as_number
 from swapgate_core.errors import SuiteError
-from swapgate_core.files import read_text
 from swapgate_evaluator.canonical import content_hash
 from swapgate_evaluator.case import Request, Suite, Template
 from swapgate_evaluator.catalog.task import Keyword, Task, fold
 from swapgate_evaluator.checks import AnyCheck
 from swapgate_evaluator.checks.text import Length
-from swapgate_evaluator.suite import describe_mistakes, line_of
+from swapgate_evaluator.suite import Places, describe_mistakes
 
 VERSION = 1
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+def _as_written(given: Any) -> Any:
+    if isinstance(given, bool | float):  # YAML has lost the spelling: 4.50 is now 4.5
+        raise ValueError(f"put quotes around {str(given).lower()}, so that it stays text")
+    return given
+
+
+Text = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1), BeforeValidator(_as_written)
+]
 
 
 class Entry(BaseModel):
     model_config = ConfigDict(
         extra="forbid", defer_build=True, allow_inf_nan=False, coerce_numbers_to_str=True
     )
+
+    _numbers = field_validator("*", mode="wrap")(no_truth_as_number)
 
     @model_validator(mode="before")
     @classmethod
@@ -62,21 +75,11 @@ class TaskEntry(Entry):
     def _in_any_case(cls, given: Any) -> Any:
         return given.strip().lower() if isinstance(given, str) else given
 
-    @field_validator("min_output_length", "budget_usd", "timeout_s", mode="before")
-    @classmethod
-    def _not_a_truth_value(cls, given: Any) -> Any:
-        if isinstance(given, bool):
-            raise ValueError("must be a number")
-        return given
-
     @field_validator("keywords", mode="before")
     @classmethod
-    def _as_written(cls, given: Any) -> Any:
+    def _listed(cls, given: Any) -> Any:
         if not isinstance(given, list):
             raise ValueError("write them as a list, such as [refund, invoice]")
-        for word in given:
-            if isinstance(word, bool | float):  # YAML has lost the spelling: 4.50 is now 4.5
-                raise ValueError(f"put quotes around {str(word).lower()}, so that it stays text")
         return given
 
     @field_validator("keywords")
@@ -116,10 +119,14 @@ def read_catalog(path: Path, content: dict[str, Any]) -> Suite:
     _refuse_repeated_ids(path, catalog.tasks)
     _refuse_split_numbers(path, catalog.tasks)
     _refuse_idle_checks(path, tasks)
+    try:
+        digest = content_hash([entry.model_dump(mode="json") for entry in catalog.tasks])
+    except ValueError as error:
+        raise SuiteError(f"{path} cannot be hashed, as {error}", "Simplify its checks.") from error
     layers = Counter(entry.layer for entry in catalog.tasks)
     return Suite(
         name=catalog.name or path.stem,
-        hash=content_hash([entry.model_dump(mode="json") for entry in catalog.tasks]),
+        hash=digest,
         origin="catalog",
         approved_by=None,
         coverage=None,
@@ -132,7 +139,7 @@ def _refuse_repeated_ids(path: Path, entries: list[TaskEntry]) -> None:
     places: dict[str, int] = {}
     for place, entry in enumerate(entries):
         if (first := places.setdefault(entry.id, place)) != place:
-            here, there = (line_of(path, ["tasks", at, "id"]) for at in (place, first))
+            here, there = (Places(path).line("tasks", at, "id") for at in (place, first))
             raise SuiteError(
                 f"{path}, line {here}: the id {entry.id} is already used on line {there}",
                 "Rename one.",
@@ -141,24 +148,31 @@ def _refuse_repeated_ids(path: Path, entries: list[TaskEntry]) -> None:
 
 def _refuse_split_numbers(path: Path, entries: list[TaskEntry]) -> None:
     """YAML reads `[$1,200]` as two keywords, each far easier to find than the one meant."""
-    text = read_text(path)
+    places = Places(path)
     for place, entry in enumerate(entries):
-        for first, second in pairwise(entry.keywords):
-            joined = f"{first},{second}"
-            if first[-1].isdigit() and re.match(r"\d{2,3}\b", second) and joined in text:
-                line = line_of(path, ["tasks", place, "keywords"])
-                if joined in text.split("\n")[line - 1]:
-                    raise SuiteError(
-                        f"{path}, line {line}: keywords: {joined} reads as two keywords",
-                        "Put quotes around it, or a space after the comma.",
-                    )
+        if not any(_make_a_number(*pair) for pair in pairwise(entry.keywords)):
+            continue
+        line, listed = places.find("tasks", place, "keywords")
+        for first, second in pairwise(listed.value if type(listed) is yaml.SequenceNode else ()):
+            touching = first.end_mark.index + 1 == second.start_mark.index
+            bare = not (first.style or second.style)
+            if touching and bare and _make_a_number(first.value, second.value):
+                raise SuiteError(
+                    f"{path}, line {line}: keywords: {first.value},{second.value} reads as two "
+                    "keywords",
+                    "Put quotes around it, or a space after the comma.",
+                )
+
+
+def _make_a_number(first: str, second: str) -> bool:
+    return first[-1].isdigit() and bool(re.match(r"\d{2,3}\b", second))
 
 
 def _refuse_idle_checks(path: Path, tasks: list[Task]) -> None:
     for place, task in enumerate(tasks):
         for number, check in enumerate(task.checks):
             if not check.applies(task):
-                line = line_of(path, ["tasks", place, "checks", number])
+                line = Places(path).line("tasks", place, "checks", number)
                 raise SuiteError(
                     f"{path}, line {line}: {check.check} has nothing to check against, since a "
                     "task has no recorded answer",

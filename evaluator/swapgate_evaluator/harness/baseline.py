@@ -19,11 +19,14 @@ from swapgate_evaluator.receipt.model import Changes, ModelInfo, Receipt, Result
 from swapgate_evaluator.receipt.verify import RefusedError, read_intact
 from swapgate_evaluator.tasks import is_swarm
 
+_LONGEST_NAME = 200  # of a file name's 255 bytes, with room for a date, a hash and a staging mark
 _REMEDY = "Restore it from git, or run with --save-baseline alone to replace it."
 
 
 def baseline_path(config: Config, suite_name: str, label: str = "latest") -> Path:
     name = re.sub(r"[^\w .-]|^\.", lambda found: f"%{found[0].encode().hex()}", suite_name)
+    if len(name.encode()) > _LONGEST_NAME:
+        raise UsageError("The suite's name is too long for a baseline's file", "Shorten `name`.")
     return config.eval.baselines / f"{name}-{label}.json"
 
 

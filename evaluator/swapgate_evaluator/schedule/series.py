@@ -58,7 +58,7 @@ def _read_approval(path: Path, name: str, edition: tuple[int, int]) -> datetime 
         return None
     try:
         return datetime.fromisoformat(suite.approval.at).astimezone(UTC)
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise SuiteError(
             f"The approval in {path} has no valid time", "Approve it again."
         ) from error

@@ -31,6 +31,10 @@ class ChangedError(SuiteError):
 def read_suite(path: Path, content: Any = None) -> SuiteFile:
     """A suite, approved or not. `content` is what `read_yaml` gave, if it was called."""
     content = read_yaml(path) if content is None else content
+    if isinstance(content, dict) and "tasks" in content and "clusters" not in content:
+        raise SuiteError(
+            f"{path} is a catalog, not a drafted suite", "It runs as it is, with no approval."
+        )
     if not isinstance(content, dict) or not content.keys() & {"version", "clusters"}:
         raise SuiteError(f"{path} is not a drafted suite", "`swapgate build-evals` drafts one.")
     if isinstance(version := content.get("version"), int) and version > FORMAT_VERSION:

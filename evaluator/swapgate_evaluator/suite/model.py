@@ -16,21 +16,44 @@ FORMAT_VERSION = 1
 
 
 def _message(message: Message) -> Message:
-    match message:
-        case {"role": str()}:
-            content = message.get("content")
-        case _:
-            raise ValueError("a message needs a role")
-    parts = isinstance(content, list) and all(isinstance(part, dict) for part in content)
+    if not isinstance(message.get("role"), str):
+        raise ValueError("a message needs a role")
+    content = message.get("content")
+    parts = isinstance(content, list) and all(map(_is_part, content))
     if not (parts or content is None or isinstance(content, str)):
         raise ValueError("content must be text or a list of parts; put it in quotes")
+    if not all("id" in call for call in _calls(message.get("tool_calls") or [])):
+        raise ValueError("a tool call in a message needs an `id`")
     return message
 
 
+def _is_part(part: object) -> bool:
+    match part:
+        case {"type": "text", "text": str()}:
+            return True
+        case {"type": str(kind)}:
+            return kind != "text"
+    return False
+
+
 def _calls(calls: list[ToolCall]) -> list[ToolCall]:
-    if not all(isinstance(call.get("function"), dict) for call in calls):
-        raise ValueError("a tool call needs a `function` with `name` and `arguments`")
+    if not (isinstance(calls, list) and all(map(_is_call, calls))):
+        raise ValueError("a tool call needs a `function` with `name`, and `arguments` in quotes")
     return calls
+
+
+def _is_call(call: object) -> bool:
+    match call:
+        case {"function": {"name": str(), "arguments": str()}, **rest}:
+            return isinstance(rest.get("id"), str | None)
+    return False
+
+
+def _tool(tool: Tool) -> Tool:
+    match tool:
+        case {"function": {"name": str()}}:
+            return tool
+    raise ValueError("a tool needs a `function` with a `name`")
 
 
 def _answer(answer: Answer) -> Answer:
@@ -39,6 +62,7 @@ def _answer(answer: Answer) -> Answer:
 
 
 Messages = list[Annotated[Message, AfterValidator(_message)]]
+Tools = list[Annotated[Tool, AfterValidator(_tool)]]
 Name = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 
 
@@ -76,7 +100,7 @@ class Shared(Entry):
     messages: Messages = Field(default_factory=list, description="Sent before each case's own.")
     opening: str = Field("", description="Put before the text of each case's first message.")
     closing: str = Field("", description="Put after the text of each case's last message.")
-    tools: list[Tool] = Field(default_factory=list)
+    tools: Tools = Field(default_factory=list)
     params: dict[str, Any] = Field(default_factory=dict)
 
 
@@ -84,7 +108,7 @@ class CaseEntry(Entry):
     id: Name
     must_pass: bool = Field(False, description="The gate fails if this case alone regresses.")
     messages: Messages
-    tools: list[Tool] | None = Field(None, description="In place of the shared tools.")
+    tools: Tools | None = Field(None, description="In place of the shared tools.")
     params: dict[str, Any] | None = Field(None, description="In place of the shared parameters.")
     recorded: Annotated[Answer, AfterValidator(_answer)] | None = Field(
         None, description="What production answered."

@@ -1,15 +1,15 @@
 """The one YAML reader. It yields JSON values only, and says on which line a mistake is.
 
 Values are built straight from libyaml's events. That is several times faster than PyYAML's
-constructor, and leaves out YAML 1.1's guesses: `no`, `2027-01-02`, `12:30`
-and `007` are text.
+constructor, and leaves out YAML 1.1's guesses: `no`, `2027-01-02`, `12:30`, `+44` and `007` are
+text.
 """
 
 from __future__ import annotations
 
+import functools
 import math
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from swapgate_core.files import read_text
 
 MAX_BYTES = 512 * 2**20
 MAX_DEPTH = 200
+_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
 _ALIAS_ALLOWANCE = 10_000_000
 """How many characters aliases may repeat, beyond ten times the file's own."""
 
@@ -30,7 +31,18 @@ _WORDS: dict[str, Any] = {"": None, "~": None} | {
     for spell in (str.lower, str.title, str.upper)
 }
 _SYNTAX = re.compile("token|tab character|not allowed in this context|did not find expected")
-_NUMBER = re.compile(r"[-+]?(?:(0|[1-9][0-9]*)|([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+)([eE][-+]?[0-9]+)?)")
+_NUMBER = re.compile(r"-?(?:(0|[1-9][0-9]*)|([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+)([eE][-+]?[0-9]+)?)")
+_MISTAKES = {
+    "missing": "{key} is missing",
+    "union_tag_not_found": "a check needs its kind, as in `check: contains`",
+    "union_tag_invalid": "there is no check {tag!r}, only {expected_tags}",
+    **dict.fromkeys(("extra_forbidden", "unexpected_keyword_argument"), "unknown key {key}"),
+    **dict.fromkeys(
+        ("dict_type", "model_type", "model_attributes_type", "dataclass_type"),
+        "{key}: expected keys with values here",
+    ),
+}
+"""For the kinds of error that pydantic words in its own terms."""
 
 
 def read_yaml(path: Path) -> Any:
@@ -58,53 +70,60 @@ def parse_yaml(text: str, path: Path) -> Any:
     raise SuiteError(f"{path}, line {line}: {problem}", remedy if _SYNTAX.search(problem) else "")
 
 
-def line_of(path: Path, location: Sequence[str | int]) -> int:
-    """The line of the deepest value that a pydantic error location leads to."""
-    return _line_in(yaml.compose(read_text(path), yaml.CBaseLoader), location)
+class Places:
+    """Where a file's values stand. It is parsed once, and only if something is asked."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    @functools.cached_property
+    def _root(self) -> Any:
+        return yaml.compose(read_text(self._path), yaml.CBaseLoader)
+
+    def find(self, *location: str | int) -> tuple[int, yaml.Node]:
+        """The deepest value that a pydantic error location leads to, after its line."""
+        start = node = self._root
+        for step in location:  # steps that are not in the file, such as union tags, are passed over
+            if isinstance(node, yaml.MappingNode):
+                start, node = next((p for p in node.value if p[0].value == step), (start, node))
+            elif isinstance(node, yaml.SequenceNode) and step in range(len(node.value)):
+                start = node = node.value[step]
+        return start.start_mark.line + 1, node
+
+    def line(self, *location: str | int) -> int:
+        return self.find(*location)[0]
 
 
 def describe_mistakes(path: Path, error: ValidationError, most: int = 5) -> str:
     """What a model refused in the content of `path`, each mistake with its line."""
-    root, mistakes = yaml.compose(read_text(path), yaml.CBaseLoader), []
+    places, mistakes = Places(path), []
     for fault in error.errors()[:most]:
         key = next((step for step in reversed(fault["loc"]) if isinstance(step, str)), "the file")
-        message = {"extra_forbidden": f"unknown key {key}", "missing": f"{key} is missing"}.get(
-            fault["type"], f"{key}: {fault['msg'].removeprefix('Value error, ')}"
-        )
-        mistakes.append(f"line {_line_in(root, fault['loc'])}: {message}")
+        problem = fault["msg"].removeprefix("Value error, ")
+        message = _MISTAKES.get(fault["type"], "{key}: {problem}")
+        message = message.format_map({**fault.get("ctx", {}), "key": key, "problem": problem})
+        mistakes.append(f"line {places.line(*fault['loc'])}: {message}")
     if error.error_count() > most:
         mistakes.append(f"and {error.error_count() - most} more")
     return f"{path}, {'; '.join(mistakes)}"
-
-
-def _line_in(node: yaml.Node | None, location: Sequence[str | int]) -> int:
-    line = node.start_mark.line if node else 0
-    for step in location:  # steps that are not in the file, such as union tags, are passed over
-        if isinstance(node, yaml.MappingNode):
-            for key, value in node.value:
-                if key.value == step:
-                    line, node = key.start_mark.line, value
-        elif isinstance(node, yaml.SequenceNode) and step in range(len(node.value)):
-            node = node.value[step]
-            line = node.start_mark.line
-    return line + 1
 
 
 def _plain(text: str) -> Any:
     """The value of an unquoted scalar."""
     if text in _WORDS:
         return _WORDS[text]
-    if text[0] not in "0123456789-+." or not (number := _NUMBER.fullmatch(text)):
+    if text[0] not in "0123456789-." or not (number := _NUMBER.fullmatch(text)):
         return text
     if number[1]:
         return int(text)
-    return float(text) if not text.lstrip("+-").isdigit() and math.isfinite(float(text)) else text
+    return float(text) if not text.lstrip("-").isdigit() and math.isfinite(float(text)) else text
 
 
 class _Builder:
     def __init__(self, text: str) -> None:
         self._next = yaml.CBaseLoader(text).get_event
         self._anchors: dict[str, tuple[Any, int]] = {}  # each with its size once expanded
+        self._named: set[str] = set()  # those still open too
         self._repeated = 0
         self._allowance = _ALIAS_ALLOWANCE + 10 * len(text)
 
@@ -121,11 +140,13 @@ class _Builder:
     def _value(self, event: Any, depth: int) -> Any:
         kind = type(event)
         if kind is yaml.AliasEvent:
-            return self._alias(event)
+            return self._alias(event, depth)
         if event.tag and event.tag != "tag:yaml.org,2002:str":
             raise _mistake(event, f"the tag {event.tag} is not supported; quote text like this")
         if depth > MAX_DEPTH:
-            raise _mistake(event, f"values are nested more than {MAX_DEPTH} deep")
+            raise _mistake(event, _TOO_DEEP)
+        if event.anchor:
+            self._claim(event)
         repeated, end = self._repeated, event
         if kind is yaml.ScalarEvent:
             try:
@@ -150,6 +171,9 @@ class _Builder:
         while type(key := self._next()) is not yaml.MappingEndEvent:
             if type(key) is not yaml.ScalarEvent:
                 raise _mistake(key, "a key must be text")
+            if key.anchor:
+                self._claim(key)
+                self._anchors[key.anchor] = key.value, len(key.value)
             name, value = key.value, self._value(self._next(), depth)
             if name in own:
                 raise _mistake(key, f"the key {name} is given twice")
@@ -162,14 +186,27 @@ class _Builder:
                 merged = source | merged
         return (merged | own if merged else own), key
 
-    def _alias(self, event: Any) -> Any:
+    def _claim(self, event: Any) -> None:
+        if event.anchor in self._named:
+            raise _mistake(event, f"the anchor &{event.anchor} is given twice")
+        self._named.add(event.anchor)
+
+    def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
             raise _mistake(event, f"*{event.anchor} names no earlier anchor; quote text like this")
         value, size = self._anchors[event.anchor]
         self._repeated += size
         if self._repeated > self._allowance:
             raise _mistake(event, "aliases make the content far larger than the file")
+        if depth + _height(value) > MAX_DEPTH:
+            raise _mistake(event, _TOO_DEEP)
         return value
+
+
+def _height(value: Any) -> int:
+    if not (value and isinstance(value, dict | list)):
+        return 0
+    return 1 + max(map(_height, value.values() if isinstance(value, dict) else value))
 
 
 def _mistake(event: Any, problem: str) -> yaml.MarkedYAMLError:
