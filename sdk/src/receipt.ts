@@ -9,6 +9,7 @@ export const ROLES = ["baseline", "candidate"] as const;
 const texts = s.orElse(s.list(s.text), []);
 const figure = s.nullable(s.number);
 const share = s.matching<number>("from 0 to 1", (v) => typeof v === "number" && v >= 0 && v <= 1);
+const change = s.matching<number>("from -1 to 1", (v) => typeof v === "number" && v * v <= 1);
 const level = s.matching<number>("inside 0 to 1", (v) => typeof v === "number" && v > 0 && v < 1);
 
 const outcome = {
@@ -55,7 +56,7 @@ const comparison = {
   broke: s.integer,
   fixed: s.integer,
   undecided: s.integer,
-  interval: s.nullable(s.object({ low: s.number, high: s.number })),
+  interval: s.nullable(s.object({ low: change, high: change })),
 };
 
 const template = s.object({

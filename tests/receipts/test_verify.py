@@ -15,8 +15,9 @@ import rfc8785
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from swapgate_core.errors import UsageError
-from swapgate_evaluator.canonical import canonical
+import swapgate
+from swapgate_core.errors import InvalidReceiptError, UsageError
+from swapgate_evaluator.canonical import canonical, content_hash
 from swapgate_evaluator.case import Case, Request
 from swapgate_evaluator.gate import decide
 from swapgate_evaluator.receipt.keys import PublicKey, SharedKey, Signer, trusted_keys
@@ -131,6 +132,38 @@ def test_both_refuse_a_damaged_file_at_the_same_step(project, node, data):
     )
     (path := project.root / "damaged.json").write_bytes(content)
     assert node("verify", str(path), KEYS[0].pem, KEYS[1].secret.decode()) == outcome(content)
+
+
+def resigned(config, **changes):
+    """The text of a receipt that the key's holder wrote with another program."""
+    content = issue(config, cases(pp=1)).receipt.model_dump(exclude={"content_hash", "signatures"})
+    digest = content_hash(content | changes)
+    signatures = list(map(dict, Signer(config.data).sign(digest)))
+    return json.dumps(content | changes | {"content_hash": digest, "signatures": signatures})
+
+
+def test_both_read_a_long_integer_as_a_double(project, config, node):
+    text, key = resigned(config, sequence=2**53), Signer(config.data).public
+    for number, expected in (("9" * 5000, 3), (2**53 + 1, "pass")):
+        path = project.write("long.json", text.replace(str(2**53), str(number)))
+        assert outcome(path.read_bytes(), [key]) == node("verify", str(path), key.pem) == expected
+    assert verify_file(config, path).sequence == 2**53
+
+
+def test_both_refuse_an_interval_that_no_pass_rates_could_give(project, config, node):
+    overall = dict(issue(config, cases(pp=1)).receipt.overall, interval={"low": 0, "high": 1e308})
+    path = project.write("wide.json", resigned(config, overall=overall))
+    key = Signer(config.data).public
+    assert outcome(path.read_bytes(), [key]) == node("verify", str(path), key.pem) == 6
+
+
+@pytest.mark.parametrize("time", ["yesterday", "2027-01-02T00:00:00"])
+def test_a_receipt_whose_age_cannot_be_told_is_not_the_latest(config, time):
+    text = resigned(config, finished_at=time)
+    for path in config.data.receipts.glob("*.json"):
+        path.write_text(text)
+    with pytest.raises(InvalidReceiptError, match="finished_at is not a time"):
+        swapgate.latest("support")
 
 
 def test_a_public_key_is_all_that_a_third_party_needs(project, config):

@@ -79,7 +79,11 @@ def _accept(found: history.Latest, wanted: Wanted, keys: Sequence[Key]) -> Curre
             f"The receipt is not the one asked for: it is of `{receipt.kind}` "
             f"on the suite {receipt.suite.name!r} for {label}."
         )
-    if datetime.now(UTC) - datetime.fromisoformat(receipt.finished_at) > wanted.max_age:
+    try:
+        age = datetime.now(UTC) - datetime.fromisoformat(receipt.finished_at)
+    except (ValueError, TypeError) as error:
+        raise InvalidReceiptError("The receipt's finished_at is not a time with a zone.") from error
+    if age > wanted.max_age:
         raise StaleReceiptError(
             f"The newest receipt ({receipt.verdict}) is stale: its run ended at "
             f"{receipt.finished_at}",
@@ -107,7 +111,10 @@ def _fetch(url: str, token: str | None, wanted: Wanted) -> history.Latest:
             timeout=_TIMEOUT_S,
         )
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-        raise SwapgateError(f"Cannot reach the collector: {error}", "Check --url.") from error
+        remedy = "Check that --url has its HTTP port, and https if it speaks TLS."
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            remedy = "If its certificate is your own, name the issuer's PEM file in SSL_CERT_FILE."
+        raise SwapgateError(f"Cannot reach the collector: {error}", remedy) from error
     if response.status_code == 200:
         live = response.headers.get(history.LIVE_RUNS_HEADER, "")
         return history.Latest(response.content, int(live) if live.isdecimal() else 0)

@@ -82,8 +82,8 @@ class Side(ModelInfo):
 class Interval(Entry):
     """Bounds on the candidate's true pass rate minus the baseline's."""
 
-    low: float
-    high: float
+    low: float = Field(ge=-1, le=1)
+    high: float = Field(ge=-1, le=1)
 
 
 class Comparison(Entry):

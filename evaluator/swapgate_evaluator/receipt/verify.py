@@ -88,6 +88,7 @@ def _parse(text: bytes) -> dict[str, Any]:
             text.decode("utf-8-sig"),
             object_pairs_hook=_unique,
             parse_float=_number,
+            parse_int=_number,
             parse_constant=_no_constant,
         )
     except (ValueError, RecursionError) as error:
@@ -108,7 +109,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _number(text: str) -> float:
-    """`1.0` and `1` hash alike, so they must read alike."""
+    """Spellings of one double, such as `1.0` and `1`, hash alike, so they must read alike."""
     number = float(text)
     return int(number) if number.is_integer() else number
 
