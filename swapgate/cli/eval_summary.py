@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from statistics import fmean
 
 from swapgate.cli.output import say, say_table
 from swapgate.cli.summary import say_verdict
 from swapgate_core.escape import one_line
 from swapgate_evaluator.gate import regressed_tasks
-from swapgate_evaluator.gate.tally import by_template
 from swapgate_evaluator.gate.words import counted
 from swapgate_evaluator.harness.burn import is_flaky
 from swapgate_evaluator.receipt import wording
 from swapgate_evaluator.receipt.model import CaseResult, Receipt, Result
+from swapgate_evaluator.report.layers import Score, layers
 
 _LISTED = 25
 _WIDTH = 240
@@ -41,14 +40,8 @@ def say_evaluation(receipt: Receipt) -> None:
 
 
 def _say_layers(receipt: Receipt) -> None:
-    names = {template.id: template.name for template in receipt.templates}
-    groups = [(names.get(key, key), cases) for key, cases in by_template(receipt.cases).items()]
-    rows = []
-    for name, cases in [*groups, ("all", receipt.cases)]:
-        passed = sum(case.candidate.verdict == "pass" for case in cases)
-        scores = [case.candidate.score for case in cases if case.candidate.score is not None]
-        mean = _score(fmean(scores) if scores else None)
-        rows.append([one_line(name, 60), f"{passed} of {len(cases)}", mean])
+    scores = [*layers(receipt), Score.of("all", receipt.cases)]
+    rows = [(one_line(score.name, 60), score.passes, score.average) for score in scores]
     say_table(["layer" if receipt.suite.origin == "catalog" else "prompt", "passed", "score"], rows)
 
 
@@ -73,7 +66,7 @@ def _outcome(result: Result) -> str:
 def _mark(result: Result) -> str:
     if result.status not in (None, "success"):
         return result.status
-    return result.verdict + ("" if result.score is None else f" at {_score(result.score)}")
+    return result.verdict + ("" if result.score is None else f" at {result.score:.2f}")
 
 
 def _flakiness(case: CaseResult) -> str:
@@ -87,7 +80,3 @@ def _flakiness(case: CaseResult) -> str:
         f"{case.candidate.verdict} at first, then passed {passed} of "
         f"{counted(len(case.repeats), 'repeat')}; see {odd}"
     )
-
-
-def _score(score: float | None) -> str:
-    return "-" if score is None else f"{score:.2f}"

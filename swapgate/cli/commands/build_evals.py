@@ -60,6 +60,7 @@ def _as_json(out: Path, suite: SuiteFile) -> None:
 
 def _as_text(out: Path, suite: SuiteFile) -> None:
     from swapgate_core.escape import one_line
+    from swapgate_evaluator.gate.words import counted
     from swapgate_evaluator.suite import coverage_statement
 
     rows, weak = [], 0
@@ -72,8 +73,8 @@ def _as_text(out: Path, suite: SuiteFile) -> None:
     say_table(("Cluster", "Traffic", "Cases", "Recorded pass", "Faults caught"), rows[:_SHOWN])
     if rows[_SHOWN:]:
         say(f"and {len(rows) - _SHOWN} more")
-    count = sum(len(cluster.cases) for cluster in suite.clusters)
-    say(f"\nDrafted {count:,} cases in {len(rows):,} clusters. {coverage_statement(suite)}")
+    cases = counted(sum(len(cluster.cases) for cluster in suite.clusters), "case")
+    say(f"\nDrafted {cases} in {counted(len(rows), 'cluster')}. {coverage_statement(suite)}")
     if weak:
         say(f"The checks of {weak} of them are weak: add some, or use an LLM judge.", fg="yellow")
     say(f"{out} is pending approval. Next: swapgate review {out}")
