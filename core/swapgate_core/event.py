@@ -15,7 +15,7 @@ TOOLS_LOST = "tool definitions lost"
 """The `incomplete` reason of a call that used tools without saying what they are."""
 
 
-class TraceEvent(msgspec.Struct, kw_only=True, gc=False):
+class TraceEvent(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     """One model call or tool-policy record: a row of the `traces` view."""
 
     id: str
@@ -58,10 +58,10 @@ class Reject(msgspec.Struct, kw_only=True, gc=False):
     content: str
 
 
-class Fragment(msgspec.Struct, kw_only=True, gc=False):
+class Fragment(msgspec.Struct, gc=False):
     """Content that travels apart from its span, and waits for it."""
 
     id: str  # stable across resends
     event_id: str  # the `TraceEvent.id` of its span
     sequence: int  # fragments of one span are joined in this order
-    body: dict[str, Any]
+    body: Any  # fields of an event

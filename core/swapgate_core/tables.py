@@ -24,7 +24,7 @@ _TYPES = {
     "latency_ms": pa.float64(),
     "policy_probability": pa.float64(),
 }
-_encode = msgspec.json.Encoder().encode
+_encode, _decode = msgspec.json.Encoder().encode, msgspec.json.Decoder().decode
 
 
 @functools.cache
@@ -49,6 +49,8 @@ def to_table(kind: type[Record], records: Sequence[Record]) -> pa.Table:
 
 
 def _array(field: pa.Field, values: Sequence[Any]) -> pa.Array:
+    if values[0] is None and values.count(None) == len(values):
+        return pa.nulls(len(values), field.type)
     if field.name in JSON_COLUMNS:
         encoded = [None if value is None else _encode(value) for value in values]
         return pa.array(encoded, pa.binary()).view(pa.string())
@@ -57,14 +59,21 @@ def _array(field: pa.Field, values: Sequence[Any]) -> pa.Array:
 
 def from_table(kind: type[Record], table: pa.Table) -> list[Record]:
     """The reverse of `to_table`. Columns that the table lacks keep their defaults."""
-    columns = {}
-    for name in set(kind.__struct_fields__).intersection(table.column_names):
-        values = (table[name].cast(pa.int64()) if name == "ts" else table[name]).to_pylist()
-        if name in JSON_COLUMNS:
-            values = [None if text is None else msgspec.json.decode(text) for text in values]
-        columns[name] = values
-    rows = zip(*columns.values(), strict=True)
-    return [kind(**dict(zip(columns, row, strict=True))) for row in rows]
+    filled = [
+        name
+        for name in kind.__struct_fields__
+        if name in table.column_names and table[name].null_count < len(table)
+    ]
+    rows = zip(*(values_of(table, name) for name in filled), strict=True)
+    return [kind(**dict(zip(filled, row, strict=False))) for row in rows]
+
+
+def values_of(table: pa.Table, name: str) -> list[Any]:
+    """A column as the values of its records' field."""
+    if name in JSON_COLUMNS:
+        return list(map(_decode, table[name].cast(pa.binary()).fill_null(b"null").to_pylist()))
+    values: list[Any] = (table[name].cast(pa.int64()) if name == "ts" else table[name]).to_pylist()
+    return values
 
 
 def has_id(table: pa.Table, ids: Collection[str]) -> pa.ChunkedArray:

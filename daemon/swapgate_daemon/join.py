@@ -10,7 +10,7 @@ from __future__ import annotations
 import itertools
 import time
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -21,10 +21,10 @@ import pyarrow.compute as pc
 from swapgate_core.event import NO_CONTENT, Fragment, Reject, TraceEvent
 from swapgate_core.store.live import Store
 from swapgate_core.store.sealing import replace_events
-from swapgate_core.tables import from_table, has_id, to_table
+from swapgate_core.tables import from_table, has_id, to_table, values_of
 from swapgate_core.times import utc_now
 from swapgate_daemon.dialects.faults import UNREADABLE
-from swapgate_daemon.dialects.logs import WHOLE_CALL, complete
+from swapgate_daemon.dialects.logs import WHOLE_CALL, Body, complete
 from swapgate_daemon.lone import LoneRecords
 
 SETTLE = timedelta(minutes=1)
@@ -38,6 +38,7 @@ _MOST_UNSETTLED = 8192
 _MOST_FINISHED = 4096  # whole events whose records are kept, in case a straggler follows
 _SPAN = "span:"  # starts the id of the fragment that is a bare span
 _SPANS = f"select event_id from fragments where starts_with(id, '{_SPAN}')"
+_read_span = msgspec.json.Decoder(TraceEvent).decode
 
 
 class Joined(NamedTuple):
@@ -77,8 +78,7 @@ class Joiner:
             return Joined(events, [])
         new = dict.fromkeys((span.id for span in bare), time.monotonic())
         self._unsettled.update(new)
-        spans = to_table(Fragment, [_as_fragment(span) for span in bare])
-        joined = self._join(pa.concat_tables([fragments, spans]))
+        joined = self._join(bare, fragments)
         if earlier := [event for event in joined if event.id not in new]:
             replace_events(self._store, to_table(TraceEvent, earlier))
         if filled := [event for event in joined if event.id in new]:
@@ -93,26 +93,20 @@ class Joiner:
         """Let these events' records be swept. Only after the commit: it may fail."""
         self._finished.update(dict.fromkeys(ids, time.monotonic()))
 
-    def _join(self, arrivals: pa.Table) -> list[TraceEvent]:
+    def _join(self, bare: list[TraceEvent], records: pa.Table) -> list[TraceEvent]:
+        """Add the arrivals to what waits, and rebuild each of their events that has both halves."""
         sql = self._store.sql
-        sql.register("batch", arrivals)
-        sql.execute(
-            "insert into fragments select distinct on (id) *, ? "
-            "from batch anti join fragments using (id)",
-            [utc_now()],
-        )
+        copies = [Fragment(_SPAN + span.id, span.id, 0, span) for span in bare]
+        arrivals = pa.concat_tables([records, to_table(Fragment, copies)])
         waiting = sql.sql(
-            f"""select id, event_id, sequence, body from fragments
-                where event_id in ({_SPANS} and event_id in (select event_id from batch))"""
+            "select * exclude arrived from fragments semi join arrivals using (event_id)"
         ).to_arrow_table()
-        waiting = waiting.sort_by([("sequence", "ascending"), ("id", "ascending")])
-        spans, records = [], defaultdict(list)
-        for fragment in from_table(Fragment, waiting):
-            if fragment.id.startswith(_SPAN):
-                spans.append(TraceEvent(**fragment.body))
-            else:
-                records[fragment.event_id].append(fragment)
-        return [_completed(span, records[span.id]) for span in spans if span.id in records]
+        arrivals = arrivals.filter(pc.invert(pc.is_in(arrivals["id"], waiting["id"])))
+        sql.execute("insert into fragments select *, ? from arrivals", [utc_now()])
+        earlier = waiting.filter(pc.starts_with(waiting["id"], _SPAN))["body"].to_pylist()
+        spans = {span.id: span for span in [*map(_read_span, earlier), *bare]}
+        bodies = _bodies(pa.concat_tables([waiting, records]), spans)
+        return [_completed(spans[event_id], own.values()) for event_id, own in bodies.items()]
 
     def release(self) -> None:
         """Drop the records of events that have been whole for a while."""
@@ -179,13 +173,20 @@ def _is_whole(event: TraceEvent) -> bool:
     return bool(event.messages) and (event.output is not None or event.status == "error")
 
 
-def _as_fragment(span: TraceEvent) -> Fragment:
-    body = msgspec.structs.asdict(span)
-    return Fragment(id=_SPAN + span.id, event_id=span.id, sequence=0, body=body)
+def _bodies(fragments: pa.Table, event_ids: Collection[str]) -> dict[str, dict[str, Body]]:
+    """The log records of these events, in order and by id, so that a resent one counts once."""
+    wanted = pc.is_in(fragments["event_id"], pa.array(list(event_ids), pa.string()))
+    records = fragments.filter(pc.and_not(wanted, pc.starts_with(fragments["id"], _SPAN)))
+    records = records.sort_by([("sequence", "ascending"), ("id", "ascending")])
+    bodies: dict[str, dict[str, Body]] = defaultdict(dict)
+    columns = (values_of(records, name) for name in ("event_id", "id", "body"))
+    for event_id, record_id, body in zip(*columns, strict=True):
+        bodies[event_id][record_id] = body
+    return bodies
 
 
-def _completed(span: TraceEvent, records: list[Fragment]) -> TraceEvent:
+def _completed(span: TraceEvent, bodies: Iterable[Body]) -> TraceEvent:
     try:
-        return complete(span, records)
+        return complete(span, bodies)
     except UNREADABLE:
         return msgspec.structs.replace(span, incomplete="its log records could not be read")

@@ -37,7 +37,8 @@ def calls_in(batch):
     for event in batch.events:
         own = [fragment for fragment in batch.fragments if fragment.event_id == event.id]
         own.sort(key=lambda fragment: fragment.sequence)
-        events.append(complete(event, own) if own and not event.messages else event)
+        bodies = [fragment.body for fragment in own]
+        events.append(complete(event, bodies) if own and not event.messages else event)
     full = [event for event in events if not (event.incomplete or "").startswith(NO_CONTENT)]
     return sorted(full or events, key=lambda event: event.ts)
 

@@ -166,7 +166,8 @@ def joined(*records):
     (bare,) = batch.events
     assert {fragment.event_id for fragment in batch.fragments} <= {bare.id}
     assert len({fragment.id for fragment in batch.fragments}) == len(batch.fragments)
-    return complete(bare, sorted(batch.fragments, key=lambda fragment: fragment.sequence))
+    ordered = sorted(batch.fragments, key=lambda fragment: fragment.sequence)
+    return complete(bare, [fragment.body for fragment in ordered])
 
 
 def test_a_details_record_completes_its_span():

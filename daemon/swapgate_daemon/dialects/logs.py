@@ -5,8 +5,7 @@ A fragment's body holds fields of an event, already in their final shape, so joi
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -24,8 +23,11 @@ from swapgate_daemon.otlp.stamps import SPAN_DIGITS
 WHOLE_CALL = "call:"
 """Starts the id of a fragment that could be an event by itself."""
 
-_ANSWER = ("output", "tool_calls", "finish_reason")
-_JOINED = (*_ANSWER, "tools", "params", "input_tokens", "output_tokens")
+Body = dict[str, Any]
+
+_JOINED = frozenset(
+    {"output", "tool_calls", "finish_reason", "tools", "params", "input_tokens", "output_tokens"}
+)
 # A body is redacted as content, where a bare user id would not be recognised.
 _OF_A_WHOLE_CALL = [
     name
@@ -33,13 +35,14 @@ _OF_A_WHOLE_CALL = [
     if name not in ("id", "trace_id", "span_id", "user_id")
 ]
 _ALWAYS_RECHECKED = (NO_CONTENT, TOOLS_LOST, gaps.SCHEMA_LOST)
+_encode = msgspec.json.Encoder().encode
 
 
 class Reader:
     """Reads the log records of one request."""
 
     def __init__(self) -> None:
-        self._seen: Counter[object] = Counter()
+        self._seen: dict[object, int] = {}
 
     def read(self, record: LogRecord, origin: Origin, batch: Batch) -> None:
         name = record.name or as_name(record.attributes.get("event.name")) or ""
@@ -61,36 +64,34 @@ class Reader:
             batch.skipped["GenAI log record without a span"] += 1
 
     def _add(
-        self, batch: Batch, record: LogRecord, event_id: str, body: dict[str, Any], kind: str = ""
+        self, batch: Batch, record: LogRecord, event_id: str, body: Body, kind: str = ""
     ) -> None:
         # Coarse clocks give several records one time: their order of arrival then decides.
-        time = record.time or 0
-        moment, content = f"{event_id} {time}", msgspec.json.encode(body)
-        self._seen[moment] += 1
-        self._seen[moment, content] += 1
-        batch.fragments.append(
-            Fragment(
-                id=kind + stable_id(f"{moment} {self._seen[moment, content]}", content),
-                event_id=event_id,
-                sequence=time + self._seen[moment],
-                body=body,
-            )
-        )
+        seen, time = self._seen, record.time or 0
+        moment, content = f"{event_id} {time}", _encode(body)
+        place = seen[moment] = seen.get(moment, 0) + 1
+        record_id = stable_id(moment, content)
+        repeat = seen[record_id] = seen.get(record_id, -1) + 1
+        if repeat:
+            record_id = stable_id(record_id, str(repeat))
+        batch.fragments.append(Fragment(kind + record_id, event_id, time + place, body))
 
 
-def complete(event: TraceEvent, fragments: Sequence[Fragment]) -> TraceEvent:
+def complete(event: TraceEvent, bodies: Iterable[Body]) -> TraceEvent:
     """The event of a span that came without content, with the content of its log records."""
-    bodies = [fragment.body for fragment in fragments]
     joined = msgspec.structs.replace(event, incomplete=None)
-    turns = [message for body in bodies for message in body.get("turn", ())]
-    whole = next((body["messages"] for body in bodies if body.get("messages")), None)
-    joined.messages = event.messages or whole or turns or None
+    turns, reasons = [], (event.incomplete or "").split(gaps.SEPARATOR)
     for body in bodies:
-        for name in _JOINED:
-            if getattr(joined, name) is None:
-                setattr(joined, name, body.get(name))
-    said = [event.incomplete, *(body.get("incomplete") for body in bodies)]
-    reasons = gaps.SEPARATOR.join(filter(None, said)).split(gaps.SEPARATOR)
+        for name, value in body.items():
+            if name == "turn":
+                turns += value
+            elif name in _JOINED and getattr(joined, name) is None:
+                setattr(joined, name, value)
+            elif name == "messages":
+                joined.messages = joined.messages or value
+            elif name == "incomplete" and value:
+                reasons += value.split(gaps.SEPARATOR)
+    joined.messages = joined.messages or turns or None
     return gaps.mark_gaps(joined, [why for why in reasons if why and why not in _ALWAYS_RECHECKED])
 
 
@@ -108,13 +109,21 @@ def _as_event(record: LogRecord, origin: Origin) -> TraceEvent | str:
     return read_span(Span(*ids, record.time, None, keys, values, record.resource), origin)
 
 
-def _message_body(name: str, record: LogRecord) -> dict[str, Any] | None:
-    if name != events.CHOICE and name not in events.ROLES:
+def _message_body(name: str, record: LogRecord) -> Body | None:
+    role, body = events.ROLES.get(name), record.body
+    if not role and name != events.CHOICE:
         return None
-    message = events.content_of(name, record.body, record.attributes)
+    if role and role != "tool" and type(body) is dict and len(body) == 1:  # as nearly all are
+        if type(text := body.get("content")) is str:
+            return {"turn": [{"role": role, "content": text}]}
+    message = events.content_of(name, body, record.attributes)
     if not message:
         return None
-    if name != events.CHOICE:
+    if role:
         return {"turn": to_messages([message])}
     reply = to_reply([message])
-    return {name: getattr(reply, name) for name in _ANSWER}
+    return {
+        "output": reply.output,
+        "tool_calls": reply.tool_calls,
+        "finish_reason": reply.finish_reason,
+    }

@@ -76,7 +76,7 @@ _MESSAGES = {
     ],
 }
 _ZERO_IDS = ("0" * TRACE_DIGITS, "0" * SPAN_DIGITS)
-_TEXT_TAG = 0x0A  # field 1, length-delimited
+_TEXT_TAG, _OBJECT_TAG = 0x0A, 0x32  # fields 1 and 6, length-delimited
 _SHORT = 26  # values up to this many bytes (numbers, model names) mostly repeat
 
 
@@ -157,7 +157,7 @@ def _log_record(record: bytes, resource: Attributes) -> LogRecord:
         _id(log.trace_id, TRACE_DIGITS),
         _id(log.span_id, SPAN_DIGITS),
         nanoseconds(log.time) or nanoseconds(log.observed),
-        _text(log.name),
+        _NAMES[log.name],
         _value(log.body),
         _attributes(log.pairs),
         resource,
@@ -174,7 +174,10 @@ def _text(raw: bytes) -> str:
 
 
 def _attributes(pairs: Sequence[Any], depth: int = 0) -> Attributes:
-    return {_text(pair.key): _value(pair.value, depth) for pair in few(pairs, "attributes")}
+    found = {}
+    for pair in few(pairs, "attributes")[:]:  # a slice is quicker to walk than the container
+        found[_NAMES[pair.key]] = _value(pair.value, depth)
+    return found
 
 
 def _value(raw: bytes, depth: int = 0) -> Any:
@@ -185,6 +188,10 @@ def _value(raw: bytes, depth: int = 0) -> Any:
             return raw[3:].decode("utf-8", "replace")
     if depth > MAX_NESTING:
         raise too_deep()
+    if not raw:
+        return None
+    if raw[0] == _OBJECT_TAG:
+        return _attributes(_PARSE["Value"](raw).object.pairs, depth + 1)
     for field, value in _PARSE["Value"](raw).ListFields():
         match field.name:
             case "text":
@@ -199,7 +206,7 @@ def _value(raw: bytes, depth: int = 0) -> Any:
     return None
 
 
-_SHORT_VALUES = Memo(_value)
+_SHORT_VALUES, _NAMES = Memo(_value), Memo(_text)
 _KEYS: Memo[tuple[bytes, ...], tuple[str, ...]] = Memo(lambda keys: tuple(map(_text, keys)))
 
 
