@@ -61,6 +61,12 @@ def test_only_json_values_are_guessed(project):
     assert read_yaml(path)["x"] == {"on": ["no", "007", "12:30", "2027-01-02", 1000.0]}
 
 
+def test_merges_keep_their_order_of_precedence_however_many():
+    many = ", ".join(f"{{k{n}: {n}, first: {n}, own: {n}}}" for n in range(5000))
+    merged = parse_yaml(f"{{own: mine, <<: [{many}]}}", "a.yaml")
+    assert (len(merged), merged["first"], merged["own"]) == (5002, 0, "mine")
+
+
 BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
 
 
@@ -84,6 +90,10 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for
         (BOMB, "aliases"),
         (f"a: &a {'[' * 150}{']' * 150}\nb: {'[' * 150}*a{']' * 150}", "line 2: .*nested more"),
         ("version: &a 1\n&a name: x", "line 2: the anchor &a is given twice"),
+        (
+            SUITE.replace("label}", f"json_schema, schema: {'{items: ' * 190}true{'}' * 191}"),
+            "nested too deeply",
+        ),
         ("tasks: []", "is a catalog"),
         (SUITE.replace("output: no", "outptu: no"), "line 16: unknown key outptu"),
         (SUITE + "        tools: [{function: 1}]", "line 17: tools: .*`function`"),

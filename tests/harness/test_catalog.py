@@ -51,7 +51,7 @@ ONE = "tasks:\n  - id: a\n    description: Say hello.\n"
         (ONE.replace("tasks", "task"), "`tasks` is missing"),
         ("- id: a\n  description: Say hello.\n", "line 1: .*tasks"),
         ("", "line 1: .*tasks"),
-        ("version: 2\n" + ONE, "version 2 catalog"),
+        ("version: 2\n" + ONE, "format 2.*Upgrade"),
     ],
     ids=lambda value: value[-30:],
 )

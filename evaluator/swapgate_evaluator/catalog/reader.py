@@ -15,7 +15,6 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
-    ValidationError,
     field_validator,
     model_validator,
 )
@@ -27,7 +26,7 @@ from swapgate_evaluator.case import Request, Suite, Template
 from swapgate_evaluator.catalog.task import Keyword, Task, fold
 from swapgate_evaluator.checks import AnyCheck
 from swapgate_evaluator.checks.text import Length
-from swapgate_evaluator.suite import Places, describe_mistakes
+from swapgate_evaluator.suite import Places, read_as
 
 VERSION = 1
 
@@ -105,16 +104,7 @@ class CatalogFile(Entry):
 
 def read_catalog(path: Path, content: dict[str, Any]) -> Suite:
     """`content` is what `read_yaml` gave for `path`."""
-    version = content.get("version")
-    if isinstance(version, int) and version > VERSION:
-        raise SuiteError(
-            f"{path} is a version {version} catalog, and this swapgate reads version {VERSION}",
-            "Upgrade swapgate.",
-        )
-    try:
-        catalog = CatalogFile.model_validate(content)
-    except ValidationError as error:
-        raise SuiteError(describe_mistakes(path, error), "docs/eval.md lists the keys.") from error
+    catalog = read_as(CatalogFile, VERSION, path, content, "docs/eval.md lists the keys.")
     tasks = [_task(entry) for entry in catalog.tasks]
     _refuse_repeated_ids(path, catalog.tasks)
     _refuse_split_numbers(path, catalog.tasks)

@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import ValidationError
 
 from swapgate_core.errors import SuiteError, UsageError
 from swapgate_core.files import read_text, write_atomic
 from swapgate_evaluator.suite.layout import render
 from swapgate_evaluator.suite.model import FORMAT_VERSION, SuiteFile
 from swapgate_evaluator.suite.notes import GENERATED, find_notes
-from swapgate_evaluator.suite.yaml_reader import MAX_BYTES, describe_mistakes, read_yaml
+from swapgate_evaluator.suite.yaml_reader import MAX_BYTES, read_as, read_yaml
 
 _SEAL = f"{GENERATED} Drafting again replaces this file only while it is exactly as drafted: "
 _FIGURE = re.compile(r"\d[\d,.]*")
@@ -37,16 +36,7 @@ def read_suite(path: Path, content: Any = None) -> SuiteFile:
         )
     if not isinstance(content, dict) or not content.keys() & {"version", "clusters"}:
         raise SuiteError(f"{path} is not a drafted suite", "`swapgate build-evals` drafts one.")
-    if isinstance(version := content.get("version"), int) and version > FORMAT_VERSION:
-        raise SuiteError(
-            f"{path} has suite format {version}, which is newer than this swapgate's "
-            f"{FORMAT_VERSION}",
-            "Upgrade swapgate.",
-        )
-    try:
-        return SuiteFile.model_validate(content)
-    except ValidationError as error:
-        raise SuiteError(describe_mistakes(path, error)) from error
+    return read_as(SuiteFile, FORMAT_VERSION, path, content, "docs/suites.md lists the keys.")
 
 
 def write_suite(path: Path, suite: SuiteFile) -> None:

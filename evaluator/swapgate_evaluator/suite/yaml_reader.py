@@ -11,13 +11,15 @@ import functools
 import math
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from swapgate_core.errors import SuiteError
 from swapgate_core.files import read_text
+
+Model = TypeVar("Model", bound=BaseModel)
 
 MAX_BYTES = 512 * 2**20
 MAX_DEPTH = 200
@@ -94,8 +96,23 @@ class Places:
         return self.find(*location)[0]
 
 
-def describe_mistakes(path: Path, error: ValidationError, most: int = 5) -> str:
-    """What a model refused in the content of `path`, each mistake with its line."""
+def read_as(
+    model: type[Model], newest: int, path: Path, content: dict[str, Any], remedy: str
+) -> Model:
+    """Refuse a newer version by name, and any mistake in the `content` of `path` with its line."""
+    if isinstance(version := content.get("version"), int) and version > newest:
+        raise SuiteError(
+            f"{path} has format {version}, and this swapgate reads {newest}", "Upgrade swapgate."
+        )
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        raise SuiteError(_describe(path, error), remedy) from error
+    except RecursionError as error:
+        raise SuiteError(f"{path} has a check that is nested too deeply", "Simplify it.") from error
+
+
+def _describe(path: Path, error: ValidationError, most: int = 5) -> str:
     places, mistakes = Places(path), []
     for fault in error.errors()[:most]:
         key = next((step for step in reversed(fault["loc"]) if isinstance(step, str)), "the file")
@@ -166,7 +183,7 @@ class _Builder:
 
     def _mapping(self, depth: int) -> tuple[dict[str, Any], Any]:
         own: dict[str, Any] = {}
-        merged: dict[str, Any] = {}
+        sources: list[dict[str, Any]] = []
         key: Any
         while type(key := self._next()) is not yaml.MappingEndEvent:
             if type(key) is not yaml.ScalarEvent:
@@ -183,8 +200,10 @@ class _Builder:
             for source in value if isinstance(value, list) else [value]:
                 if not isinstance(source, dict):
                     raise _mistake(key, "only mappings can be merged with <<")
-                merged = source | merged
-        return (merged | own if merged else own), key
+                sources.append(source)
+        if sources:  # of which the earlier win
+            own = {name: v for source in (*reversed(sources), own) for name, v in source.items()}
+        return own, key
 
     def _claim(self, event: Any) -> None:
         if event.anchor in self._named:
