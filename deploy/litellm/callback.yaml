@@ -8,7 +8,7 @@ callback_settings:
   swapgate:
     callback_type: generic_api
     endpoint: os.environ/SWAPGATE_LITELLM_URL
-    headers:
+    headers: # LiteLLM does not start without this key: with no token, write `headers: {}`
       Authorization: os.environ/SWAPGATE_AUTHORIZATION
     # By default a batch is tried once. This outlasts a collector that is away for two minutes.
     max_retries: 7

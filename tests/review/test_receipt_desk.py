@@ -6,7 +6,7 @@ import pytest
 
 from swapgate_core.chat import tool_call
 from swapgate_core.config import load_config
-from swapgate_core.errors import UsageError
+from swapgate_core.errors import StoreError, UsageError
 from swapgate_evaluator.review.receipt_desk import open_desk
 from tests.support.receipts import cases, issue
 
@@ -74,9 +74,9 @@ def test_a_missing_answer_is_never_ruled_on(config):
     assert [ruling.side for ruling in desk.issued.receipt.review.rulings] == ["candidate"]
 
 
-@pytest.mark.parametrize(("text", "cause"), [('{"version": 2}', "format 2"), ("{", "damaged")])
+@pytest.mark.parametrize(("text", "cause"), [('{"version": 2}', "version 2"), ("{", "damaged")])
 def test_unreadable_rulings_are_not_overwritten(config, project, text, cause):
     receipt = issue(config, cases(pr=1)).receipt
     project.write(f".swapgate/reviews/{receipt.id}.json", text)
-    with pytest.raises(UsageError, match=cause), open_desk(config, receipt, None):
+    with pytest.raises(StoreError, match=cause), open_desk(config, receipt, None):
         pass

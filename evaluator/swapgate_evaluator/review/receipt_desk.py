@@ -14,6 +14,7 @@ import msgspec
 from swapgate_core.config import Config
 from swapgate_core.errors import NotFoundError, UsageError
 from swapgate_core.files import exclusive, write_atomic
+from swapgate_core.versioned import Versioned, read_versioned
 from swapgate_evaluator.case import Suite
 from swapgate_evaluator.receipt.issue import Issued
 from swapgate_evaluator.receipt.model import Receipt
@@ -26,10 +27,9 @@ VERSION = 1
 Verdicts = tuple[Literal["pass", "fail"], Literal["pass", "fail"]]
 
 
-class _Notebook(msgspec.Struct):
+class _Notebook(Versioned):
     """A review in progress."""
 
-    version: int
     seed: str
     rulings: dict[str, dict[Literal["baseline", "candidate"], Literal["pass", "fail"]]]
 
@@ -117,13 +117,5 @@ class ReceiptDesk:
 
 
 def _read_notebook(path: Path) -> _Notebook:
-    if not path.exists():
-        return _Notebook(VERSION, secrets.token_hex(), {})
-    try:
-        content = msgspec.json.decode(path.read_bytes(), type=dict)
-        if (version := content.get("version")) != VERSION:
-            problem = f"{path} has format {version}, and this swapgate reads {VERSION}"
-            raise UsageError(problem, "Upgrade swapgate.")
-        return msgspec.convert(content, _Notebook)
-    except msgspec.DecodeError as error:
-        raise UsageError(f"{path} is damaged: {error}", "Delete it to start again.") from error
+    kept = read_versioned(path, _Notebook, VERSION, "Delete it to start again.")
+    return kept or _Notebook(VERSION, secrets.token_hex(), {})
