@@ -76,6 +76,11 @@ def values_of(table: pa.Table, name: str) -> list[Any]:
     return values
 
 
+def only(table: pa.Table, mask: pa.ChunkedArray) -> pa.Table:
+    """The rows that a mask keeps, without the copy that `filter` makes when it keeps them all."""
+    return table if pc.all(mask, skip_nulls=False).as_py() else table.filter(mask)
+
+
 def has_id(table: pa.Table, ids: Collection[str]) -> pa.ChunkedArray:
     """A mask of the rows with these ids."""
     return pc.is_in(table["id"], pa.array(list(ids), pa.string()))

@@ -12,6 +12,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
+from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
@@ -21,7 +22,7 @@ import pyarrow.compute as pc
 from swapgate_core.event import NO_CONTENT, Fragment, Reject, TraceEvent
 from swapgate_core.store.live import Store
 from swapgate_core.store.sealing import replace_events
-from swapgate_core.tables import from_table, has_id, to_table, values_of
+from swapgate_core.tables import from_table, has_id, only, to_table, values_of
 from swapgate_core.times import utc_now
 from swapgate_daemon.dialects.faults import UNREADABLE
 from swapgate_daemon.dialects.logs import WHOLE_CALL, Body, complete
@@ -73,7 +74,7 @@ class Joiner:
         """
         bare = []
         if events["incomplete"].null_count < len(events):
-            bare = from_table(TraceEvent, events.filter(is_bare(events)))
+            bare = from_table(TraceEvent, only(events, is_bare(events)))
         if not (bare or len(fragments)):
             return Joined(events, [])
         new = dict.fromkeys((span.id for span in bare), time.monotonic())
@@ -101,7 +102,7 @@ class Joiner:
         waiting = sql.sql(
             "select * exclude arrived from fragments semi join arrivals using (event_id)"
         ).to_arrow_table()
-        arrivals = arrivals.filter(pc.invert(pc.is_in(arrivals["id"], waiting["id"])))
+        arrivals = only(arrivals, pc.invert(pc.is_in(arrivals["id"], waiting["id"])))
         sql.execute("insert into fragments select *, ? from arrivals", [utc_now()])
         earlier = waiting.filter(pc.starts_with(waiting["id"], _SPAN))["body"].to_pylist()
         spans = {span.id: span for span in [*map(_read_span, earlier), *bare]}
@@ -176,11 +177,10 @@ def _is_whole(event: TraceEvent) -> bool:
 def _bodies(fragments: pa.Table, event_ids: Collection[str]) -> dict[str, dict[str, Body]]:
     """The log records of these events, in order and by id, so that a resent one counts once."""
     wanted = pc.is_in(fragments["event_id"], pa.array(list(event_ids), pa.string()))
-    records = fragments.filter(pc.and_not(wanted, pc.starts_with(fragments["id"], _SPAN)))
-    records = records.sort_by([("sequence", "ascending"), ("id", "ascending")])
+    records = only(fragments, pc.and_not(wanted, pc.starts_with(fragments["id"], _SPAN)))
+    columns = (values_of(records, name) for name in ("sequence", "id", "event_id", "body"))
     bodies: dict[str, dict[str, Body]] = defaultdict(dict)
-    columns = (values_of(records, name) for name in ("event_id", "id", "body"))
-    for event_id, record_id, body in zip(*columns, strict=True):
+    for _, record_id, event_id, body in sorted(zip(*columns, strict=True), key=itemgetter(0, 1)):
         bodies[event_id][record_id] = body
     return bodies
 

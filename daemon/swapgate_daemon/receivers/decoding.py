@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from swapgate_core.redaction import Redactor
 from swapgate_daemon.batch import Batch, Origin
 from swapgate_daemon.dialects import read_export
 from swapgate_daemon.framing import read_pieces
 from swapgate_daemon.otlp.records import check_count
 from swapgate_daemon.records import read_frames
-from swapgate_daemon.redacted import Outcome
+from swapgate_daemon.redacted import Outcome, Redacted, redact
 
 Decode = Callable[[bytes, Batch], None]
 """Must pickle."""
@@ -65,3 +66,9 @@ def decode_together(source: str, bodies: Bodies) -> tuple[Replies, Batch]:
         merged.rejects += batch.rejects
         merged.skipped.update(batch.skipped)
     return replies, merged
+
+
+def prepare(redactor: Redactor, group: tuple[str, Bodies]) -> tuple[Replies, Redacted]:
+    """A worker's job."""
+    replies, batch = decode_together(*group)
+    return replies, redact(batch, redactor)

@@ -26,6 +26,7 @@ _GROUP_BYTES = 2**20
 _GROUPS_AT_ONCE = 4
 _SLICE_EVENTS = 2048
 _OWN_GROUP_BYTES = 2**18  # less than this waits for the commit that is under way
+_LINGER_STEPS, _LINGER_STEP_SECONDS = 12, 0.002
 
 
 @dataclass
@@ -78,8 +79,21 @@ class Intake:
         try:
             while self._waiting:
                 await self._store(self._next_group())
+                await self._linger()
         finally:
             self._tasks -= {asyncio.current_task()}
+
+    async def _linger(self) -> None:
+        """Let a crowd of small requests grow for as long as more keep coming.
+
+        Otherwise commits run back to back, and their fixed cost takes the time to receive in.
+        """
+        for _ in range(_LINGER_STEPS):
+            if not 0 < (before := self._waiting_bytes) < _OWN_GROUP_BYTES:
+                return
+            await asyncio.sleep(_LINGER_STEP_SECONDS)
+            if self._waiting_bytes == before:
+                return
 
     def _next_group(self) -> list[_Request]:
         """The oldest request, and those of its source that follow, up to a size."""
