@@ -40,6 +40,12 @@ class Batch:
     skipped: Counter[str] = field(default_factory=Counter)  # by reason, in words of our own
     state: dict[str, str] = field(default_factory=dict)  # `kind:key` bookmarks, such as offsets
 
+    def extend(self, other: Batch) -> None:
+        self.events += other.events
+        self.fragments += other.fragments
+        self.rejects += other.rejects
+        self.skipped.update(other.skipped)
+
     def reject(self, origin: Origin, reason: str, content: str) -> None:
         reject_id = stable_id("reject", self.source, origin.mark, content)
         self.rejects.append(

@@ -29,8 +29,9 @@ Part = list[tuple[str, list[Frame]]]
 """Frames with the name of their file. A worker needs no access to the files themselves."""
 
 _STDIN = Path("-")
-_PART_BYTES = 4 * 2**20
-_PARTS_WORTH_WORKERS = 12  # fewer are done sooner than a process starts
+_PART_BYTES = 2 * 2**20
+_FRAME_BYTES = 256  # what one takes beside its text
+_PARTS_WORTH_WORKERS = 24  # fewer are done sooner than a process starts
 _COMMITS_AT_ONCE = 3
 _REASONS_SHOWN = 10
 
@@ -141,7 +142,7 @@ def _parts(pieces: Iterator[tuple[str, list[Frame], int]]) -> Iterator[Part]:
     held = 0
     for name, frames, size in pieces:
         part.append((name, frames))
-        held += size
+        held += size + _FRAME_BYTES * len(frames)
         if held >= _PART_BYTES:
             yield part
             part, held = [], 0

@@ -24,7 +24,9 @@ MAX_RECORD_BYTES = 64 * 2**20
 READ_BYTES = 2**20
 
 _MAX_INDENT = 32
+_SKIPPED_LEVELS = 2  # values nested no deeper cost no step of Python
 _MAX_GAP = 2**16
+_MOST_FRAMES = 2**14  # in one piece: a frame of two bytes takes hundreds
 # NULs are the hole that copy-truncate leaves under a writer that does not append.
 _GAP = re.compile(rb"(?:[\s\0,\[\]]++|\xef\xbb\xbf)*+")
 _LINE = re.compile(rb"[^\n]*+")
@@ -69,13 +71,15 @@ def read_pieces(
     read: Callable[[int], bytes], at: Position = START, *, final: bool = True
 ) -> Iterator[Piece]:
     """Read on from `at`. Unless the stream is `final`, a half-written ending is left alone."""
-    buffer, more = b"", True
-    while more:
-        # An unfinished frame is scanned again, so the buffer grows fast to keep time linear.
-        size = min(max(READ_BYTES, 3 * len(buffer)), MAX_RECORD_BYTES + READ_BYTES - len(buffer))
-        more = bool(chunk := read(max(size, READ_BYTES)))
-        buffer += chunk
+    buffer, more, full = b"", True, False
+    while more or full:
+        if not full:
+            # An unfinished frame is scanned again, so the buffer grows fast to keep time linear.
+            size = min(3 * len(buffer), MAX_RECORD_BYTES + READ_BYTES - len(buffer))
+            more = bool(chunk := read(max(size, READ_BYTES)))
+            buffer += chunk
         frames, end = _cut(buffer, at, final and not more)
+        full = len(frames) == _MOST_FRAMES
         if used := end.offset - at.offset:
             piece, buffer, at = Piece(frames, buffer[:used], end), buffer[used:], end
             yield piece
@@ -85,7 +89,7 @@ def _cut(buffer: bytes, at: Position, final: bool) -> tuple[list[Frame], Positio
     frames: list[Frame] = []
     _, line, mark, discarding = at
     done = counted = 0
-    while True:
+    while len(frames) < _MOST_FRAMES:
         if discarding:
             done, discarding = _discard(buffer, done)
         start = _match_end(_GAP, buffer, done)
@@ -142,8 +146,8 @@ def _laid_out_end(buffer: bytes, start: int, indent: int) -> int | None:
 
 
 def _balanced_end(buffer: bytes, start: int, indent: int) -> int | None:
-    depth = 0
-    for token in _tokens(indent).finditer(buffer, start):
+    depth = 1
+    for token in _tokens(indent).finditer(buffer, start + 1):
         match token.lastgroup:
             case "open":
                 depth += 1
@@ -192,9 +196,12 @@ def _outdent(indent: int) -> re.Pattern[bytes]:
 
 @functools.cache
 def _tokens(indent: int) -> re.Pattern[bytes]:
-    """Each match passes over strings and scalars, and ends with whatever shapes the record."""
+    """Each match passes over whole values, and ends with whatever shapes the record."""
     follower = rb"[ \t]{0,%d}\{" % indent
-    filler = rb'(?:[^"{}\[\]\n]++|%s|\n(?!%s))*+' % (_STRING, follower)
+    flat = rb'[^"{}\[\]\n]++|%s|\n(?!%s)' % (_STRING, follower)
+    filler = rb"(?:%s)*+" % flat
+    for _ in range(_SKIPPED_LEVELS):
+        filler = rb"(?:%s|[{\[]%s[}\]])*+" % (flat, filler)
     return re.compile(
         filler + rb'(?:(?P<open>[{\[])|(?P<close>[}\]])|(?P<next>\n)|(?P<cut>".*)|\Z)'
     )

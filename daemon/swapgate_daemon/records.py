@@ -8,6 +8,7 @@ import io
 import zlib
 from collections.abc import Iterable
 
+from swapgate_core.chat.items import TooManyItemsError, item_limit, worth_counting
 from swapgate_core.errors import InputError
 from swapgate_daemon.batch import UNRECOGNISED, Batch, Origin
 from swapgate_daemon.dialects import read_record
@@ -60,11 +61,25 @@ def read_frames(frames: Iterable[Frame], name: str, batch: Batch) -> None:
                 continue
             kind = Kind.RECORD
         origin = Origin(f"{name}:{line}", mark)
-        if kind is Kind.RECORD:
+        if kind is Kind.RECORD and worth_counting(data):
+            _read_large(data, origin, batch)
+        elif kind is Kind.RECORD:
             read_record(data, origin, batch)
         else:
             reason = "not a JSON object" if kind is Kind.TEXT else _OVERSIZE
             batch.reject(origin, reason, data.decode(errors="replace"))
+
+
+def _read_large(record: bytes, origin: Origin, batch: Batch) -> None:
+    """One with too many items is listed without its content, as one with too many bytes is."""
+    own = Batch(batch.source)
+    try:
+        with item_limit(record, is_json=True):
+            read_record(record, origin, own)
+    except TooManyItemsError as error:
+        batch.reject(origin, error.problem, "")
+    else:
+        batch.extend(own)
 
 
 def _payload_in(line: bytes) -> bytes:

@@ -8,7 +8,8 @@ import grpc
 import pytest
 from google.rpc.error_details_pb2 import RetryInfo
 from google.rpc.status_pb2 import Status
-from grpc_health.v1.health_pb2 import HealthCheckResponse
+from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
+from grpc_health.v1.health_pb2_grpc import HealthStub
 from opentelemetry.exporter.otlp.proto.grpc.log_exporter import OTLPLogExporter as GrpcLogs
 from opentelemetry.exporter.otlp.proto.grpc.trace_exporter import OTLPSpanExporter as GrpcSpans
 from opentelemetry.exporter.otlp.proto.http import Compression
@@ -21,7 +22,7 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
 from swapgate_core import web
 from swapgate_daemon import metered
-from swapgate_daemon.receivers import admission, intake
+from swapgate_daemon.receivers import admission, grpc_server, intake
 from tests.support.collecting import JSON, PROTOBUF, collecting, fail_commits, json_lines, stored
 from tests.support.traffic import export_request, logged_call
 
@@ -146,6 +147,23 @@ def test_a_failing_store_is_retryable_and_unready_until_it_recovers(monkeypatch,
     assert 'swapgate_records_total{outcome="stored",source="otel"} 1.0' in metrics
     assert 'swapgate_requests_total{status="UNAVAILABLE",transport="grpc"} 1.0' in metrics
     assert "swapgate_held_bytes 0.0" in metrics
+
+
+def test_a_health_watch_follows_the_store_and_ends_with_the_collector(monkeypatch):
+    monkeypatch.setattr(metered, "_UNREADY_SECONDS", 600)
+    monkeypatch.setattr(grpc_server, "_WATCH_SECONDS", 0.01)
+    failing = [True]
+    fail_commits(monkeypatch, lambda: failing and failing.pop())
+    with contextlib.ExitStack() as stack:
+        with collecting() as at:
+            watch = HealthStub(stack.enter_context(grpc.insecure_channel(at.grpc))).Watch
+            assert next(watch(HealthCheckRequest(service="other"), timeout=60)).status == 3
+            changes = watch(HealthCheckRequest(), timeout=60)
+            assert next(changes).status == 1
+            for reply, status in ((503, 2), (200, 1)):
+                assert (at.post(spans(1)).status_code, next(changes).status) == (reply, status)
+        with pytest.raises(grpc.RpcError, match="UNAVAILABLE"):
+            next(changes)
 
 
 def test_overload_is_retryable(monkeypatch):

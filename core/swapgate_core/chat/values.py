@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from swapgate_core.chat.items import count_items, count_json
 from swapgate_core.errors import InputError
 
 MAX_NESTING = 64
@@ -33,9 +34,10 @@ def wrong_type(what: str, value: Any, expected: str) -> InputError:
 
 
 def few(items: Items, what: str) -> Items:
-    """The list itself, if it is within the limit. An item of two bytes can cost hundreds."""
+    """The list itself, if it is within its own limit and that of its request."""
     if len(items) > MAX_ITEMS:
         raise InputError(f"A list has more than {MAX_ITEMS:,} {what}")
+    count_items(len(items))
     return items
 
 
@@ -97,6 +99,7 @@ def as_count(value: Any) -> int | None:
 def as_object(value: Any) -> dict[str, Any]:
     """An object, which some senders write as JSON text. Anything else is an empty one."""
     if isinstance(value, str) and value.lstrip().startswith("{"):
+        count_json(value)
         try:
             value = msgspec.json.decode(value)
         except msgspec.DecodeError:

@@ -23,7 +23,7 @@ FORMATS: dict[str, Callable[[bytes, Origin, Batch], None]] = {
 
 
 def read_record(record: bytes, origin: Origin, batch: Batch) -> None:
-    """Read one JSON document in the format that `batch.source` names. Never raises."""
+    """Read one JSON document in the format that `batch.source` names, or reject it."""
     try:
         FORMATS[batch.source](record, origin, batch)
     except UNREADABLE as error:
@@ -37,7 +37,7 @@ def read_export(
     origin: Origin,
     batch: Batch,
 ) -> None:
-    """Read an OTLP export request. Raises InputError only if it is refused as a whole."""
+    """Read an OTLP export request. Raises only if it is refused as a whole."""
     if encoding == "protobuf":
         groups: list[Group] | None = from_protobuf.groups(body, logs=signal == "logs")
     else:

@@ -113,9 +113,9 @@ def _message_body(name: str, record: LogRecord) -> Body | None:
     role, body = events.ROLES.get(name), record.body
     if not role and name != events.CHOICE:
         return None
-    if role and role != "tool" and type(body) is dict and len(body) == 1:  # as nearly all are
-        if type(text := body.get("content")) is str:
-            return {"turn": [{"role": role, "content": text}]}
+    text = body.get("content") if type(body) is dict and len(body) == 1 else None
+    if role and role != "tool" and type(text) is str:  # as nearly all are
+        return {"turn": [{"role": role, "content": text}]}
     message = events.content_of(name, body, record.attributes)
     if not message:
         return None

@@ -1,10 +1,4 @@
-"""OTLP/protobuf, read through message types of our own that match it on the wire.
-
-They differ from the official ones in three ways. Records and values stay bytes until they are
-asked for, so a malformed one fails alone. Strings are bytes, so invalid UTF-8 can be replaced.
-And a span's attributes are declared as one message, not a repeated one: protobuf then merges
-them into a list of keys and a list of values, with no Python object for each pair.
-"""
+"""OTLP/protobuf."""
 
 from __future__ import annotations
 
@@ -15,7 +9,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.message import DecodeError
 
 from swapgate_core.chat.values import MAX_ITEMS, MAX_NESTING, as_text, few, too_deep
@@ -32,78 +25,17 @@ from swapgate_daemon.otlp.records import (
     check_count,
 )
 from swapgate_daemon.otlp.stamps import SPAN_DIGITS, TRACE_DIGITS, hex_id, nanoseconds
+from swapgate_daemon.otlp.wire import parse
 
-# Field numbers are opentelemetry-proto's. Traces and logs share those of the first three.
-_MESSAGES = {
-    "Request": ["1 resources Resource*"],
-    "Resource": ["1 resource Pairs", "2 scopes Scope*"],
-    "Scope": ["2 records bytes*"],
-    "Span": [
-        "1 trace_id bytes",
-        "2 span_id bytes",
-        "7 start fixed64",
-        "8 end fixed64",
-        "9 attributes Columns",
-        "10 dropped_attributes uint32",
-        "11 events Event*",
-        "12 dropped_events uint32",
-        "15 status Status",
-    ],
-    "SpanPairs": ["9 pairs Pair*"],
-    "Status": ["2 message bytes", "3 code int32"],
-    "Event": ["2 name bytes", "3 pairs Pair*"],
-    "LogRecord": [
-        "1 time fixed64",
-        "5 body bytes",
-        "6 pairs Pair*",
-        "9 trace_id bytes",
-        "10 span_id bytes",
-        "11 observed fixed64",
-        "12 name bytes",
-    ],
-    "Columns": ["1 keys bytes*", "2 values bytes*"],
-    "Pairs": ["1 pairs Pair*"],
-    "Pair": ["1 key bytes", "2 value bytes"],
-    "Array": ["1 values bytes*"],
-    "Value": [
-        "1 text bytes",
-        "2 flag bool",
-        "3 integer int64",
-        "4 number double",
-        "5 array Array",
-        "6 object Pairs",
-        "7 binary bytes",
-    ],
-}
 _ZERO_IDS = ("0" * TRACE_DIGITS, "0" * SPAN_DIGITS)
 _TEXT_TAG, _OBJECT_TAG = 0x0A, 0x32  # fields 1 and 6, length-delimited
 _SHORT = 26  # values up to this many bytes (numbers, model names) mostly repeat
 
 
-def _parsers() -> dict[str, Any]:
-    field_type = descriptor_pb2.FieldDescriptorProto
-    file = descriptor_pb2.FileDescriptorProto(name="wire.proto")
-    for message_name, fields in _MESSAGES.items():
-        message = file.message_type.add(name=message_name)
-        for number, name, declared in map(str.split, fields):
-            kind = declared.rstrip("*")
-            field = message.field.add(name=name, number=int(number))
-            field.label = field.LABEL_OPTIONAL if kind == declared else field.LABEL_REPEATED
-            if kind in _MESSAGES:
-                field.type, field.type_name = field.TYPE_MESSAGE, kind
-            else:
-                field.type = getattr(field_type, f"TYPE_{kind.upper()}")
-    classes = message_factory.GetMessages([file], descriptor_pool.DescriptorPool())
-    return {name: message.FromString for name, message in classes.items()}
-
-
-_PARSE = _parsers()
-
-
 def groups(body: bytes, *, logs: bool) -> list[Group]:
     """Split an export request. Raises InputError if it is not one."""
     try:
-        request = _PARSE["Request"](body)
+        request = parse("Request", body)
     except DecodeError as error:
         raise InputError(
             "The body is not an OTLP export request in protobuf",
@@ -117,7 +49,7 @@ def groups(body: bytes, *, logs: bool) -> list[Group]:
         check_count(len(found) + len(resource.scopes))
         shared = {}
         with contextlib.suppress(InputError, DecodeError):
-            shared = _attributes(resource.resource.pairs)
+            shared = _attributes(parse("Pairs", resource.resource).pairs)
         for scope in resource.scopes:
             check_count(len(scope.records))
             found.append(Group(scope.records[:], decode, shared, show))
@@ -125,11 +57,11 @@ def groups(body: bytes, *, logs: bool) -> list[Group]:
 
 
 def _span(record: bytes, resource: Attributes) -> Span:
-    span = _PARSE["Span"](record)
+    span = parse("Span", record)
     columns = span.attributes
     keys, values = few(columns.keys, "attributes")[:], few(columns.values, "attributes")[:]
     if len(keys) != len(values):  # an attribute has no value, so the columns are out of step
-        pairs = few(_PARSE["SpanPairs"](record).pairs, "attributes")
+        pairs = few(parse("SpanPairs", record).pairs, "attributes")
         keys, values = [pair.key for pair in pairs], [pair.value for pair in pairs]
     found = Span(
         _id(span.trace_id, TRACE_DIGITS),
@@ -152,7 +84,7 @@ def _span(record: bytes, resource: Attributes) -> Span:
 
 
 def _log_record(record: bytes, resource: Attributes) -> LogRecord:
-    log = _PARSE["LogRecord"](record)
+    log = parse("LogRecord", record)
     return LogRecord(
         _id(log.trace_id, TRACE_DIGITS),
         _id(log.span_id, SPAN_DIGITS),
@@ -191,8 +123,8 @@ def _value(raw: bytes, depth: int = 0) -> Any:
     if not raw:
         return None
     if raw[0] == _OBJECT_TAG:
-        return _attributes(_PARSE["Value"](raw).object.pairs, depth + 1)
-    for field, value in _PARSE["Value"](raw).ListFields():
+        return _attributes(parse("Value", raw).object.pairs, depth + 1)
+    for field, value in parse("Value", raw).ListFields():
         match field.name:
             case "text":
                 return _text(value)
@@ -213,8 +145,8 @@ _KEYS: Memo[tuple[bytes, ...], tuple[str, ...]] = Memo(lambda keys: tuple(map(_t
 def _show(kind: str, record: bytes) -> str:
     """The attributes that can be read. Raw bytes would glue lengths to text, and hide PII."""
     shown: Attributes = {"digest": stable_id(record)}
-    with contextlib.suppress(DecodeError):
-        for pair in _PARSE[kind](record).pairs[:MAX_ITEMS]:
+    with contextlib.suppress(InputError, DecodeError):
+        for pair in parse(kind, record).pairs[:MAX_ITEMS]:
             shown[_text(pair.key)] = "(unreadable)"
             with contextlib.suppress(InputError, DecodeError):
                 shown[_text(pair.key)] = _value(pair.value, depth=2)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from swapgate_core.chat.items import count_json
 from swapgate_core.chat.values import MAX_NESTING, as_number
 from swapgate_core.errors import InputError
 
@@ -26,6 +27,8 @@ def decode(document: bytes | str | msgspec.Raw, decoder: msgspec.json.Decoder[Sh
 
     Raises msgspec.ValidationError if it has another shape, and InputError if it is not JSON.
     """
+    if type(document) is str:
+        count_json(document)
     try:
         return decoder.decode(document)
     except (ValueError, RecursionError):

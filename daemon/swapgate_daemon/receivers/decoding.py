@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from swapgate_core.chat.items import item_limit
 from swapgate_core.redaction import Redactor
 from swapgate_daemon.batch import Batch, Origin
 from swapgate_daemon.dialects import read_export
@@ -32,15 +33,16 @@ class Export:
     transport: str
 
     def __call__(self, body: bytes, batch: Batch) -> None:
-        if body:
+        with item_limit(body, is_json=self.encoding == "json"):
             read_export(self.signal, body, self.encoding, Origin(self.transport), batch)
 
 
 def read_payloads(body: bytes, batch: Batch) -> None:
     records = 0
-    for piece in read_pieces(io.BytesIO(body).read):
-        check_count(records := records + len(piece.frames))
-        read_frames(piece.frames, "webhook", batch)
+    with item_limit(body, is_json=True):
+        for piece in read_pieces(io.BytesIO(body).read):
+            check_count(records := records + len(piece.frames))
+            read_frames(piece.frames, "webhook", batch)
 
 
 def decode_together(source: str, bodies: Bodies) -> tuple[Replies, Batch]:
@@ -61,10 +63,7 @@ def decode_together(source: str, bodies: Bodies) -> tuple[Replies, Batch]:
                 skipped=batch.skipped,
             )
         )
-        merged.events += batch.events
-        merged.fragments += batch.fragments
-        merged.rejects += batch.rejects
-        merged.skipped.update(batch.skipped)
+        merged.extend(batch)
     return replies, merged
 
 

@@ -12,7 +12,7 @@ from swapgate_core.web import check_origin
 from swapgate_daemon.receivers.access import Access
 from swapgate_daemon.receivers.admission import Body, Charge
 from swapgate_daemon.receivers.decoding import Export
-from swapgate_daemon.receivers.grpc_server import Call, Method
+from swapgate_daemon.receivers.grpc_server import Call, Method, Watch
 from swapgate_daemon.receivers.intake import Intake
 from swapgate_daemon.receivers.replies import Signal, classify, export_reply
 
@@ -21,6 +21,9 @@ _SERVICES: dict[str, Signal] = {
     "opentelemetry.proto.collector.trace.v1.TraceService": "traces",
     "opentelemetry.proto.collector.logs.v1.LogsService": "logs",
 }
+_SERVING: Message = HealthCheckResponse(status="SERVING")
+_NOT_SERVING: Message = HealthCheckResponse(status="NOT_SERVING")
+_UNKNOWN: Message = HealthCheckResponse(status="SERVICE_UNKNOWN")
 
 
 def grpc_methods(intake: Intake, access: Access) -> dict[str, Method]:
@@ -28,7 +31,10 @@ def grpc_methods(intake: Intake, access: Access) -> dict[str, Method]:
         f"{service}/Export": functools.partial(_export, intake, access, signal)
         for service, signal in _SERVICES.items()
     }
-    return methods | {"grpc.health.v1.Health/Check": functools.partial(_health, intake)}
+    return methods | {
+        "grpc.health.v1.Health/Check": functools.partial(_check, intake),
+        "grpc.health.v1.Health/Watch": Watch(functools.partial(_health, intake)),
+    }
 
 
 async def _export(intake: Intake, access: Access, signal: Signal, call: Call) -> Message:
@@ -53,10 +59,13 @@ async def _export(intake: Intake, access: Access, signal: Signal, call: Call) ->
     raise refusal
 
 
-async def _health(intake: Intake, call: Call) -> Message:
-    if HealthCheckRequest.FromString(await call.read()).service not in ("", *_SERVICES):
+async def _check(intake: Intake, call: Call) -> Message:
+    if (reply := _health(intake, await call.read())) == _UNKNOWN:
         raise NotFoundError("There is no such service")
-    reply: Message = HealthCheckResponse(
-        status="SERVING" if intake.pipeline.ready else "NOT_SERVING"
-    )
     return reply
+
+
+def _health(intake: Intake, request: bytes) -> Message:
+    if HealthCheckRequest.FromString(request).service not in ("", *_SERVICES):
+        return _UNKNOWN
+    return _SERVING if intake.pipeline.ready else _NOT_SERVING

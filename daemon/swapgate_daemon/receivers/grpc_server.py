@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import grpc
 from google.protobuf.message import Message
@@ -14,6 +15,8 @@ from swapgate_core.web import GRACE_SECONDS, Tls
 from swapgate_daemon.receivers.replies import RETRY_INFO, classify, retryable, status_of
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
+
+_WATCH_SECONDS = 1.0
 
 
 class Call:
@@ -28,7 +31,13 @@ class Call:
         return message
 
 
-Method = Callable[[Call], Awaitable[Message]]
+class Watch(NamedTuple):
+    """A method that streams its answer to one request: at once, and whenever it changes."""
+
+    answer: Callable[[bytes], Message]
+
+
+Method = Callable[[Call], Awaitable[Message]] | Watch
 
 
 @contextlib.asynccontextmanager
@@ -42,10 +51,13 @@ async def grpc_server(
         ("grpc.http2.bdp_probe", 0),  # it widens windows until waiting calls are buffered whole
     ]
     server = grpc.aio.server(options=options)
+    stopping = asyncio.Event()
     for path, method in methods.items():
         service, name = path.split("/")
-        handler = grpc.method_handlers_generic_handler(service, {name: _handler(method)})
-        server.add_generic_rpc_handlers([handler])
+        handler = _watcher(method, stopping) if isinstance(method, Watch) else _handler(method)
+        server.add_generic_rpc_handlers(
+            [grpc.method_handlers_generic_handler(service, {name: handler})]
+        )
     try:
         if tls:
             pair = (tls.key.read_bytes(), tls.cert.read_bytes())
@@ -58,10 +70,11 @@ async def grpc_server(
     try:
         yield port
     finally:
+        stopping.set()
         await server.stop(GRACE_SECONDS)
 
 
-def _handler(method: Method) -> grpc.RpcMethodHandler[bytes, bytes]:
+def _handler(method: Callable[[Call], Awaitable[Message]]) -> grpc.RpcMethodHandler[bytes, bytes]:
     async def handle(_: Any, context: Context) -> bytes:
         try:
             return (await method(Call(context))).SerializeToString()
@@ -71,6 +84,19 @@ def _handler(method: Method) -> grpc.RpcMethodHandler[bytes, bytes]:
 
     # The wire is the same as for a unary call, but the message is not read until it is asked for.
     return grpc.stream_unary_rpc_method_handler(handle)
+
+
+def _watcher(watch: Watch, stopping: asyncio.Event) -> grpc.RpcMethodHandler[bytes, bytes]:
+    async def handle(request: bytes, context: Context) -> None:
+        sent = None
+        while not stopping.is_set():
+            if (answer := watch.answer(request)) != sent:
+                await context.write((sent := answer).SerializeToString())
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(stopping.wait(), _WATCH_SECONDS)
+        await _refuse(context, SwapgateError("The collector is stopping", "Retry shortly."))
+
+    return grpc.unary_stream_rpc_method_handler(handle)
 
 
 async def _refuse(context: Context, error: SwapgateError) -> bytes:
