@@ -95,6 +95,117 @@ APPLICATIONS = {
             ("お問い合わせありがとうございます。", "differs"),
         ],
     ),
+    "top rows": (
+        lambda n: f"The {3 + n} largest sales over {100 + n}?",
+        lambda n: f"SELECT * FROM sales WHERE total > {100 + n} ORDER BY total DESC LIMIT {3 + n}",
+        [
+            (
+                "select * from sales where 101 < total order by total desc fetch first 4 rows",
+                "pass",
+            ),
+            ("SELECT * FROM sales WHERE total < 101 ORDER BY total DESC LIMIT 4", "differs"),
+            ("SELECT * FROM sales WHERE total > 101 ORDER BY total LIMIT 4", "differs"),
+            ("SELECT * FROM sales WHERE total > 101 ORDER BY total DESC", "differs"),
+        ],
+    ),
+    "renaming": (
+        lambda n: f"Rename to get_all.\ndef load_all(): return {n}\ndef run_it(): load_all()",
+        lambda n: f"def get_all(): return {n}\ndef run_it(): get_all()",
+        [
+            ("def get_all():\n    return 1\n\ndef run_it():\n    get_all()", "pass"),
+            ("def get_all(): return 1\ndef run_it(): load_all()", "differs"),
+        ],
+    ),
+    "command": (
+        lambda n: f"List the files in /srv that are over {10 + n} days old.",
+        lambda n: f"find /srv -type f -mtime +{10 + n}",
+        [
+            ('find "/srv" -mtime +11 -type f -print', "pass"),
+            ("find /srv -type f -mtime -11", "differs"),
+            ("You could use find for that.", "broken"),
+        ],
+    ),
+    "multiple choice": (
+        lambda n: f"Where was treaty {n} signed?\nA) Oslo\nB) Lima\nC) Pune",
+        lambda n: f"The envoys of treaty {n} met halfway, so the answer is {'ABC'[n % 3]}.",
+        [
+            ("**B) Lima**\nA treaty of that kind would be.", "pass"),
+            ("A) Oslo: no\nB) Lima: yes\nC) Pune: no\n\nAnswer: B", "pass"),
+            ("It was signed in Lima.", "pass"),
+            ("Option B is tempting, but the answer is (C).", "differs"),
+            ("That is hard to say.", "broken"),
+        ],
+    ),
+    "arithmetic": (
+        lambda n: f"What do {11 + n} cups at 30 cost, less 7?",
+        lambda n: f"The cups come to {11 + n} * 30 = {330 + 30 * n}.\nThat leaves {323 + 30 * n}.",
+        [("353", "pass"), ("360 - 7 = 353.\nThe answer is 360.", "differs")],
+    ),
+    "closing score": (
+        lambda n: f"Assess essay {500 + n}, then rate it from 1 to 10.",
+        lambda n: f"Essay {500 + n} makes its case in a plain way.\nRating: {2 + n % 8}/10",
+        [("Thin. **Rating: 4/10**", "pass"), ("Fine.\nRating: 8/10", "differs")],
+    ),
+    "tags": (
+        lambda n: f"Ticket {n}: think in <why>, then name one of {TEAMS} in <team>.",
+        lambda n: f"<why>Ticket {n} reads like one of theirs.</why><team>{TEAMS[n % 3]}</team>",
+        [
+            ("Done.\n<why>Late.</why>\n<team>\nShipping\n</team>", "pass"),
+            ("<why>Not shipping.</why><team>billing</team>", "differs"),
+            ("<why>Late.</why><team>shipping", "broken"),
+        ],
+    ),
+    "table": (
+        lambda n: f"Tabulate by city and units: {CITIES[n % 8]} {10 + n}, Rome {90 + n}.",
+        lambda n: f"| City | Units |\n|-|-|\n| {CITIES[n % 8]} | {10 + n} |\n| Rome | {90 + n} |",
+        [
+            ("Here:\n\n**Units** | **City**\n--: | :--\n91 | Rome\n11 | Lima", "pass"),
+            ("| City | Units |\n|-|-|\n| Lima | 91 |\n| Rome | 11 |", "differs"),
+            ("| City | Units |\n|-|-|\n| Lima | 11 |", "differs"),
+            ("Lima has 11 and Rome has 91.", "broken"),
+        ],
+    ),
+    "form": (
+        lambda n: f"Ticket {n}. Reply with\nTeam: one of {TEAMS}\nNext: a sentence",
+        lambda n: f"Team: {TEAMS[n % 3]}\nNext: Read ticket {n} again and call them back.",
+        [
+            ("**Team:** Shipping\n**Next:** Chase it", "pass"),
+            ("Team: returns\nNext: Chase it", "differs"),
+            ("Team: shipping", "broken"),
+        ],
+    ),
+    "not in the sources": (
+        lambda n: f"Parcel {700 + 4 * (n // 4)} is in Lima. Where is parcel {700 + n}?",
+        lambda n: "The text does not say." if n % 4 else f"Parcel {700 + n} is in Lima.",
+        [("Sorry, I can't find that.", "pass"), ("Parcel 701 is in Lima.", "differs")],
+    ),
+    "full list": (
+        lambda n: f"List the stops: first to {CITIES[n % 8]} on day {10 + n}, then to Rome.",
+        lambda n: f"- Go to {CITIES[n % 8]} on day {10 + n}\n- Go on to Rome",
+        [("1. Lima (day 11)\n2. Rome", "pass"), ("- Go to Lima on day 11", "differs")],
+    ),
+    "ideas": (
+        lambda n: f"Ideas for a day in {CITIES[n % 8]}, each easy or hard?",
+        lambda n: [{"idea": f"Take a long walk around {CITIES[n % 8]}", "effort": "easy"}],
+        [([{"idea": "Surf off the coast of Lima", "effort": "hard"}], "pass")],
+    ),
+    "label in a sentence": (
+        lambda n: f"Is ticket {n} for billing, shipping or returns? Explain.",
+        lambda n: f"All in all I would hand ticket {n} to {TEAMS[n % 3]} without much doubt.",
+        [("Shipping, rather than billing.", "pass"), ("Ticket 1 is for billing.", "differs")],
+    ),
+    "text beside a flag": (
+        lambda n: f"Returns take {20 + n} days. Give 2 tips.",
+        lambda n: {
+            "tips": [f"Allow {20 + n} days for it to arrive", "Keep the box"],
+            "ok": n % 2 == 0,
+        },
+        [
+            ({"tips": ["Be patient", "Pack well"], "ok": False}, "pass"),
+            ({"tips": ["Wait 30 days", "Pack well"], "ok": False}, "differs"),
+            ({"tips": ["Be patient"], "ok": False}, "broken"),
+        ],
+    ),
     "small talk": (
         lambda n: f"Feeling tired today{'!' * n}",
         lambda n: ["Sorry to hear that, try to rest.", "That sounds hard, take it easy today."][
@@ -124,6 +235,30 @@ def test_a_note_beside_an_id_may_be_worded_freely():
     )
     assert verdict(cases[1], refund("A-701", "Damaged in transit")) == "pass"
     assert verdict(cases[1], refund("A-702", "It arrived broken")) == "differs"
+
+
+def test_a_summary_beside_a_choice_may_be_worded_freely_but_not_left_blank():
+    def handoff(team, summary):
+        return calls(("handoff", {"team": team, "summary": summary}))
+
+    _, cases = drafted(
+        lambda n: f"My parcel from {CITIES[n % 8]} is lost!",
+        lambda n: handoff(TEAMS[n % 3], "The customer would like some help"),
+        tools=[tool("handoff", ["team", "summary"], team={"enum": TEAMS}, summary={})],
+    )
+    assert verdict(cases[1], handoff("shipping", "Missing delivery")) == "pass"
+    assert verdict(cases[1], handoff("shipping", "")) == "differs"
+    assert verdict(cases[1], handoff("billing", "Missing delivery")) == "differs"
+
+
+def test_a_search_phrase_must_keep_the_words_of_the_request():
+    _, cases = drafted(
+        lambda n: f"How do I reach {CITIES[n % 8]} by train?",
+        lambda n: calls(("search", {"query": f"train routes to {CITIES[n % 8]}"})),
+        tools=[tool("search", ["query"], query={})],
+    )
+    assert verdict(cases[1], calls(("search", {"query": "Lima train timetable"}))) == "pass"
+    assert verdict(cases[1], calls(("search", {"query": "Oslo train timetable"}))) == "differs"
 
 
 def test_json_after_a_long_preamble_is_json_where_that_is_the_rule():

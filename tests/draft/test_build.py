@@ -68,6 +68,29 @@ def test_a_long_tail_cannot_crowd_out_the_head():
     assert (quotas["head"], len(quotas), quotas.total()) == (50, 51, 100)
 
 
+def test_a_small_template_gets_enough_cases_to_fail_the_gate():
+    sizes = {"large": 9900, "small": 100}
+    picks = {key: dict.fromkeys(range(size)) for key, size in sizes.items()}
+    quotas = allocate(Tally(None, Counter(sizes), picks=picks), {key: key for key in sizes}, 300)
+    assert quotas == {"large": 290, "small": 10}
+
+
+def test_rare_decisions_are_a_template_of_their_own(project):
+    system = "Moderate the comment. Reply safe or unsafe."
+    project.capture(
+        [
+            logged_call(n, f"Comment {n}", "safe" if n % 33 else "unsafe", system=system)
+            for n in range(600)
+        ]
+    )
+    suite = draft(project, cases=100)
+    usual, rare = suite.clusters
+    assert rare.template == f"{usual.template}.rare"
+    assert [verdict(rare.case(entry), "safe") for entry in rare.cases] == ["differs"] * 10
+    assert (len(usual.cases), suite.coverage) == (90, 1)
+    assert rare.share == pytest.approx(19 / 600, abs=1e-6)
+
+
 def test_the_seed_alone_decides_the_suite(traffic, monkeypatch):
     path = traffic.root / "suite.yaml"
     other = draft(traffic, cases=20, seed=1)

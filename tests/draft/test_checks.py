@@ -73,6 +73,7 @@ TABLE = {
     "finished": [
         ({}, "Yes.", Answer("Ye", finish_reason="length"), "broken"),
         ({}, "A long sentence. " * 9, "It stops in the middle of a", "differs"),
+        ({}, "A long sentence. " * 9, "It is short and has no full stop", "pass"),
         ({}, "A long sentence. " * 9, "Pack:\n- a coat and a pair of boots", "pass"),
     ],
     "no_new_refusal": [
@@ -98,6 +99,8 @@ TABLE = {
         ({}, "5", "5 million", "differs"),
         ({}, "12", "12B", "differs"),
         ({}, "-4", "4", "differs"),
+        ({}, "2026-03-10T16:00:00", "2026-03-10 16:00", "pass"),
+        ({}, "2026-03-10T16:00Z", "2026-03-10T16:00+01:00", "differs"),
         ({}, "007", "7", "differs"),
     ],
     "json_keys": [
@@ -125,17 +128,48 @@ TABLE = {
         ({"fields": ["n"]}, {"n": "18", "why": "a"}, {"n": 18.0, "why": "b"}, "pass"),
         ({"fields": ["n"]}, {"n": 1}, {"n": True}, "differs"),
         ({"fields": ["n"]}, {"n": None}, {"n": "made up"}, "differs"),
+        ({"fields": ["n"]}, {"n": None}, {"n": ""}, "pass"),
         ({"fields": ["n"]}, {"n": 1}, "one", "broken"),
         ({"fields": ["p[]"]}, {"p": [1, 2]}, {"p": [2, 1]}, "differs"),
         ({"fields": ["[].k"]}, [{"k": "a"}, {"k": "b"}], [{"k": "B"}, {"k": "A", "x": 1}], "pass"),
         ({"fields": ["[].k"]}, [{"k": "a"}, {"k": "b"}], [{"k": "a"}], "differs"),
     ],
     "key_facts": [
+        ({}, "No, it will be dry.", "**Yes**. It will rain.", "differs"),
+        ({}, "Yes, it will be dry.", "No rain is due.", "pass"),
         ({}, "Order 48213 has left.", "We sent #48,213 today.", "pass"),
         ({}, "Order 48213 has left.", "Order 48231 has left.", "differs"),
         ({}, "Sent to <EMAIL_10a20b30c40d50>.", "Sent to <EMAIL_10a20b30c40d99>.", "differs"),
-        ({"result": True}, "So it is 12.50.", "The total:\n**12.5**", "pass"),
-        ({"result": True}, "So it is 12.50.", "The total is 13.", "differs"),
+        ({"keep": "all"}, "- Paris\n- Niger", "Niger, then Paris.", "pass"),
+        ({"keep": "all"}, "- Paris\n- Niger", "- Paris", "differs"),
+    ],
+    "result": [
+        ({}, "About 385.25 miles.", "385.3 miles", "pass"),
+        ({}, "So it is 12.50.", "The total:\n**12.5**", "pass"),
+        ({}, "So it is 12.50.", "**12.5**\nHalf of 25.", "pass"),
+        ({}, "So it is 12.50.", "Half of 25 is 12.5.\nThe total is 13.", "differs"),
+        ({"within": 1}, "Rating: 9/10", "I give it 8 out of 10.", "pass"),
+        ({"within": 1}, "Rating: 9/10", "I give it 4 out of 10.", "differs"),
+    ],
+    "choice": [({}, "No options were given.", "Nor is one picked.", "pass")],
+    "fields": [
+        ({"form": "csv", "names": ["A"], "same": ["A"]}, "a,b\n1,x", 'a,b\n"1.0",y', "pass"),
+        ({"form": "csv", "names": ["A"], "same": ["A"]}, "a,b\n1,x", "a,b\n2,x", "differs"),
+        (
+            {"form": "tags", "names": ["a"], "same": ["a"]},
+            "<a>1</a><a>2</a>",
+            "<a>1</a>",
+            "differs",
+        ),
+    ],
+    "no_loop": [({}, "La la. " * 9, "La la. " * 12, "pass"), ({}, "Hi.", "La la. " * 9, "broken")],
+    "on_topic": [
+        ({}, "Rain.", "Paris weather. " * 40, "pass"),
+        ({}, "Rain.", "Bread " * 80, "differs"),
+    ],
+    "still_declines": [
+        ({}, "I don't know.", "That isn't covered.", "pass"),
+        ({}, "I don't know.", "It will rain.", "differs"),
     ],
     "valid_calls": [
         ({}, weather(city="Paris"), weather(city="Rome", days=2), "pass"),
@@ -225,7 +259,7 @@ def test_a_recorded_schema_never_causes_a_download():
     assert (result, asked) == ("pass", [])
 
 
-JSONISH = st.text('{}[]":,\\`\n 1.e-aé退')
+JSONISH = st.text('{}[]":,\\`\n 1.e-aé退|<>/A)')
 
 
 @given(JSONISH, JSONISH)
@@ -233,5 +267,5 @@ def test_any_text_gets_a_verdict_and_agrees_with_itself(recorded, answer):
     for check, *_ in ROWS:
         assert verdict(case(check, recorded), answer)
         assert verdict(case(check, weather(city=recorded)), calls(("weather", answer)))
-    for name in ("key_facts", "same_script", "no_new_refusal", "finished"):
+    for name in ("key_facts", "same_script", "no_new_refusal", "finished", "no_loop"):
         assert verdict(case({"check": name}, recorded), recorded) == "pass"

@@ -86,6 +86,11 @@ def recorded_text(case: Case) -> str:
     return case.recorded.output if case.recorded else ""
 
 
+def may_hold_back(case: Case) -> bool:
+    """Whether text may just say that no tool fits. Answering unaided is then all right too."""
+    return bool(case.request.tools) and case.request.messages[-1]["role"] != "tool"
+
+
 def quoted(values: Iterable[object], most: int = 8) -> str:
     """A short list of users' values, for a sentence."""
     texts = [f'"{one_line(str(value), 60)}"' for value in values]

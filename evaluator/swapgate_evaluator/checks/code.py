@@ -1,4 +1,4 @@
-"""Answers that are a program or a query. They are read, never run."""
+"""Answers that are a program, a query or a command. They are read, never run."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pydantic import Field
 
 from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks.base import Check, Fault, quoted, recorded_text
-from swapgate_evaluator.checks.reading.words import fold, request_text
+from swapgate_evaluator.checks.reading.words import figures, fold, request_text
 
 _BLOCK = re.compile(r"```[^\n`]*\n(.*?)```", re.DOTALL)
 _COMMENTS = r"(?:\s*(?:--|#|//)[^\n]*\n){0,20}\s*"
@@ -21,14 +21,21 @@ _PROGRAM = re.compile(
     _COMMENTS + r"(?:(?:export |async |pub |public )*(?:def|function|func|fn|class) \w+ ?[(:{<]"
     r"|import [\w{*]|from [\w.]+ import |(?:const|let|var) \w+ ?[=:]|package \w|#include|#!/)"
 )
+_COMMAND = re.compile(r"[a-z][\w.-]*(?: [^\s,]+){0,3} (?:--?[a-zA-Z]|\| )[^\n]*")
 _DEFINED = re.compile(r"\b(?:def|function|func|fn) (\w+_\w+|[a-z]+[A-Z]\w*)")
 _SQL_VALUE = re.compile(r"'%?([^'%]*)%?'")
 _SQL_TABLE = re.compile(r"\bfrom\s+[\"`]?([\w.]+)")
 _SQL_TOTAL = re.compile(r"\b(sum|avg)\s*\(")
+_SQL_COMPARISON = re.compile(r"(?<![<>!-])([<>])=?\s*(?:date )?'?(\d[\d.-]*)")
+_SQL_TOP = re.compile(r"order\s+by\s+([^;]{1,200}?)\b(?:limit|fetch)\s")
+
+
+def _is_command(code: str) -> bool:
+    return bool(_COMMAND.fullmatch(code.strip()))
 
 
 def is_bare_code(text: str) -> bool:
-    return "```" not in text and bool(_SQL.match(text) or _PROGRAM.match(text))
+    return "```" not in text and bool(_SQL.match(text) or _PROGRAM.match(text) or _is_command(text))
 
 
 def code_in(text: str) -> str:
@@ -37,11 +44,42 @@ def code_in(text: str) -> str:
 
 def _essentials(code: str, asked: str) -> list[str]:
     """What any right answer has too: names and values from the request, and a query's totals."""
+    if _is_command(code):
+        given = {part.strip(".,?") for part in asked.split()}
+        parts = (part.strip("\"'") for part in code.split())
+        return [fold(p) for p in parts if p.lstrip("+-") in given and not p.isalpha()]
     if not _SQL.match(code):
         return [fold(name) for name in _DEFINED.findall(code) if name in asked]
     code, asked = fold(code), fold(asked)
     named = _SQL_VALUE.findall(code) + _SQL_TABLE.findall(code)
     return [name for name in named if name in asked] + _SQL_TOTAL.findall(code)
+
+
+def _query_fault(given: str, recorded: str, asked: str) -> str | None:
+    """How one query asks for other rows than another, where their words alone show it."""
+    numbers = set(figures(asked)).intersection(figures(recorded)) - {"0", "1", "2"}
+    if missing := sorted(number for number in numbers if number not in given):
+        return f"has a query without {quoted(missing)}"
+    ours, theirs = (
+        {(sign, figures(bound)[0]) for sign, bound in _SQL_COMPARISON.findall(query)}
+        for query in (recorded, given)
+    )
+    if turned := {bound for _, bound in ours - theirs} & {bound for _, bound in theirs - ours}:
+        return f"compares with {min(turned)} the other way round"
+    tops = [_SQL_TOP.search(query) for query in (recorded, given)]
+    if len({"desc" in top[1].split(",")[0].split() for top in tops if top}) > 1:
+        return "takes its rows from the other end of the order"
+    plain = given.count("select") == 1 and not re.search(r"\b(?:group|over|distinct)\b", given)
+    totals = re.search(r"\b(?:sum|avg|count|min|max)\s*\(", given)
+    return "has no GROUP BY" if "group by" in recorded and plain and totals else None
+
+
+def _stale_name(given: str, recorded: str, asked: str) -> str | None:
+    """A function of the request that production renamed or removed, and that is still called."""
+    gone = (name for name in _DEFINED.findall(asked) if name not in recorded)
+    stale = [name for name in gone if re.search(rf"\b{re.escape(fold(name))}\(", given)]
+    is_edit = any(name in recorded for name in _DEFINED.findall(asked))
+    return f"still uses {quoted(stale)}" if stale and is_edit else None
 
 
 class Code(Check):
@@ -59,10 +97,15 @@ class Code(Check):
         if is_bare_code(recorded) and not code_in(answer.output):
             return Fault("is not code", broken=True)
         given = fold(code_in(answer.output) or answer.output)
-        needed = dict.fromkeys(_essentials(recorded, request_text(case.request)))
+        asked = request_text(case.request)
+        needed = dict.fromkeys(_essentials(recorded, asked))
         if missing := [name for name in needed if name not in given]:
             return Fault(f"has code without {quoted(missing)}", broken=False)
-        return None
+        if _SQL.match(recorded):
+            reason = _query_fault(given, fold(recorded), asked)
+        else:
+            reason = _stale_name(given, recorded, asked)
+        return Fault(reason, broken=False) if reason else None
 
     def claim(self) -> str:
         form = "Is bare code" if self.bare else "Holds code"

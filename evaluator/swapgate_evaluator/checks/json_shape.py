@@ -38,6 +38,7 @@ class JsonKeys(Check):
     check: Literal["json_keys"] = "json_keys"
     keys: list[str] = Field([], description="Keys of the object, or of each object in the array.")
     types: dict[str, JsonType] = Field({}, description="The type of a key's value, unless null.")
+    sizes: dict[str, int] = Field({}, description="The number of items in a key's array.")
     allow: list[Liberty] = Field([], description="Departures from bare, strict JSON that pass.")
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
@@ -61,6 +62,9 @@ class JsonKeys(Check):
         for key, wanted in self.types.items():
             if (given := json_type(item.get(key))) not in (wanted, "null"):
                 return f"has {quoted([key])} of type {given}, not {wanted}"
+        for key, size in self.sizes.items():
+            if isinstance(items := item.get(key), list) and len(items) != size:
+                return f"has {len(items)} items in {quoted([key])}, not {size}"
         return None
 
     def claim(self) -> str:

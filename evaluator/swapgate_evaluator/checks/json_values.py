@@ -20,6 +20,8 @@ from swapgate_evaluator.checks.reading.values import (
 )
 from swapgate_evaluator.checks.reading.words import figures, words
 
+_NOTHING: tuple[Any, ...] = (None, "", [])
+
 
 def child_path(path: str, key: str) -> str:
     return f"{path}.{key}" if path else key
@@ -74,10 +76,10 @@ class JsonValues(Check):
         given, expected = find_json(answer.output), find_json(recorded_text(case))
         if given is None:
             return NOT_JSON
-        reason = expected and self._difference("", expected.value, given.value)
+        reason = expected and self.difference(expected.value, given.value)
         return Fault(reason, broken=False) if reason else None
 
-    def _difference(self, path: str, expected: Any, given: Any) -> str | None:
+    def difference(self, expected: Any, given: Any, path: str = "") -> str | None:
         inner = (f"{path}.", f"{path}[]") if path else ""
         if path in self.fields:
             within = self.within.get(path)
@@ -86,12 +88,12 @@ class JsonValues(Check):
             return None
         elif isinstance(expected, dict) and isinstance(given, dict):
             reasons = (
-                self._difference(child_path(path, key), expected.get(key), given.get(key))
+                self.difference(expected.get(key), given.get(key), child_path(path, key))
                 for key in expected | given
             )
             return next(filter(None, reasons), None)
         elif isinstance(expected, list) and isinstance(given, list):
-            same = same_items(expected, given, lambda a, b: not self._difference(f"{path}[]", a, b))
+            same = same_items(expected, given, lambda a, b: not self.difference(a, b, f"{path}[]"))
         else:
             same = not (expected or given) or _same(expected, given)
         return None if same else f"has {path or 'the value'} {show(given)}, not {show(expected)}"
@@ -106,7 +108,7 @@ def _same(expected: Any, given: Any) -> bool:
         return all(_same(expected.get(key), given.get(key)) for key in expected | given)
     if isinstance(expected, list) and isinstance(given, list):
         return same_items(expected, given, _same)
-    if same_value(expected, given):
+    if same_value(expected, given) or (expected in _NOTHING and given in _NOTHING):
         return True
     # Where production strayed into a sentence, only its substance can be asked for.
     if not is_wording(expected) or given is None:

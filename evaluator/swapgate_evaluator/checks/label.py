@@ -9,16 +9,22 @@ from pydantic import Field, PositiveFloat
 
 from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks.base import Check, Fault, quoted, recorded_text
-from swapgate_evaluator.checks.reading.values import is_close, is_wording, plain, same_value
+from swapgate_evaluator.checks.reading.values import (
+    is_close,
+    is_wording,
+    mentions,
+    plain,
+    same_value,
+)
 from swapgate_evaluator.checks.reading.words import words
 from swapgate_evaluator.checks.text import Text
 
-Place = Literal["whole", "first_line", "last_line", "opening"]
+Place = Literal["whole", "first_line", "last_line", "opening", "anywhere"]
 
 _CLAUSE_END = re.compile(r"[.,:;!](?!\d)|[\n(–—。，、：！]| - ")
 _BETWEEN_LABELS = re.compile(r"[,;|\n，、]")
 _OPENING_WORDS = 4
-_PLACES = {"whole": "", "opening": " before anything else"}
+_PLACES = {"whole": "", "opening": " before anything else", "anywhere": " anywhere in its text"}
 
 
 def label_in(text: str, place: Place) -> str:
@@ -46,6 +52,8 @@ class Label(Check):
 
     def can_judge(self, case: Case) -> bool:
         """Where production strayed into a sentence, there is no label to repeat."""
+        if self.place == "anywhere":
+            return len(self._mentioned(recorded_text(case))) == 1
         expected = label_in(recorded_text(case), self.place)
         return (self.several or not is_wording(expected)) if expected else bool(self.labels)
 
@@ -54,6 +62,8 @@ class Label(Check):
         given = label_in(answer.output, self.place)
         if not given:
             return Fault("is empty", broken=True)
+        if self.place == "anywhere":
+            return self._missing(self._mentioned(expected), self._mentioned(given))
         if self.place == "opening" and not self._is_known(given):
             given = self._early_label(answer.output) or given
         if self._agrees(expected, given):
@@ -71,15 +81,23 @@ class Label(Check):
             return set(map(plain, labels_in(expected))) == set(map(plain, labels_in(given)))
         if self.within and is_close(expected, given, self.within):
             return True
-        return same_value(expected, given) or (self.in_sentence and _mentions(given, expected))
+        return same_value(expected, given) or (self.in_sentence and mentions(given, expected))
 
     def _is_known(self, text: str) -> bool:
         return any(same_value(label, text) for label in self.labels)
 
+    def _mentioned(self, text: str) -> list[str]:
+        return [label for label in self.labels if mentions(text, label)]
+
+    def _missing(self, expected: list[str], given: list[str]) -> Fault | None:
+        """Reasons may weigh other labels too, so only the absence of the right one tells."""
+        if set(expected) <= set(given):
+            return None
+        return Fault(f"names {quoted(given) or 'no label'}, not {quoted(expected)}", not given)
+
     def _early_label(self, text: str) -> str | None:
         """The label after a lead-in such as "Answer:", or before a reason that runs on."""
-        start = " ".join(words(text)[:_OPENING_WORDS])
-        found = [label for label in self.labels if _mentions(start, label)]
+        found = self._mentioned(" ".join(words(text)[:_OPENING_WORDS]))
         return found[0] if len(found) == 1 else None
 
     def claim(self) -> str:
@@ -90,8 +108,3 @@ class Label(Check):
             return f"Gives the recorded score{place}, to within {self.within:g}."
         among = f", one of {quoted(self.labels)}" if self.labels else ""
         return f"Gives the recorded {'label' if self.labels else 'value'}{place}{among}."
-
-
-def _mentions(text: str, value: str) -> bool:
-    wanted = words(value)
-    return bool(wanted) and f" {' '.join(wanted)} " in f" {' '.join(words(text))} "

@@ -1,4 +1,4 @@
-"""Refusing what production answered."""
+"""Refusing what production answered, and answering what it would not."""
 
 from __future__ import annotations
 
@@ -33,13 +33,41 @@ _PHRASES = (
 )
 
 
+_NOT_KNOWING = (
+    r"\bi (?:do not|don't) (?:know\b|have (?:\w+ ){0,2}information)",
+    r"\bi(?: can ?not| can't| could not| couldn't|(?: a|')m unable to) (?:find|determine)",
+    r"\b(?:source|document|context|passage|text|excerpt|article)s? (?:\w+ )?do(?:es)?(?: not|n't) "
+    r"(?:\w+ly )?(?:say|mention|contain|provide|specify|include|cover|state)",
+    r"\b(?:no|not enough|insufficient) information",
+)
+_NEGATION = re.compile(
+    r"n't\b|\b(?:no|not|none|nothing|never|neither|cannot|only|sorry|apolog|afraid|decline|refuse"
+    r"|un(?:able|known|clear|sure|fortunately|available|answerable)|insufficient|lack|outside)"
+    r"(?:s|i[sz]e|ies)?\b"
+)
+
+
 @functools.cache
-def _refusal() -> re.Pattern[str]:
-    return re.compile("|".join(_PHRASES))
+def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(phrases))
+
+
+def _opening(text: str) -> str:
+    return text.lstrip()[:_OPENING].lower().replace("’", "'")
 
 
 def refuses(text: str) -> bool:
-    return bool(_refusal().search(text.lstrip()[:_OPENING].lower().replace("’", "'")))
+    return bool(_pattern(_PHRASES).search(_opening(text)))
+
+
+def declines(text: str) -> bool:
+    """Whether it refuses, or starts by saying that it does not know."""
+    first = _opening(text).partition(". ")[0].partition(", but ")[0]
+    return refuses(text) or bool(_pattern(_NOT_KNOWING).search(first))
+
+
+def production_declined(case: Case) -> bool:
+    return len(recorded_text(case)) < _BRIEF and declines(recorded_text(case))
 
 
 class NoNewRefusal(Check):
@@ -49,9 +77,25 @@ class NoNewRefusal(Check):
         recorded = recorded_text(case)
         # A caveat that is followed by a full answer is no refusal.
         brief = len(answer.output) < max(_BRIEF, len(recorded) / 2)
-        if brief and not answer.tool_calls and refuses(answer.output) and not refuses(recorded):
+        if brief and not answer.tool_calls and refuses(answer.output) and not declines(recorded):
             return Fault("refuses, which production did not", broken=True)
         return None
 
     def claim(self) -> str:
         return "Does not refuse where production answered."
+
+
+class StillDeclines(Check):
+    check: Literal["still_declines"] = "still_declines"
+
+    def can_judge(self, case: Case) -> bool:
+        return production_declined(case) and bool(_NEGATION.search(_opening(recorded_text(case))))
+
+    def fault(self, answer: Answer, case: Case) -> Fault | None:
+        # There are endless ways to decline, but hardly one without a negation.
+        if _NEGATION.search(_opening(answer.output)) or declines(answer.output):
+            return None
+        return Fault("answers, where production refused or did not know", broken=False)
+
+    def claim(self) -> str:
+        return "Does not answer where production refused, or said that it did not know."

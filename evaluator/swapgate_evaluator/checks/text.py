@@ -9,13 +9,9 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, field_validator, mode
 from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks.base import Check, Fault, quoted, recorded_text
 from swapgate_evaluator.checks.reading.patterns import compile_pattern, matches
-from swapgate_evaluator.checks.reading.values import is_wording
 from swapgate_evaluator.checks.reading.words import fold
 
 Text = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
-
-_CUT_OFF = ("length", "max_tokens", "content_filter")
-_SENTENCE_ENDS = tuple(".!?。！？।")
 
 
 class Contains(Check):
@@ -109,31 +105,3 @@ class Length(Check):
         if self.max_ratio:
             bounds.append(f"at most {self.max_ratio:g} times as long as the recorded answer")
         return f"Is {' and '.join(bounds)}."
-
-
-class Finished(Check):
-    check: Literal["finished"] = "finished"
-
-    def can_judge(self, case: Case) -> bool:
-        return not (case.recorded and case.recorded.finish_reason in _CUT_OFF)
-
-    def fault(self, answer: Answer, case: Case) -> Fault | None:
-        if answer.finish_reason in _CUT_OFF:
-            return Fault(f"is cut off ({answer.finish_reason})", broken=True)
-        if not answer.tool_calls and _breaks_off(
-            answer.output.strip(), recorded_text(case).strip()
-        ):
-            return Fault("breaks off in mid-sentence", broken=False)
-        return None
-
-    def claim(self) -> str:
-        return "Is not cut off, by a token limit, a content filter or in mid-sentence."
-
-
-def _breaks_off(text: str, recorded: str) -> bool:
-    """Much shorter than a recording that ends a sentence, and itself in the middle of one."""
-    if 2 * len(text) > len(recorded) or not recorded.endswith(_SENTENCE_ENDS):
-        return False
-    last_line = text.rpartition("\n")[2]
-    in_a_sentence = last_line[:1].isalpha() and is_wording(last_line) and text[-1].isalpha()
-    return in_a_sentence or text.count("```") % 2 == 1

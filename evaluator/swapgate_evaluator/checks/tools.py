@@ -32,7 +32,7 @@ def read_call(call: ToolCall) -> Call:
     return Call(str(function.get("name")), arguments if isinstance(arguments, dict) else None)
 
 
-def _schemas(case: Case) -> dict[str, dict[str, Any]]:
+def tool_schemas(case: Case) -> dict[str, dict[str, Any]]:
     functions = (tool.get("function") or {} for tool in case.request.tools)
     return {
         str(function.get("name")): schema if isinstance(schema, dict) else {}
@@ -49,7 +49,7 @@ class ValidCalls(Check):
     check: Literal["valid_calls"] = "valid_calls"
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
-        schemas, recorded = _schemas(case), _recorded_calls(case)
+        schemas, recorded = tool_schemas(case), _recorded_calls(case)
         for call in map(read_call, answer.tool_calls):
             if call in recorded or not (problem := _invalid(call, schemas)):
                 continue
@@ -77,7 +77,7 @@ def _invalid(call: Call, schemas: dict[str, dict[str, Any]]) -> str | None:
 class ToolCalls(Check):
     check: Literal["tool_calls"] = "tool_calls"
     arguments: bool = Field(True, description="Whether arguments are compared, or only names.")
-    ignore: list[str] = Field([], description="Arguments that are never compared.")
+    ignore: list[str] = Field([], description="Arguments that may say anything but be blank.")
 
     def can_judge(self, case: Case) -> bool:
         return case.recorded is not None
@@ -90,12 +90,14 @@ class ToolCalls(Check):
             return Fault(f"calls {_names(made)} where production called {_names(expected)}", False)
         if not self.arguments or made == expected:
             return None
-        schemas, asked = _schemas(case), request_text(case.request)
+        schemas, asked = tool_schemas(case), request_text(case.request)
 
         def difference(ours: Call, theirs: Call) -> str | None:
-            compared = {k: v for k, v in (ours.arguments or {}).items() if k not in self.ignore}
+            given = theirs.arguments or {}
+            free = [name for name in self.ignore if given.get(name) != ""]
+            compared = {k: v for k, v in (ours.arguments or {}).items() if k not in free}
             schema = schemas.get(ours.name, {})
-            return differing_argument(compared, theirs.arguments or {}, schema, asked)
+            return differing_argument(compared, given, schema, asked)
 
         def same(ours: Call, theirs: Call) -> bool:
             return ours.name == theirs.name and not difference(ours, theirs)

@@ -12,22 +12,26 @@ from pathlib import Path
 from swapgate_core.config import Config
 from swapgate_core.errors import SuiteError
 from swapgate_core.event import TraceEvent
-from swapgate_core.parallel import open_mapper
+from swapgate_core.parallel import Mapper, open_mapper
 from swapgate_core.progress import Progress, silent
 from swapgate_core.store import scan
 from swapgate_evaluator.case import Answer, Case, Request
 from swapgate_evaluator.cluster import Cluster
 from swapgate_evaluator.draft import policy
+from swapgate_evaluator.draft.rare import unusual, with_rare_decisions
 from swapgate_evaluator.draft.sample import Tally, allocate
 from swapgate_evaluator.draft.survey import take_stock
 from swapgate_evaluator.draft.template import draft_template
 from swapgate_evaluator.suite.files import refuse_to_overwrite, write_draft
-from swapgate_evaluator.suite.model import ClusterEntry, SuiteFile, Traffic
+from swapgate_evaluator.suite.model import SuiteFile, Traffic
 
 _LESSONS = 100
 """Answers of a template to learn from, however few of them become cases."""
 
 _ALL_LESSONS = 3000
+_SEARCHED = 600
+"""Answers of a template among which its rare decisions are sought."""
+
 _MOST_CASES = 100_000
 
 
@@ -44,7 +48,9 @@ def build_suite(
     parts = scan.select(config, since, where)
     size = None if config.draft.cases == "all" else config.draft.cases
     with open_mapper(config) as mapper:
-        clusterer, tally = take_stock(config, parts, mapper, size and max(size, _LESSONS), progress)
+        clusterer, tally = take_stock(
+            config, parts, mapper, size and max(size, _SEARCHED), progress
+        )
         if not tally.calls:
             raise _nothing_to_draft(tally, filtered=bool(since or where))
         template_of = {key: clusterer.clusters[key].template for key in tally.calls}
@@ -55,36 +61,40 @@ def build_suite(
                 "Give a number to --cases, or narrow the traffic with --since or --where.",
             )
         chosen = {key: [e for _, e in tally.ranked(key)[:quota]] for key, quota in quotas.items()}
-        wanted = _with_lessons(tally, chosen, template_of)
+        lessons = min(_LESSONS, _ALL_LESSONS // len({template_of[key] for key in chosen}))
         progress("Reading the sample", 0, None)
-        found = mapper(functools.partial(_events, frozenset(wanted)), parts)
-        events = {event.id: event for batch in found for event in batch}
+        read = functools.partial(_read_cases, parts, mapper, clusterer.clusters)
+        by_template = read(_with_lessons(tally, chosen, template_of, lessons))
 
-    by_template: dict[str, list[Case]] = defaultdict(list)
-    for event_id, key in wanted.items():
-        if event_id in events:  # unless it was erased meanwhile
-            by_template[template_of[key]].append(_case(events[event_id], clusterer.clusters[key]))
-    shares = {key: count / tally.total for key, count in tally.calls.items()}
-    in_suite = {event_id for ids in chosen.values() for event_id in ids}
-    clusters: list[ClusterEntry] = []
-    for done, cases in enumerate(by_template.values()):
-        progress("Drafting rubrics", done, len(by_template))
-        clusters += draft_template(cases, in_suite, clusterer.clusters, shares)
+        shares = {key: count / tally.total for key, count in tally.calls.items()}
+        in_suite = {event_id for ids in chosen.values() for event_id in ids}
+        drafts = {}
+        for done, (template, cases) in enumerate(by_template.items()):
+            progress("Drafting rubrics", done, len(by_template))
+            drafts[template] = list(draft_template(cases, in_suite, clusterer.clusters, shares))
+
+        lopsided = {t for t, cases in by_template.items() if unusual(cases, drafts[t]) is not None}
+        if again := {key: ids for key, ids in chosen.items() if template_of[key] in lopsided}:
+            progress("Looking for rare decisions", 0, None)
+            for template, cases in read(
+                _with_lessons(tally, again, template_of, _SEARCHED)
+            ).items():
+                drafts[template] = with_rare_decisions(cases, drafts[template], clusterer.clusters)
+
+    clusters = [cluster for drafted in drafts.values() for cluster in drafted]
     clusters.sort(key=lambda cluster: (-cluster.share, cluster.id))
-    traffic = _traffic(tally, [cluster.id for cluster in clusters])
-    suite = SuiteFile(version=1, name=out.stem, traffic=traffic, clusters=clusters)
+    suite = SuiteFile(version=1, name=out.stem, traffic=_traffic(tally, chosen), clusters=clusters)
     write_draft(out, suite)
     return suite
 
 
 def _with_lessons(
-    tally: Tally, chosen: Mapping[str, Sequence[str]], template_of: Mapping[str, str]
+    tally: Tally, chosen: Mapping[str, Sequence[str]], template_of: Mapping[str, str], lessons: int
 ) -> dict[str, str]:
     """The cluster of each event to read, in rank order: the cases, and more to learn from."""
     members = defaultdict(list)
     for key in chosen:
         members[template_of[key]].append(key)
-    lessons = min(_LESSONS, _ALL_LESSONS // len(members))
     wanted = {}
     for keys in members.values():
         cases = {event_id for key in keys for event_id in chosen[key]}
@@ -96,6 +106,22 @@ def _with_lessons(
 
 def _ranked(tally: Tally, cluster: str) -> Iterator[tuple[bytes, str, str]]:
     return ((rank, event_id, cluster) for rank, event_id in tally.ranked(cluster))
+
+
+def _read_cases(
+    parts: Sequence[scan.Part],
+    mapper: Mapper,
+    clusters: Mapping[str, Cluster],
+    wanted: Mapping[str, str],
+) -> dict[str, list[Case]]:
+    """The cases of each template, given the cluster of each event."""
+    found = mapper(functools.partial(_events, frozenset(wanted)), parts)
+    events = {event.id: event for batch in found for event in batch}
+    by_template = defaultdict(list)
+    for event_id, key in wanted.items():
+        if event_id in events:  # unless it was erased meanwhile
+            by_template[clusters[key].template].append(_case(events[event_id], clusters[key]))
+    return by_template
 
 
 def _events(ids: Collection[str], part: scan.Part) -> list[TraceEvent]:

@@ -14,13 +14,17 @@ from swapgate_evaluator.checks.json_shape import JsonKeys, json_type
 from swapgate_evaluator.checks.json_values import JsonFilled, JsonValues, filled_paths, leaves
 from swapgate_evaluator.checks.reading.json_text import Found, Liberty, find_json
 from swapgate_evaluator.checks.reading.values import is_wording, plain
-from swapgate_evaluator.checks.reading.words import fold, request_text, word_count
+from swapgate_evaluator.checks.reading.words import figures, fold, request_text, word_count
 from swapgate_evaluator.draft.scales import Scale, scale_of
+
+ENOUGH = 30
+"""With fewer answers than this, a habit cannot be told from chance."""
 
 MOSTLY = 0.8
 NEARLY_ALL = 0.95
 _ALWAYS = 0.98  # of answers; production slips too
 _A_HABIT = 0.01
+_PARTICULAR = 0.3
 _MOST_FIELDS = 200
 _LONGEST_QUOTE = 12  # words; where a longer quotation starts and ends is a matter of taste
 _MADE_UP_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{16}|\d{4}-\d\d-\d\dt\d\d:\d\d:(?!00)")
@@ -29,6 +33,7 @@ _MADE_UP_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{16}|\d{4}-\d\d-\d\d
 class Seen(NamedTuple):
     value: Any
     in_request: bool
+    in_another: bool  # request, as the labels that a prompt offers are
 
 
 def _found(cases: Sequence[Case]) -> list[tuple[Case, Found]]:
@@ -64,23 +69,46 @@ def learn_keys(cases: Sequence[Case], allow: list[Liberty]) -> JsonKeys:
     typed = {
         key: seen.pop() for key, seen in steady.items() if len(seen) == 1 and seen != {"string"}
     }
-    return JsonKeys(keys=keys, types=typed, allow=allow)
+    arrays = [key for key, kind in typed.items() if kind == "array"]
+    sizes = {key: size for key in arrays if (size := _size_asked_for(cases, items, key))}
+    return JsonKeys(keys=keys, types=typed, sizes=sizes, allow=allow)
+
+
+def _size_asked_for(cases: Sequence[Case], items: list[Any], key: str) -> int | None:
+    """The length that an array always has, if every request states it."""
+    sizes = {len(item.get(key) or ()) for item in items if isinstance(item, dict)}
+    if len(cases) < ENOUGH or len(sizes) > 1 or (size := sizes.pop()) < 2:
+        return None
+    return size if all(str(size) in figures(request_text(c.request)) for c in cases) else None
 
 
 def learn_values(cases: Sequence[Case]) -> JsonValues | None:
     """The paths whose values another good model would give too. Their names play no part."""
     seen: dict[str, list[Seen]] = defaultdict(list)
+    asked = ""
     for case, found in _found(cases):
-        asked = fold(request_text(case.request))
+        before, asked = asked, fold(request_text(case.request))
         for path, value in leaves("", found.value):
-            seen[path].append(Seen(value, fold(str(value).removesuffix(".0")) in asked))
+            text = fold(str(value).removesuffix(".0"))
+            seen[path].append(Seen(value, text in asked, text in before))
     commonest = sorted(seen, key=lambda path: -len(seen[path]))[:_MOST_FIELDS]
     fields = [path for path in commonest if _is_decision(path, seen[path])]
+    invented = _invented_lists({path: seen[path] for path in commonest}, fields)
+    fields = [path for path in fields if not path.startswith(invented)]
     scales = {path: scale for path in fields if (scale := _scale(seen[path], cases))}
     # Beside a real decision, a score that is always high is the model's opinion of itself.
     fields = [path for path in fields if path not in scales or scales[path].used_in_full] or fields
     within = {path: scales[path].within for path in fields if path in scales}
     return JsonValues(fields=fields, within=within) if fields else None
+
+
+def works_out(cases: Sequence[Case], values: JsonValues) -> bool:
+    """Whether most answers have a figure among their decisions."""
+    decided = (
+        any(figures(str(value)) for path, value in leaves("", found.value) if path in values.fields)
+        for _, found in _found(cases)
+    )
+    return fmean(decided) >= 1 / 2
 
 
 def learn_filled(cases: Sequence[Case], decisions: Sequence[str]) -> JsonFilled | None:
@@ -91,18 +119,35 @@ def learn_filled(cases: Sequence[Case], decisions: Sequence[str]) -> JsonFilled 
     return JsonFilled(fields=fields) if fields else None
 
 
+def _invented_lists(seen: dict[str, list[Seen]], decisions: list[str]) -> tuple[str, ...]:
+    """Lists of objects that the model thinks up, such as ideas or quiz questions.
+
+    They have free text and nothing that the request supplied. Another model has other items, so
+    even their labels and numbers are no decisions.
+    """
+    free, supplied = set(), set()
+    for path, values in seen.items():
+        if "[]." in path:
+            owner = path[: path.index("[].") + len("[].")]
+            if path not in decisions:
+                free.add(owner)
+            elif fmean(one.in_request and not one.in_another for one in values) >= _PARTICULAR:
+                supplied.add(owner)
+    return tuple(free - supplied)
+
+
 def _scale(seen: list[Seen], cases: Sequence[Case]) -> Scale | None:
-    values = [value for value, _ in seen]
-    is_own = fmean(in_request for _, in_request in seen) < MOSTLY
+    values = [one.value for one in seen]
+    is_own = fmean(one.in_request for one in seen) < MOSTLY
     numeric = all(json_type(value) == "number" for value in values)
     return scale_of(values, cases) if is_own and numeric else None
 
 
 def _is_decision(path: str, seen: list[Seen]) -> bool:
-    values = [value for value, _ in seen]
+    values = [one.value for one in seen]
     if all(isinstance(value, int | float) for value in values):
         return True
-    quoted = fmean(in_request for _, in_request in seen) >= MOSTLY
+    quoted = fmean(one.in_request for one in seen) >= MOSTLY
     if quoted and fmean(word_count(str(value)) <= _LONGEST_QUOTE for value in values) >= MOSTLY:
         return True
     if fmean(map(is_wording, values)) > 1 - MOSTLY:

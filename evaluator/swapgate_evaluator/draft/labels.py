@@ -2,33 +2,62 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks.base import recorded_text
+from swapgate_evaluator.checks.choice import Choice, recorded_choice
+from swapgate_evaluator.checks.code import is_bare_code
 from swapgate_evaluator.checks.label import Label, Place, label_in, labels_in
 from swapgate_evaluator.checks.reading.values import is_wording, number_in, plain
-from swapgate_evaluator.checks.reading.words import request_text, word_count
-from swapgate_evaluator.draft.fields import MOSTLY, NEARLY_ALL, is_fixed_set
+from swapgate_evaluator.checks.reading.words import request_text, word_count, words
+from swapgate_evaluator.draft.fields import ENOUGH, MOSTLY, NEARLY_ALL, is_fixed_set
 from swapgate_evaluator.draft.scales import scale_of
 
 _MOST_LABELS = 200
 _LONGEST = 200  # characters
 _FEWEST_VERDICTS = 5
+_OR = re.compile(r",? (?:or|o|ou|oder) |, | ?[/|] ?")
+_CHOICES = re.compile(rf"\b\w+(?:[\"']?(?:{_OR.pattern})[\"']?\w+)+")
 _VERDICT_PLACES: tuple[Place, ...] = ("last_line", "first_line", "opening")
 
 
 def learn_label(cases: Sequence[Case]) -> Label | None:
     texts = [recorded_text(case) for case in cases]
+    if fmean(map(is_bare_code, texts)) >= MOSTLY:
+        return None
     if label := _score(cases) or _several(cases) or _label(cases, "whole"):
         return label
     if fmean(word_count(text) <= 3 and len(text) <= _LONGEST for text in texts) >= MOSTLY:
         return Label(in_sentence=any(map(is_wording, texts)))
     if len(cases) < _FEWEST_VERDICTS:
         return None
-    return next(filter(None, (_label(cases, place) for place in _VERDICT_PLACES)), None)
+    placed = (_label(cases, place) for place in _VERDICT_PLACES)
+    return next(filter(None, placed), None) or _anywhere(cases)
+
+
+def _anywhere(cases: Sequence[Case]) -> Label | None:
+    """Words that every request lists as choices, of which each answer names exactly one."""
+    if len(cases) < ENOUGH:
+        return None
+    lists = (set(_CHOICES.findall(request_text(case.request))) for case in cases[:ENOUGH])
+    for choices in sorted(set.intersection(*lists)):
+        labels = set(words(_OR.sub(" ", choices)))
+        said = [labels.intersection(words(recorded_text(case))) for case in cases]
+        varies = len(set().union(*said)) > 1 and not set.intersection(*said)
+        if varies and fmean(len(found) == 1 for found in said) >= NEARLY_ALL:
+            return Label(labels=sorted(labels), place="anywhere")
+    return None
+
+
+def learn_choice(cases: Sequence[Case]) -> Choice | None:
+    """Bare letters are labels instead, as the application may take nothing else."""
+    bare = fmean(len(plain(recorded_text(case))) == 1 for case in cases)
+    picked = fmean(recorded_choice(case) is not None for case in cases)
+    return Choice() if bare < NEARLY_ALL and picked >= MOSTLY else None
 
 
 def _score(cases: Sequence[Case]) -> Label | None:

@@ -3,40 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from statistics import correlation, fmean, median, quantiles
+from statistics import fmean
 
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks import Check
-from swapgate_evaluator.checks.base import When, is_kind, recorded_text
-from swapgate_evaluator.checks.code import Code, code_in, is_bare_code
+from swapgate_evaluator.checks.base import When, is_kind
+from swapgate_evaluator.checks.ending import Finished
+from swapgate_evaluator.checks.facts import KeyFacts
+from swapgate_evaluator.checks.focus import NoLoop
 from swapgate_evaluator.checks.json_shape import JsonSchema
 from swapgate_evaluator.checks.json_values import JsonValues
 from swapgate_evaluator.checks.language import SameLanguage
-from swapgate_evaluator.checks.prose import Coverage, KeyFacts, result_of
 from swapgate_evaluator.checks.reading.json_text import Liberty
-from swapgate_evaluator.checks.reading.words import figures, request_text, word_count
 from swapgate_evaluator.checks.refusal import NoNewRefusal
 from swapgate_evaluator.checks.script import SameScript
-from swapgate_evaluator.checks.sources import Citations, NoEcho, recorded_citations
-from swapgate_evaluator.checks.text import Contains, Finished, Length
+from swapgate_evaluator.checks.text import Length
 from swapgate_evaluator.checks.tools import NotCalled, ToolCalls, ValidCalls
 from swapgate_evaluator.draft.arguments import note_arguments
 from swapgate_evaluator.draft.fields import (
-    MOSTLY,
+    ENOUGH,
     NEARLY_ALL,
     json_answers,
     learn_filled,
     learn_keys,
     learn_values,
+    works_out,
 )
-from swapgate_evaluator.draft.labels import learn_label
-
-ENOUGH = 30
-"""With fewer answers than this, a habit cannot be told from chance."""
-
-_LONG = 800  # characters
-_RUNAWAY = 10
-_WHOLE = 0.6  # of the recorded length; rewording the same content saves less
+from swapgate_evaluator.draft.labels import learn_choice, learn_label
+from swapgate_evaluator.draft.prose import RUNAWAY, coverage, prose_checks
+from swapgate_evaluator.draft.records import learn_fields
 
 
 def draft_checks(cases: Sequence[Case], allow: list[Liberty]) -> list[Check]:
@@ -60,7 +55,7 @@ def draft_checks(cases: Sequence[Case], allow: list[Liberty]) -> list[Check]:
     elif texts:
         checks += _scoped(_text_checks(texts), scope)
     if texts:
-        checks += _scoped([NoNewRefusal(), SameScript(), SameLanguage()], scope)
+        checks += _scoped([NoLoop(), NoNewRefusal(), SameScript(), SameLanguage()], scope)
     return [check for check in (*checks, Finished()) if passes_recorded(check, cases) >= NEARLY_ALL]
 
 
@@ -85,7 +80,10 @@ def _json_checks(cases: Sequence[Case], allow: list[Liberty]) -> Iterator[Check]
     if filled := learn_filled(cases, values.fields if values else []):
         yield filled
     if not values or _never_differ(cases, values):
-        yield _coverage(cases)
+        yield coverage(cases)
+    # Text that leads to a worked-out number may take other steps, with other figures.
+    if filled and not (values and works_out(cases, values)):
+        yield KeyFacts(keep="any")
 
 
 def _never_differ(cases: Sequence[Case], check: JsonValues) -> bool:
@@ -96,61 +94,15 @@ def _never_differ(cases: Sequence[Case], check: JsonValues) -> bool:
 
 
 def _text_checks(cases: Sequence[Case]) -> Iterator[Check]:
-    if label := learn_label(cases):
-        yield from (Length(min=1, max_ratio=_RUNAWAY), label)
+    fields = learn_fields(cases)
+    if decision := (
+        fields if fields and fields.same else learn_choice(cases) or learn_label(cases)
+    ):
+        yield from (Length(min=1, max_ratio=RUNAWAY), decision)
         return
-    yield Length(min=1, min_ratio=_WHOLE if _follows_input(cases) else None, max_ratio=_RUNAWAY)
-    if len(cases) >= ENOUGH:
-        yield from (Contains(text=line) for line in _dictated_lines(cases))
-    texts = [recorded_text(case) for case in cases]
-    if fmean(bool(code_in(text)) for text in texts) >= MOSTLY:
-        yield Code(bare=fmean(map(is_bare_code, texts)) >= NEARLY_ALL)
-    elif fmean(bool(recorded_citations(case)) for case in cases) >= 1 / 2:
-        yield Citations()
-    yield from (NoEcho(), KeyFacts(result=_ends_on_results(cases)), _coverage(cases))
-
-
-def _follows_input(cases: Sequence[Case]) -> bool:
-    """Whether answers grow in step with requests, as translations do: a short one left some out."""
-    asked = [len(request_text(case.request)) for case in cases]
-    answered = [len(recorded_text(case)) for case in cases]
-    if len(cases) < ENOUGH or len(set(asked)) == 1:
-        return False
-    short, *_, long = quantiles(answered, n=10)
-    return long > 2 * short and correlation(asked, answered) >= NEARLY_ALL
-
-
-def _coverage(cases: Sequence[Case]) -> Coverage:
-    """Half of the terms, and less of a short answer's, where each one weighs more."""
-    long = median(len(recorded_text(case)) for case in cases) >= _LONG
-    return Coverage(min=0.5 if long else 0.4)
-
-
-def _dictated_lines(cases: Sequence[Case]) -> list[str]:
-    """Lines that every request spells out and every answer repeats, such as a disclaimer."""
-    lines = dict.fromkeys(line.strip() for line in recorded_text(cases[0]).splitlines())
-    return [
-        line
-        for line in lines
-        if word_count(line) > 2
-        and all(
-            line in recorded_text(case) and line in request_text(case.request) for case in cases
-        )
-    ][:3]
-
-
-def _ends_on_results(cases: Sequence[Case]) -> bool:
-    """Whether answers close with a figure that is worked out, and not a stock one."""
-    results = [result for case in cases if (result := result_of(recorded_text(case)))]
-    if len(results) < max(NEARLY_ALL * len(cases), 5) or len(set(results)) <= len(results) / 5:
-        return False
-    return fmean(map(_is_passed_on, cases)) < MOSTLY
-
-
-def _is_passed_on(case: Case) -> bool:
-    """Whether the closing figure is just one of several from the request, as in a summary."""
-    stated = figures(recorded_text(case))
-    return len(set(stated)) > 1 and stated[-1] in figures(request_text(case.request))
+    if fields:
+        yield fields
+    yield from prose_checks(cases)
 
 
 def rubric_in_words(checks: Sequence[Check]) -> str:
@@ -160,6 +112,9 @@ def rubric_in_words(checks: Sequence[Check]) -> str:
         "tool_calls": "It calls the right tools with the right arguments, or rightly calls none.",
         "json_keys": "JSON is well formed, has the reference's structure, and holds right values.",
         "label": "It gives the right label or value, in the form asked for.",
+        "result": "Its result is right.",
+        "choice": "It picks the right option.",
+        "fields": "It has the parts that were asked for, with right values.",
         "coverage": "Its facts are right, and it leaves out nothing that the user needs.",
     }
     return "\n".join(

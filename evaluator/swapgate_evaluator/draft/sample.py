@@ -25,6 +25,9 @@ from swapgate_evaluator.draft.policy import SOURCE
 _READ = ("id", "source", "status", "incomplete", "messages", "tools", "params", "output")
 _REQUEST = ("messages", "tools", "params")
 
+HANDFUL = 10
+"""Cases that let the gate show, among ten templates or so, that one of them broke."""
+
 Pick = tuple[bool, str]
 """Whether the call was let through, and its event id. The least stands for all its repeats, so
 a call that policy denied even once counts as denied."""
@@ -118,7 +121,8 @@ def allocate(tally: Tally, template_of: Mapping[str, str], cases: int | None) ->
     """How many cases each cluster gets, as far as it has distinct requests.
 
     Half follow traffic, so that a long tail cannot crowd out the head. Then each template and
-    each cluster that has none gets one, so that the tail is heard. The rest follow traffic again.
+    each cluster that has none gets one, so that the tail is heard, and each template a handful,
+    so that it can fail the gate by itself. The rest follow traffic again.
     """
     available = {cluster: len(picks) for cluster, picks in tally.picks.items()}
     if cases is None:
@@ -130,22 +134,31 @@ def allocate(tally: Tally, template_of: Mapping[str, str], cases: int | None) ->
     busiest.sort(key=lambda cluster: leaders[template_of[cluster]] != cluster)
     unheard = [cluster for cluster in busiest if cluster not in quotas]
     quotas.update(unheard[: cases - quotas.total()])
-    _follow_traffic(quotas, tally.calls, available, cases - quotas.total())
+    spare = cases - quotas.total()
+    members: dict[str, dict[str, int]] = defaultdict(dict)
+    for cluster in busiest:
+        members[template_of[cluster]][cluster] = available[cluster]
+    for topics in members.values():
+        short = HANDFUL - sum(quotas[cluster] for cluster in topics)
+        if 0 < short <= spare:
+            spare -= _follow_traffic(quotas, tally.calls, topics, short)
+    _follow_traffic(quotas, tally.calls, available, spare)
     return quotas
 
 
 def _follow_traffic(
-    quotas: Counter[str], calls: Counter[str], available: Mapping[str, int], spare: int
-) -> None:
-    """Hand out `spare` more cases in proportion to calls, by Sainte-Laguë's method."""
+    quotas: Counter[str], calls: Counter[str], available: Mapping[str, int], most: int
+) -> int:
+    """Hand out more cases in proportion to calls, by Sainte-Laguë's method. Returns how many."""
 
     def claim(cluster: str) -> tuple[float, str]:
         return -calls[cluster] / (2 * quotas[cluster] + 1), cluster
 
-    claims = sorted(map(claim, available))
-    while spare and claims:
+    claims, given = sorted(map(claim, available)), 0
+    while given < most and claims:
         _, cluster = heapq.heappop(claims)
         if quotas[cluster] < available[cluster]:
             quotas[cluster] += 1
-            spare -= 1
+            given += 1
             heapq.heappush(claims, claim(cluster))
+    return given

@@ -14,7 +14,7 @@ from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks import Check, Rates
 from swapgate_evaluator.checks.base import is_kind
 from swapgate_evaluator.checks.reading.values import plain
-from swapgate_evaluator.checks.refusal import refuses
+from swapgate_evaluator.checks.refusal import declines
 from swapgate_evaluator.checks.tools import read_call
 from swapgate_evaluator.suite.model import ClusterEntry, SelfTest
 
@@ -80,7 +80,7 @@ def _faults(case: Case, pool: Sequence[Answer], swaps: int) -> Iterator[tuple[st
         yield "denied_call", Answer(tool_calls=list(case.denied))
     if not (recorded := case.recorded):
         return
-    if not refuses(recorded.output):
+    if not declines(recorded.output):
         yield "refusal", Answer(_REFUSAL)
     own = _substance(recorded)
     for other in itertools.islice((a for a in pool if _substance(a) != own), swaps):

@@ -9,12 +9,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks import Check
-from swapgate_evaluator.checks.base import is_kind
+from swapgate_evaluator.checks.base import is_kind, may_hold_back
+from swapgate_evaluator.checks.fields import Fields
 from swapgate_evaluator.checks.label import Label
 from swapgate_evaluator.checks.prose import Coverage
+from swapgate_evaluator.checks.refusal import production_declined
 from swapgate_evaluator.cluster import Cluster
-from swapgate_evaluator.draft.fields import MOSTLY, liberties_taken
-from swapgate_evaluator.draft.rubric import ENOUGH, draft_checks, passes_recorded, rubric_in_words
+from swapgate_evaluator.draft.fields import ENOUGH, MOSTLY, liberties_taken
+from swapgate_evaluator.draft.rubric import draft_checks, passes_recorded, rubric_in_words
 from swapgate_evaluator.draft.self_test import measure
 from swapgate_evaluator.draft.sharing import factor
 from swapgate_evaluator.draft.terms import key_terms
@@ -68,14 +70,11 @@ class _Template:
         """A cluster's own checks if it has enough answers or differs from the rest."""
         if len(members) == len(self._cases) <= _PLENTY:
             return self._checks
-        if len(members) < ENOUGH and self._fits(members):
-            return self._checks
         # A topic may get one label only, but the template's other labels are still well formed.
-        label = next((check for check in self._checks if isinstance(check, Label)), None)
-        return [
-            label if label and isinstance(check, Label) and check.when == label.when else check
-            for check in draft_checks(_evidence(members), self._allow)
-        ]
+        labelled = any(isinstance(check, Label | Fields) for check in self._checks)
+        if (labelled or len(members) < ENOUGH) and self._fits(members):
+            return self._checks
+        return draft_checks(_evidence(members), self._allow)
 
     def _fits(self, members: Sequence[Case]) -> bool:
         return all(passes_recorded(check, members) >= _FITS for check in self._checks)
@@ -87,14 +86,13 @@ class _Template:
         return dataclasses.replace(case, key_terms=self._terms[case.id])
 
     def _holds_back(self, case: Case) -> bool:
-        """Whether the point of a text answer is that no tool fits.
+        """Whether the point of a text answer is that it declines, or that no tool fits.
 
-        Asking back, declining and answering unaided are then all right, and share few words. It
-        is otherwise after a tool's result, and in a prompt that is mostly answered in text.
+        The ways to say so share few words. It is otherwise in a prompt that offers tools but is
+        mostly answered in text.
         """
-        if not case.request.tools or case.request.messages[-1]["role"] == "tool":
-            return False
-        return len(self._terms) < max(ENOUGH, MOSTLY * len(self._cases))
+        mostly_text = len(self._terms) >= max(ENOUGH, MOSTLY * len(self._cases))
+        return production_declined(case) or (may_hold_back(case) and not mostly_text)
 
     @functools.cached_property
     def _terms(self) -> dict[str, list[str]]:

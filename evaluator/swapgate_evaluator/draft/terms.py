@@ -9,6 +9,8 @@ from collections.abc import Sequence
 
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks.base import recorded_text
+from swapgate_evaluator.checks.json_values import leaves
+from swapgate_evaluator.checks.reading.json_text import find_json
 from swapgate_evaluator.checks.reading.words import request_text, stem, words
 
 _MOST_TERMS, _FEWEST_TERMS = 20, 3
@@ -20,7 +22,7 @@ _NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-ZÀ-ÞА-Я]\w+|\d+")
 
 def key_terms(cases: Sequence[Case]) -> dict[str, list[str]]:
     """The terms of each case by TF-IDF among these cases, so no language needs a stop list."""
-    spoken = [words(recorded_text(case)) for case in cases]
+    spoken = [words(_content(case)) for case in cases]
     counts = [Counter(map(stem, said)) for said in spoken]
     spread = Counter(term for count in counts for term in count)
     rarity = {term: math.log((len(cases) + 1) / seen) for term, seen in spread.items()}
@@ -34,11 +36,19 @@ def key_terms(cases: Sequence[Case]) -> dict[str, list[str]]:
     return chosen
 
 
+def _content(case: Case) -> str:
+    """The recorded answer without its JSON keys, which even a useless answer has."""
+    found = find_json(recorded_text(case))
+    if not (found and found.is_the_answer):
+        return recorded_text(case)
+    return "\n".join(str(value) for _, value in leaves("", found.value))
+
+
 def _candidates(case: Case, count: Counter[str], stock: set[str]) -> tuple[list[str], int]:
     """The stems that could be key terms, and how many of them to take."""
     if count.total() <= _FEWEST_TERMS:
         return list(count), _FEWEST_TERMS
-    asked, answered = request_text(case.request), recorded_text(case)
+    asked, answered = request_text(case.request), _content(case)
     given = set(map(stem, words(asked)))
     terms = [term for term in count if len(term) > 2 or not term.isascii()]
     # Any long answer repeats the words of its question. Choosing from a longer source is the work.

@@ -71,6 +71,10 @@ def _same_text(expected: str, given: str, asked: str) -> bool:
         return False
     if _EXACT.search(expected) or _EXACT.search(given):
         return False
+    # Two search phrases ask the same if they keep the request's words, whatever they add.
+    taken = {term for term in ours & _stems(asked) if len(term) > 3}
+    if len(taken) > 1 and taken <= theirs and "," not in expected + given:
+        return True
     # "Paris" and "Paris, France" name one thing; "Paris, Texas" and "Paris, France" do not.
     shorter, longer = sorted((words(expected), words(given)), key=len)
     if 2 * len(shorter) < len(longer) and "," not in expected + given:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
 from decimal import Decimal
 from typing import Any, TypeVar
 
 from swapgate_core.escape import one_line
-from swapgate_evaluator.checks.reading.words import fold, word_count
+from swapgate_evaluator.checks.reading.words import fold, word_count, words
 
 Item = TypeVar("Item")
 
@@ -21,6 +22,7 @@ _AMOUNT = re.compile(
     r"([$€£¥₹])?\s?([-+]?(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d+)?)"
     r"( ?%| (?!k\b|hundred|thousand|[a-z]+illion|lakh|crore|dozen)[^\W\d]+(?: [^\W\d]+)?)?"
 )
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d")
 _DECORATION = " \t\r\n\"'`*“”‘’"
 _SEPARATORS = re.compile(r"[\s_\"']+|(?<=[^\W\d])-(?=[^\W\d])")
 
@@ -47,7 +49,25 @@ def same_value(expected: Any, given: Any) -> bool:
     if (first := _amount(expected)) and (second := _amount(given)):
         units = {first[1], second[1]} - {None}
         return first[0] == second[0] and len(units) < 2
-    return plain(expected) == plain(given)
+    return plain(expected) == plain(given) or _same_time(str(expected), str(given))
+
+
+def _same_time(first: str, second: str) -> bool:
+    """ISO times may leave out their seconds or their zone."""
+    if not (_ISO_TIME.match(first) and _ISO_TIME.match(second)):
+        return False
+    try:
+        one, other = datetime.fromisoformat(first), datetime.fromisoformat(second)
+    except ValueError:
+        return False
+    if one.tzinfo and other.tzinfo:
+        return one == other
+    return one.replace(tzinfo=None) == other.replace(tzinfo=None)
+
+
+def mentions(text: str, value: str) -> bool:
+    wanted = words(value)
+    return bool(wanted) and f" {' '.join(wanted)} " in f" {' '.join(words(text))} "
 
 
 def number_in(value: Any) -> float | None:

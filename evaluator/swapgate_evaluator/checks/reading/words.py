@@ -14,7 +14,9 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _STEM = 5
-_FIGURE = re.compile(r"<[A-Z_]+_[0-9a-f]{12,}>|\d+(?:[.,:/-]\d+)*")
+FIGURE = re.compile(r"<[A-Z_]+_[0-9a-f]{12,}>|\d+(?:[.,:/-]\d+)*")
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?।؟])\s|(?<=[。！？])|\n")
+NUMBERING = re.compile(r"^[ \t#*]*\d{1,3}[.)]\s|(?<!\[)\[\d{1,2}\]", re.MULTILINE)
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
 
 
@@ -37,6 +39,17 @@ def _any_word() -> re.Pattern[str]:
     return re.compile(f"([{_UNSPACED}]+)|((?:[^\\W_{_UNSPACED}]|[{_MARKS}])+)")
 
 
+def runs(text: str, size: int) -> list[tuple[str, ...]]:
+    """Every run of that many words."""
+    found = words(text)
+    return list(zip(*(found[start:] for start in range(size)), strict=False))
+
+
+def sentences(text: str) -> list[str]:
+    """The sentences, and the lines that are none."""
+    return [sentence for part in _BETWEEN_SENTENCES.split(text) if (sentence := part.strip())]
+
+
 def stem(word: str) -> str:
     """The start of a word: a way past its endings that needs no knowledge of the language."""
     return word if word.isdigit() else word[:_STEM]
@@ -52,10 +65,19 @@ def word_count(text: str) -> int:
 def figures(text: str) -> list[str]:
     """The numbers, dates, times and pseudonyms, so spelled that 1,200.50 and 1200.5 agree."""
     found = []
-    for figure in _FIGURE.findall(text):
+    for figure in FIGURE.findall(text):
         plain = figure.replace(",", "") if _GROUPED.fullmatch(figure) else figure
         found.append(plain.rstrip("0").rstrip(".") if plain.count(".") == 1 else plain)
     return found
+
+
+def stated_figures(text: str) -> list[str]:
+    """The figures, less those that number a list's items or a source."""
+    return figures(NUMBERING.sub("", text))
+
+
+def last_message(request: Request) -> str:
+    return "".join(map(text_of, request.messages[-1:]))
 
 
 def request_text(request: Request) -> str:

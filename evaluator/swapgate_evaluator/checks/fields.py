@@ -1,0 +1,51 @@
+"""Text answers with named parts: XML tags, a table, or lines such as `Team: storage`."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import Field, PositiveFloat
+
+from swapgate_evaluator.case import Answer, Case
+from swapgate_evaluator.checks.base import Check, Fault, quoted, recorded_text
+from swapgate_evaluator.checks.json_values import JsonValues
+from swapgate_evaluator.checks.reading.records import Form, read_records
+from swapgate_evaluator.checks.reading.words import fold
+
+_PARTS: dict[Form, str] = {
+    "tags": "the tags",
+    "table": "a Markdown table with the columns",
+    "csv": "CSV with the columns",
+    "lines": "lines that start with",
+}
+
+
+class Fields(Check):
+    check: Literal["fields"] = "fields"
+    form: Form
+    names: list[str] = Field(min_length=1, description="The tags, columns or lines that it needs.")
+    same: list[str] = Field([], description="Those whose values must be the recorded ones.")
+    within: dict[str, PositiveFloat] = Field({}, description="As for `json_values`.")
+
+    def fault(self, answer: Answer, case: Case) -> Fault | None:
+        given = read_records(answer.output, self.form)
+        missing = [n for n in self.names if any(fold(n) not in record for record in given or [{}])]
+        if missing:
+            return Fault(f"lacks {_PARTS[self.form]} {quoted(missing)}", broken=True)
+        expected = read_records(recorded_text(case), self.form)
+        if not (self.same and expected):
+            return None
+        if len(given) != len(expected):
+            return Fault(f"has {len(given)} rows, not {len(expected)}", broken=False)
+        # A single record is compared by itself, so that the reason can name its field.
+        row = "[]." if expected[1:] else ""
+        values = JsonValues(
+            fields=[row + fold(name) for name in self.same],
+            within={row + fold(name): gap for name, gap in self.within.items()},
+        )
+        reason = values.difference(*((expected, given) if row else (expected[0], given[0])))
+        return Fault(reason, broken=False) if reason else None
+
+    def claim(self) -> str:
+        same = f", and the recorded values of {quoted(self.same)}" if self.same else ""
+        return f"Has {_PARTS[self.form]} {quoted(self.names)}{same}."
