@@ -194,6 +194,11 @@ APPLICATIONS = {
         lambda n: f"All in all I would hand ticket {n} to {TEAMS[n % 3]} without much doubt.",
         [("Shipping, rather than billing.", "pass"), ("Ticket 1 is for billing.", "differs")],
     ),
+    "words beside a comma": (
+        lambda n: f"Sum up: sales in {CITIES[n % 8]} hit {700 + n} euros, driven by exports.",
+        lambda n: f"Sales in {CITIES[n % 8]} were {['driven to', 'in euros'][n % 2]} {700 + n}.",
+        [("Lima sales: €701, thanks to exports", "pass")],
+    ),
     "text beside a flag": (
         lambda n: f"Returns take {20 + n} days. Give 2 tips.",
         lambda n: {

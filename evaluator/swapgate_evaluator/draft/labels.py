@@ -48,7 +48,8 @@ def _anywhere(cases: Sequence[Case]) -> Label | None:
         labels = set(words(_OR.sub(" ", choices)))
         said = [labels.intersection(words(recorded_text(case))) for case in cases]
         varies = len(set().union(*said)) > 1 and not set.intersection(*said)
-        if varies and fmean(len(found) == 1 for found in said) >= NEARLY_ALL:
+        is_list = len(labels) > 2 or "," not in choices  # one comma may just join two clauses
+        if is_list and varies and fmean(len(found) == 1 for found in said) >= NEARLY_ALL:
             return Label(labels=sorted(labels), place="anywhere")
     return None
 
