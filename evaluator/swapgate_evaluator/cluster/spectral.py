@@ -50,9 +50,16 @@ def _graph(vectors: sparse.csr_array, neighbours: int) -> sparse.csr_array:
     edges = (np.concatenate(weights).ravel(), np.concatenate(columns).ravel(), bounds)
     graph = sparse.csr_array(edges, (size, size))
     graph = graph + graph.T
-    degrees = graph.sum(axis=1)
+    # Bland texts are near to all others and would join topics. Dividing out each end's degree
+    # leaves the graph's shape without its density, as in a diffusion map.
+    graph = _by_degree(graph, -1, 0)
     # The added tenth stops a few outliers from becoming a cluster of their own.
-    scale = sparse.diags_array((degrees + degrees.mean() / 10 + 1e-6) ** -0.5)
+    return _by_degree(graph, -0.5, 0.1)
+
+
+def _by_degree(graph: sparse.csr_array, power: float, added: float) -> sparse.csr_array:
+    degrees = graph.sum(axis=1)
+    scale = sparse.diags_array((degrees + added * degrees.mean() + 1e-6) ** power)
     return scale @ graph @ scale
 
 
