@@ -64,6 +64,14 @@ def test_small_inline_templates_are_found_beside_stock_phrases(system):
     assert adjusted_rand(truth, templates(conversations)) == 1
 
 
+def test_many_small_applications_under_one_stock_system_prompt_beside_chat():
+    orders = [f"Describe {words(random.Random(n), 7)}." for n in range(20)]
+    apps = [lambda r, order=order: chat(SYSTEM, f"{order}\n\n{prose(r, 2)}") for order in orders]
+    labels, conversations = traffic(apps + [lambda r: chat(SYSTEM, prose(r, 2))] * 60, 12)
+    truth = [min(label, len(apps)) for label in labels]
+    assert adjusted_rand(truth, templates(conversations)) == 1
+
+
 def test_looking_for_rare_prompts_does_not_make_sign_offs_look_common(monkeypatch):
     monkeypatch.setattr(sample, "UNIFORM", 200)
     endings = [words(random.Random(n), 9) for n in range(100)]

@@ -98,7 +98,7 @@ class Candidate:
     delimited: bool  # punctuation or a line break parts it from what varies
     apart: bool  # so delimited by its own words, and not by those of the whole group
     leads: bool  # its own words come before all that varies
-    presents: bool  # they introduce what varies, speak of it, or stand on both sides of it
+    presents: bool  # they introduce what varies, speak of it, stand on both sides or give an order
     # In system prompts only:
     informs: bool  # they make a passage without orders, in a system prompt that gives some
 
@@ -140,6 +140,7 @@ def examine(group: Group, block: Block, free: Array) -> Candidate:
     presents = any(map(_INTRODUCES.search, opening)) or (
         apart and ((leads and trails) or bool(_MENTIONS_INPUT.search(reading.excerpt(own))))
     )
+    presents |= apart and leads and bool(_INSTRUCTS.search(reading.excerpt(own)))
     return Candidate(
         Block(block.shingles, members),
         weight=int(group.weights[members].sum()),

@@ -165,7 +165,9 @@ def _authored(group: Group, found: list[Candidate]) -> list[Candidate]:
     stock phrase is optional, and most messages do without one.
     """
     most = 0.5 if group.field is Field.USER and not group.depth else _MOST
-    floor = _NOTICEABLE * group.weights.sum() if group.field is Field.USER_AFTER_SYSTEM else 0
+    # A stock system prompt may stand before many applications, each too small to be noticeable.
+    shared = group.field is not Field.USER_AFTER_SYSTEM or sum(c.presents for c in found) > _FEW
+    floor = 0 if shared else _NOTICEABLE * group.weights.sum()
     left, doubtful = np.ones(len(group.numbers), bool), found
     while doubtful:
         weights = group.uniform if group.uniform[left].sum() >= _MEASURABLE else group.weights
