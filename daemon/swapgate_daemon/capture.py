@@ -19,19 +19,15 @@ from swapgate_core.config.redaction import RedactionConfig
 from swapgate_core.parallel import open_mapper
 from swapgate_core.progress import Progress, silent
 from swapgate_core.redaction import Redactor, pseudonym_key
-from swapgate_daemon.batch import Batch
 from swapgate_daemon.control import open_sink
 from swapgate_daemon.framing import Frame, read_pieces
-from swapgate_daemon.records import UNREADABLE_FILE, open_log, read_frames
-from swapgate_daemon.redacted import Outcome, Redacted, redact
-
-Part = list[tuple[str, list[Frame]]]
-"""Frames with the name of their file. A worker needs no access to the files themselves."""
+from swapgate_daemon.records import UNREADABLE_FILE, Part, open_log, prepare
+from swapgate_daemon.redacted import Outcome, Redacted
 
 _STDIN = Path("-")
 _PART_BYTES = 2 * 2**20
 _FRAME_BYTES = 256  # what one takes beside its text
-_PARTS_WORTH_WORKERS = 24  # fewer are done sooner than a process starts
+_PARTS_WORTH_WORKERS = 16  # fewer are done sooner than a process starts
 _COMMITS_AT_ONCE = 3
 _REASONS_SHOWN = 10
 
@@ -64,7 +60,7 @@ def capture(
     parts = _parts(_read_all(files, total.unreadable, progress))
     with open_sink(config) as sink:
         redaction = _redaction(config.redaction, sink.profile)
-        work = functools.partial(prepare, source, redaction, pseudonym_key(config))
+        work = functools.partial(prepare, source, Redactor(redaction, pseudonym_key(config)))
         commits: deque[Future[Outcome]] = deque()
         for batch in _map(config, work, parts):
             if len(commits) == _COMMITS_AT_ONCE:
@@ -74,13 +70,6 @@ def capture(
         for commit in commits:
             total.add(commit.result())
     return total
-
-
-def prepare(source: str, redaction: RedactionConfig, key: bytes, part: Part) -> Redacted:
-    batch = Batch(source)
-    for name, frames in part:
-        read_frames(frames, name, batch)
-    return redact(batch, Redactor(redaction, key))
 
 
 def _redaction(own: RedactionConfig, collector_profile: str) -> RedactionConfig:
@@ -93,12 +82,13 @@ def _redaction(own: RedactionConfig, collector_profile: str) -> RedactionConfig:
 def _map(
     config: Config, work: Callable[[Part], Redacted], parts: Iterator[Part]
 ) -> Iterator[Redacted]:
-    first = list(itertools.islice(parts, _PARTS_WORTH_WORKERS))
+    first = deque(itertools.islice(parts, _PARTS_WORTH_WORKERS))
     if len(first) < _PARTS_WORTH_WORKERS and not config.scheduler:
         yield from map(work, first)
         return
+    released = (first.popleft() for _ in range(len(first)))
     with open_mapper(config) as mapper:
-        yield from mapper(work, itertools.chain(first, parts))
+        yield from mapper(work, itertools.chain(released, parts))
 
 
 def _files(path: Path, data_dir: Path) -> Iterator[Path]:

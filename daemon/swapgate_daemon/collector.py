@@ -10,6 +10,7 @@ from swapgate_core.config import Config
 from swapgate_core.web import http_server, in_background
 from swapgate_daemon.control.control_pb2 import StatusReply
 from swapgate_daemon.control.server import control_server
+from swapgate_daemon.heap import use_one_heap
 from swapgate_daemon.metered import MeteredPipeline
 from swapgate_daemon.pipeline import Pipeline
 from swapgate_daemon.receivers.access import Access
@@ -29,6 +30,7 @@ class Listening(NamedTuple):
 @contextlib.contextmanager
 def run_collector(config: Config) -> Iterator[Listening]:
     """Collect until the block ends. Intake stops first, then the pipeline commits and closes."""
+    use_one_heap()
     access = Access(config.collector)
     patterns = [Pattern.parse(text) for text in config.collector.tail]
     with (

@@ -10,10 +10,14 @@ from collections.abc import Iterable
 
 from swapgate_core.chat.items import TooManyItemsError, item_limit, worth_counting
 from swapgate_core.errors import InputError
+from swapgate_core.redaction import Redactor
 from swapgate_daemon.batch import UNRECOGNISED, Batch, Origin
 from swapgate_daemon.dialects import read_record
 from swapgate_daemon.framing import MAX_RECORD_BYTES, Frame, Kind
-from swapgate_daemon.redacted import Outcome
+from swapgate_daemon.redacted import Outcome, Redacted, redact
+
+Part = list[tuple[str, list[Frame]]]
+"""Frames with the name of their file. A worker needs no access to the files themselves."""
 
 LOG_LINE = "an ordinary log line"
 
@@ -49,6 +53,14 @@ def open_log(file: io.BufferedReader) -> io.BufferedIOBase:
     if magic in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         raise InputError("The file is UTF-16", "Save it as UTF-8.")
     return Gzip(fileobj=file) if magic == b"\x1f\x8b" else file
+
+
+def prepare(source: str, redactor: Redactor, part: Part) -> Redacted:
+    """A worker's job in an import. It is here so that a worker loads no database."""
+    batch = Batch(source)
+    for name, frames in part:
+        read_frames(frames, name, batch)
+    return redact(batch, redactor)
 
 
 def read_frames(frames: Iterable[Frame], name: str, batch: Batch) -> None:

@@ -105,6 +105,7 @@ def test_json_values_are_counted_exactly(value):
 
 def test_protobuf_fields_are_counted_before_they_are_parsed(monkeypatch):
     monkeypatch.setattr(wire, "MOST_FIELDS", 100)
+    monkeypatch.setattr(wire, "_HOLDER_BYTES", 200)
     with pytest.raises(TooLargeError, match="100 fields"):
         read_protobuf(traces(*[{}] * 101))
     crowded = span(CHAT, 2) | {"events": [{}] * 101}

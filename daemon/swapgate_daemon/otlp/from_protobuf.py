@@ -59,7 +59,7 @@ def groups(body: bytes, *, logs: bool) -> list[Group]:
 def _span(record: bytes, resource: Attributes) -> Span:
     span = parse("Span", record)
     columns = span.attributes
-    keys, values = few(columns.keys, "attributes")[:], few(columns.values, "attributes")[:]
+    keys, values = few(columns.keys, "attributes")[:], columns.values[:]
     if len(keys) != len(values):  # an attribute has no value, so the columns are out of step
         pairs = few(parse("SpanPairs", record).pairs, "attributes")
         keys, values = [pair.key for pair in pairs], [pair.value for pair in pairs]
@@ -77,8 +77,11 @@ def _span(record: bytes, resource: Attributes) -> Span:
     )
     if span.HasField("status") and span.status.code == STATUS_ERROR:
         found.failure = _text(span.status.message)
-    if events := few(span.events, "events"):
-        found.events = [SpanEvent(_text(event.name), _attributes(event.pairs)) for event in events]
+    if events := span.events:
+        found.events = [
+            SpanEvent(_text(event.name), _attributes(event.pairs))
+            for event in few(events, "events")
+        ]
         found.dropped_events = span.dropped_events > 0
     return found
 

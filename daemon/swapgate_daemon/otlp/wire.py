@@ -11,7 +11,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
@@ -64,6 +64,8 @@ _MESSAGES = {
         "7 binary bytes",
     ],
 }
+_HOLDER = [f"{number} {name} {name}*" for number, name in enumerate(_MESSAGES, 1)]
+_HOLDER_BYTES, _MESSAGE_BYTES = 2**19, 64
 _VARINT, _DELIMITED = 0, 2
 _FIXED_BYTES = {1: 8, 5: 4}
 
@@ -71,7 +73,7 @@ _FIXED_BYTES = {1: 8, 5: 4}
 def _classes() -> dict[str, Any]:
     field_type = descriptor_pb2.FieldDescriptorProto
     file = descriptor_pb2.FileDescriptorProto(name="wire.proto")
-    for message_name, fields in _MESSAGES.items():
+    for message_name, fields in (_MESSAGES | {"Holder": _HOLDER}).items():
         message = file.message_type.add(name=message_name)
         for number, name, declared in map(str.split, fields):
             kind = declared.rstrip("*")
@@ -85,20 +87,44 @@ def _classes() -> dict[str, Any]:
 
 
 _CLASSES = _classes()
-_PARSERS = {name: message.FromString for name, message in _CLASSES.items()}
 
 
-def parse(kind: str, raw: bytes) -> Any:
-    """Protobuf takes up to 100 bytes for a field of two, so a large message is counted first."""
-    if len(raw) > 2 * MOST_FIELDS:
-        fields = _fields(_CLASSES[kind].DESCRIPTOR, memoryview(raw))
-        with contextlib.suppress(IndexError):  # it is cut short, as the parser will say
-            if any(itertools.islice(fields, MOST_FIELDS, None)):
-                raise TooLargeError(
-                    f"A protobuf message is over the limit of {MOST_FIELDS:,} fields",
-                    "Send smaller batches.",
-                )
-    return _PARSERS[kind](raw)
+class _Parser:
+    """Small messages are parsed into one `Holder`, and so share its memory.
+
+    Each would otherwise get an arena of its own, and protobuf trims the whole heap after every
+    10,000 blocks that it frees.
+    """
+
+    def __init__(self) -> None:
+        self._add: dict[str, Callable[[], Any]] = {}
+        self._room = 0
+
+    def parse(self, kind: str, raw: bytes) -> Any:
+        if (size := len(raw) + _MESSAGE_BYTES) > _HOLDER_BYTES:
+            return _parse_large(kind, raw)
+        if size > self._room:
+            holder, self._room = _CLASSES["Holder"](), _HOLDER_BYTES
+            self._add = {name: getattr(holder, name).add for name in _MESSAGES}
+        self._room -= size
+        message = self._add[kind]()
+        message.MergeFromString(raw)
+        return message
+
+
+parse = _Parser().parse
+
+
+def _parse_large(kind: str, raw: bytes) -> Any:
+    """Protobuf takes up to 100 bytes for a field of two, so the fields are counted first."""
+    fields = _fields(_CLASSES[kind].DESCRIPTOR, memoryview(raw))
+    with contextlib.suppress(IndexError):  # it is cut short, as the parser will say
+        if len(raw) > 2 * MOST_FIELDS and any(itertools.islice(fields, MOST_FIELDS, None)):
+            raise TooLargeError(
+                f"A protobuf message is over the limit of {MOST_FIELDS:,} fields",
+                "Send smaller batches.",
+            )
+    return _CLASSES[kind].FromString(raw)
 
 
 def _fields(message: Descriptor, raw: memoryview) -> Iterator[bool]:
