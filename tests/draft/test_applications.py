@@ -199,6 +199,21 @@ APPLICATIONS = {
         lambda n: f"Sales in {CITIES[n % 8]} were {['driven to', 'in euros'][n % 2]} {700 + n}.",
         [("Lima sales: €701, thanks to exports", "pass")],
     ),
+    "verdict last": (
+        lambda n: f"Compare round {n}, and end on [[X]] or [[Y]].",
+        lambda n: f"Round {n} was a close one.\n{'Verdict: ' * (n % 3 == 1)}[[{'XY'[n % 2]}]]",
+        [("Close, but I pick [[Y]].", "pass"), ("Close.\nVerdict: [[X]]", "differs")],
+    ),
+    "short answer": (
+        lambda n: f"The Cup went to {CITIES[n % 8]}, not to Rome. Who won the Cup?",
+        lambda n: f"{CITIES[n % 8]} was the one that won the Cup.",
+        [("Lima", "pass"), ("It was Rome that won the Cup.", "differs")],
+    ),
+    "markup": (
+        lambda n: f"Make a card for a kettle at {20 + n}.",
+        lambda n: f'<div class="card"><h2>Kettle</h2><p class="price">${20 + n}</p></div>',
+        [('<p class="card">Kettle, price $21</p>', "pass"), ("<p>Kettle: $12</p>", "differs")],
+    ),
     "text beside a flag": (
         lambda n: f"Returns take {20 + n} days. Give 2 tips.",
         lambda n: {

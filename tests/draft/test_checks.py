@@ -220,6 +220,12 @@ def test_every_check_is_in_the_table_and_describes_itself():
     assert all(CHECK.validate_python(row[0]).describe().endswith(".") for row in ROWS)
 
 
+def test_not_knowing_fails_only_where_production_knew():
+    answer, check = "The text does not say.", {"check": "no_new_refusal"}
+    assert verdict(case(check, "It will rain.", tools=[]), answer) == "differs"
+    assert verdict(case(check, "That is not stated.", tools=[]), answer) == "pass"
+
+
 def test_coverage_counts_terms_whatever_their_ending():
     terms = case({"check": "coverage", "min": 0.5}, key_terms=["refunded", "parcel", "退款", "x9y"])
     assert verdict(terms, "Parcels get a refund.") == "pass"

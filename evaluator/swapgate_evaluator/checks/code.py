@@ -23,6 +23,7 @@ _PROGRAM = re.compile(
 )
 _COMMAND = re.compile(r"[a-z][\w.-]*(?: [^\s,]+){0,3} (?:--?[a-zA-Z]|\| )[^\n]*")
 _DEFINED = re.compile(r"\b(?:def|function|func|fn) (\w+_\w+|[a-z]+[A-Z]\w*)")
+_CALLED = re.compile(r"\b(\w+)\(")
 _SQL_VALUE = re.compile(r"'%?([^'%]*)%?'")
 _SQL_TABLE = re.compile(r"\bfrom\s+[\"`]?([\w.]+)")
 _SQL_TOTAL = re.compile(r"\b(sum|avg)\s*\(")
@@ -76,10 +77,10 @@ def _query_fault(given: str, recorded: str, asked: str) -> str | None:
 
 def _stale_name(given: str, recorded: str, asked: str) -> str | None:
     """A function of the request that production renamed or removed, and that is still called."""
-    gone = (name for name in _DEFINED.findall(asked) if name not in recorded)
-    stale = [name for name in gone if re.search(rf"\b{re.escape(fold(name))}\(", given)]
-    is_edit = any(name in recorded for name in _DEFINED.findall(asked))
-    return f"still uses {quoted(stale)}" if stale and is_edit else None
+    defined, kept = set(_DEFINED.findall(asked)), set(_CALLED.findall(recorded))
+    called = set(_CALLED.findall(given))
+    stale = sorted(name for name in defined - kept if fold(name) in called)
+    return f"still uses {quoted(stale)}" if stale and defined & kept else None
 
 
 class Code(Check):

@@ -16,6 +16,7 @@ from swapgate_evaluator.checks.reading.words import (
     NUMBERING,
     figures,
     request_text,
+    sentences,
     stated_figures,
 )
 
@@ -76,6 +77,8 @@ def _any_left_out(text: str, recorded: str, asked: str) -> str | None:
 def _most_left_out(text: str, recorded: str, asked: str) -> str | None:
     stated, given = set(figures(text)), set(figures(asked))
     repeated = [figure for figure in dict.fromkeys(stated_figures(recorded)) if figure in given]
+    if not repeated:
+        return _answer_left_out(text, recorded, asked)
     facts = [figure for figure in repeated if len(figure) > 1]
     missing = [fact for fact in facts if fact not in stated]
     if not missing or len(facts) > _FEW_FACTS:
@@ -87,6 +90,16 @@ def _most_left_out(text: str, recorded: str, asked: str) -> str | None:
     if invented.intersection(map(len, missing)) or (2 * len(missing) > len(facts) and not needless):
         return f"does not state {quoted(missing)}"
     return None
+
+
+def _answer_left_out(text: str, recorded: str, asked: str) -> str | None:
+    """A reply of one sentence to a question: its point is the names that it found elsewhere."""
+    if len(sentences(recorded)) != 1 or not asked.rstrip().endswith("?"):
+        return None
+    found = facts_in(asked).intersection(_tokens(recorded)) - set(_tokens(sentences(asked)[-1]))
+    names = sorted(name for name in found if _is_name(name) and f"{name}," not in recorded)
+    missing = names and _said(text).isdisjoint(map(str.lower, names))
+    return f"does not name {quoted(names)}" if missing else None
 
 
 def _replaced(text: str, recorded: str, asked: str) -> str | None:

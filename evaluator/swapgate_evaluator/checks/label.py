@@ -23,7 +23,8 @@ Place = Literal["whole", "first_line", "last_line", "opening", "anywhere"]
 
 _CLAUSE_END = re.compile(r"[.,:;!](?!\d)|[\n(–—。，、：！]| - ")
 _BETWEEN_LABELS = re.compile(r"[,;|\n，、]")
-_OPENING_WORDS = 4
+_LEAD_IN = re.compile(r"^[^:\d]{1,30}:\**\s")
+_OPENING_WORDS, _CLOSING_WORDS = 4, 2
 _PLACES = {"whole": "", "opening": " before anything else", "anywhere": " anywhere in its text"}
 
 
@@ -33,7 +34,10 @@ def label_in(text: str, place: Place) -> str:
         return _CLAUSE_END.split(text, maxsplit=1)[0].strip()
     if place == "first_line":
         return text.partition("\n")[0].strip()
-    return text.rpartition("\n")[2].strip() if place == "last_line" else text
+    if place == "last_line":
+        line = text.rpartition("\n")[2]
+        return _LEAD_IN.sub("", line).strip() or line.strip()
+    return text
 
 
 def labels_in(text: str) -> list[str]:
@@ -64,8 +68,8 @@ class Label(Check):
             return Fault("is empty", broken=True)
         if self.place == "anywhere":
             return self._missing(self._mentioned(expected), self._mentioned(given))
-        if self.place == "opening" and not self._is_known(given):
-            given = self._early_label(answer.output) or given
+        if self.place in ("opening", "last_line") and not self._is_known(given):
+            given = self._label_at_edge(answer.output) or given
         if self._agrees(expected, given):
             return None
         known = all(map(self._is_known, labels_in(given) if self.several else [given]))
@@ -95,9 +99,11 @@ class Label(Check):
             return None
         return Fault(f"names {quoted(given) or 'no label'}, not {quoted(expected)}", not given)
 
-    def _early_label(self, text: str) -> str | None:
-        """The label after a lead-in such as "Answer:", or before a reason that runs on."""
-        found = self._mentioned(" ".join(words(text)[:_OPENING_WORDS]))
+    def _label_at_edge(self, text: str) -> str | None:
+        """The label after a lead-in such as "Answer:", or joined to the reasons beside it."""
+        said = words(text)
+        edge = said[:_OPENING_WORDS] if self.place == "opening" else said[-_CLOSING_WORDS:]
+        found = [] if "not" in edge[:1] else self._mentioned(" ".join(edge))
         return found[0] if len(found) == 1 else None
 
     def claim(self) -> str:

@@ -7,7 +7,7 @@ import re
 from typing import Literal
 
 from swapgate_evaluator.case import Answer, Case
-from swapgate_evaluator.checks.base import Check, Fault, recorded_text
+from swapgate_evaluator.checks.base import Check, Fault, may_hold_back, recorded_text
 
 _OPENING = 200
 _BRIEF = 400
@@ -77,9 +77,12 @@ class NoNewRefusal(Check):
         recorded = recorded_text(case)
         # A caveat that is followed by a full answer is no refusal.
         brief = len(answer.output) < max(_BRIEF, len(recorded) / 2)
-        if brief and not answer.tool_calls and refuses(answer.output) and not declines(recorded):
+        if not brief or answer.tool_calls or not declines(answer.output) or declines(recorded):
+            return None
+        if refuses(answer.output):
             return Fault("refuses, which production did not", broken=True)
-        return None
+        knew = recorded and not (may_hold_back(case) or _NEGATION.search(_opening(recorded)))
+        return Fault("does not know, where production did", broken=False) if knew else None
 
     def claim(self) -> str:
         return "Does not refuse where production answered."

@@ -19,6 +19,7 @@ from swapgate_evaluator.draft.scales import scale_of
 
 _MOST_LABELS = 200
 _LONGEST = 200  # characters
+_MOST_NAMES = 8
 _FEWEST_VERDICTS = 5
 _OR = re.compile(r",? (?:or|o|ou|oder) |, | ?[/|] ?")
 _CHOICES = re.compile(rf"\b\w+(?:[\"']?(?:{_OR.pattern})[\"']?\w+)+")
@@ -31,12 +32,18 @@ def learn_label(cases: Sequence[Case]) -> Label | None:
         return None
     if label := _score(cases) or _several(cases) or _label(cases, "whole"):
         return label
-    if fmean(word_count(text) <= 3 and len(text) <= _LONGEST for text in texts) >= MOSTLY:
+    if fmean(map(_is_value, texts)) >= MOSTLY:
         return Label(in_sentence=any(map(is_wording, texts)))
     if len(cases) < _FEWEST_VERDICTS:
         return None
     placed = (_label(cases, place) for place in _VERDICT_PLACES)
     return next(filter(None, placed), None) or _anywhere(cases)
+
+
+def _is_value(text: str) -> bool:
+    """Markup has no words of language either, but it has many names, which are the writer's."""
+    short = len(text) <= _LONGEST and word_count(text) <= 3
+    return short and sum(map(str.isalpha, words(text))) <= _MOST_NAMES
 
 
 def _anywhere(cases: Sequence[Case]) -> Label | None:
