@@ -61,11 +61,3 @@ def test_samples_run_together_are_done_in_one_pass(profile):
     for _ in range(500):
         clean = redactor(profile).text(rng.choice(["", *" ,.:/-"]).join(rng.sample(samples, 3)))
         assert redactor(profile).text(clean) == clean
-
-
-@pytest.mark.parametrize(
-    ("one", "other"),
-    [("+44 7911 123456", "447911123456"), ("+7 912 345-67-89", "8 (912) 345-67-89")],
-)
-def test_ways_to_dial_a_number_share_a_pseudonym(one, other):
-    assert redactor().text(f"tel {one}") == redactor().text(f"tel {other}")

@@ -167,30 +167,3 @@ def test_base64_survives_even_where_it_spells_an_id():
     noise = base64.b64encode(random.Random(1).randbytes(300_000)).decode()
     image = f"data:image/png;base64,{noise[:400]}/ABCPE1234F+14155550123/AIza{RANDOM}+{noise}"
     assert redactor("dpdp-strict").text(image) == image
-
-
-@pytest.mark.parametrize(
-    "spellings",
-    [
-        ["Ana@Example.com", "ana@example.com", "ana%40example.com"],
-        ["+91 98765 43210", "+919876543210", "098765-43210", "९८७६५४३२१०", "91 9876543210"],
-        ["+1 (415) 555-0123", "415.555.0123", "1-415-555-0123 x7"],
-        ["+44 (0)20 7946 0958", "020 7946 0958"],
-        ["4111111111111111", "4111-1111-1111-1111", "４１１１ １１１１ １１１１ １１１１"],
-        ["GB82 WEST 1234 5698 7654 32", "gb82west12345698765432"],
-        ["2001:DB8:0:0:0:0:0:1", "2001:db8::1"],
-        ["ABCPE1234F", "abcpe1234f"],
-    ],
-)
-def test_spellings_share_a_pseudonym_that_erasure_finds(spellings):
-    [pseudonym] = {redactor("bharat").text(spelling) for spelling in spellings}
-    assert PSEUDONYM.fullmatch(pseudonym)
-    assert all(pseudonym in redactor().pseudonyms(spelling) for spelling in spellings)
-
-
-def test_erasure_finds_values_without_their_context():
-    clean = redactor("dpdp-strict").text("My name is Priya Sharma, tel 5550123")
-    name, phone = (match[0] for match in PSEUDONYM.finditer(clean))
-    assert name in redactor().pseudonyms("priya  SHARMA")
-    assert phone in redactor().pseudonyms("555-0123")
-    assert not {name, phone} & redactor().pseudonyms("555-0124")

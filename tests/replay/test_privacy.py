@@ -24,7 +24,7 @@ ADDRESS, OTHER = "priya.n@corp.io", "sam.k@firm.org"
 
 
 def pseudonym(kind, number=1):
-    return f"<{kind}_{number:016x}>"
+    return f"<{kind}_{number:016x}{'0091' if kind == 'PHONE' else ''}>"
 
 
 def shown(text):
@@ -99,6 +99,29 @@ def test_a_different_value_does_not_swap_back(kind):
     stand_ins, seen = shown(pseudonym(kind))
     for other in (seen + "7", "7" + seen.removeprefix("+1 ")):
         assert stand_ins.restore(other) == other
+
+
+HOME, INDIA, AMERICA = (f"<PHONE_{1:016x}{country}>" for country in ("", "0091", "0001"))
+
+
+@pytest.mark.parametrize(
+    ("asked", "recorded", "write", "expected"),
+    [
+        (HOME, INDIA, lambda v: f"+1{digits(v)}", INDIA),
+        (HOME, INDIA, lambda v: f"+91 {v}", INDIA),
+        (HOME, f"{HOME} {INDIA}", lambda v: f"{v} +1 {v}", f"{HOME} {INDIA}"),
+        (HOME, "", lambda v: f"+1 {v}", HOME),
+        (INDIA, HOME, lambda v: v, HOME),
+        (INDIA, AMERICA, lambda v: v, INDIA),
+        (f"{AMERICA} {HOME} {INDIA}", "", lambda v: v, f"{AMERICA} {HOME} {INDIA}"),
+    ],
+)
+def test_a_phone_number_comes_back_in_the_form_that_production_gave_it(
+    asked, recorded, write, expected
+):
+    case = case_of(asked, checks=[Contains(text=recorded or "x")])
+    stand_ins = StandIns(case.request, case)
+    assert stand_ins.restore(write(stand_ins.request.messages[0]["content"])) == expected
 
 
 def test_the_model_sees_stand_ins_and_the_judge_sees_pseudonyms():

@@ -7,7 +7,10 @@ import time
 import pytest
 
 from swapgate_core.config import load_config
+from swapgate_core.errors import UsageError
+from swapgate_core.event import Fragment
 from swapgate_daemon import forget
+from swapgate_daemon.batch import Batch
 from swapgate_daemon.pipeline import Pipeline
 from tests.support.project import eventually
 from tests.support.stores import event, files_holding, rows, store_events
@@ -109,6 +112,68 @@ def test_text_is_found_however_it_is_escaped_and_spares_other_names(config, valu
     found = forget.find(config, value, text=True)
     forget.erase_everywhere(config, found.terms)
     assert (found.events, rows(config, "select id from traces")) == (1, [(event(1).id,)])
+
+
+PHONES = [
+    "Call +91 98765 43210",
+    "Call 0091-9876543210",
+    "Phone: 098765 43210",
+    "Call +1 987 654 3210",
+    "Call +1 987 654 3210, I repeat, phone 9876543210",
+    "Call +91 98765 43211",
+]
+
+
+def store_texts(config, texts):
+    with Pipeline(config) as pipeline:
+        events = [event(number, text) for number, text in enumerate(texts)]
+        store_events(pipeline, events[::2], sealed=True)
+        store_events(pipeline, events[1::2])
+
+
+def left(config, texts):
+    ids = {id_ for (id_,) in rows(config, "select id from traces")}
+    return [text for number, text in enumerate(texts) if event(number).id in ids]
+
+
+def test_a_number_goes_with_its_national_spellings_and_spares_other_countries(project, config):
+    store_texts(config, PHONES)
+    said = project.run("forget", "+91 98765 43210", "--yes").stdout
+    assert "Found 3 events" in said
+    assert "2 as PHONE +91 98765 43210\n  1 as PHONE without a country code" in said
+    assert left(config, PHONES) == PHONES[3:]
+
+
+def test_a_national_number_finds_its_country_unless_there_are_two(config):
+    store_texts(config, PHONES)
+    with pytest.raises(UsageError, match=r"\+1 9876543210 and \+91 9876543210"):
+        forget.find(config, "98765 43210")
+    assert forget.find(config, "098765 43211").matched == {"PHONE +91 9876543211": 1}
+
+
+def test_waiting_log_records_are_spared_by_the_same_rule(config):
+    bodies = [
+        Fragment(id=str(number), event_id=str(number), sequence=0, body={"content": text})
+        for number, text in enumerate(PHONES[2:5])
+    ]
+    with Pipeline(config) as pipeline:
+        pipeline.submit(Batch("otlp", fragments=bodies)).result()
+    terms = forget.find(config, "+919876543210").terms
+    with Pipeline(config) as pipeline:
+        pipeline.forget(terms)
+        query = "select event_id from fragments order by 1"
+        assert pipeline.call(lambda store: store.sql.execute(query).fetchall()) == [("1",), ("2",)]
+
+
+def test_an_id_is_not_taken_for_a_strangers_pin_and_kind_narrows_the_match(config):
+    texts = ['{"end_user": "4821"}', "pin: 4821", '{"end_user": "5550123"}', "tel 555-0123"]
+    store_texts(config, texts)
+    assert forget.find(config, "4821").matched == {"USER": 1}
+    assert forget.find(config, "4821", kind="SECRET").matched == {"SECRET": 1}
+    assert forget.find(config, "5550123").events == 2
+    assert forget.find(config, "5550123", kind="USER").events == 1
+    with pytest.raises(UsageError, match="Choose one of"):
+        forget.find(config, "4821", kind="USERS")
 
 
 def test_retention_is_off_by_default_and_then_leaves_no_old_byte(project, config):

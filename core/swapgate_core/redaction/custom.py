@@ -14,8 +14,8 @@ from swapgate_core.config.redaction import RedactionConfig
 from swapgate_core.errors import UsageError
 from swapgate_core.files import read_text
 from swapgate_core.redaction.kinds import KINDS, PSEUDONYM
+from swapgate_core.redaction.naming import Namer
 from swapgate_core.redaction.scan import Hit, inside_base64, pattern
-from swapgate_core.redaction.spelling import canonical
 from swapgate_core.redaction.view import END, ESCAPED_NEWLINE, QUOTES, View, spelled
 
 MAX_MATCH = 2048
@@ -34,7 +34,7 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
 
 
 class Custom:
-    def __init__(self, config: RedactionConfig) -> None:
+    def __init__(self, config: RedactionConfig, namer: Namer) -> None:
         lists = [*config.words.items()]
         lists += [(kind, _lines(path)) for kind, path in config.word_files.items()]
         self._searches = [
@@ -46,20 +46,21 @@ class Custom:
             if (source := _any_of(words))
         ]
         self.kinds = frozenset(kind for kind, _, _ in self._searches)
+        kinds = (*KINDS, *self.kinds)
         self._allowed = {
-            (kind, canonical(kind, value))
+            name.encode()
             for value in config.allow
-            for kind in (*KINDS, *self.kinds)
+            for name in (*namer.candidates(value, kinds), *namer.countries(value))
         }
         self.allows_any = bool(config.allow or config.allow_patterns)
         self._allow_patterns = [
             _compile(source, "redaction.allow_patterns") for source in config.allow_patterns
         ]
 
-    def allows(self, kind: str, value: str, spelling: str) -> bool:
-        if (kind, spelling) in self._allowed:
+    def allows(self, value: bytes, pseudonym: bytes) -> bool:
+        if pseudonym in self._allowed:
             return True
-        return any(allowed.fullmatch(value) for allowed in self._allow_patterns)
+        return any(allowed.fullmatch(spelled(value)) for allowed in self._allow_patterns)
 
     def find(self, text: bytes) -> list[Hit]:
         """Hits of every pattern and list. They may overlap, but none spans a line or a quote."""

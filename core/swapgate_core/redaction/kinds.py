@@ -6,6 +6,19 @@ from enum import StrEnum
 PSEUDONYM = re.compile(r"<([A-Z][A-Z_]*)_([0-9a-f]{12,})>")
 """Group 1 is the kind and group 2 the digest."""
 
+PHONE = re.compile(r"(PHONE_[0-9a-f]{16})([0-9a-f]{4})?")
+"""Inside the brackets. Group 1 stands for the national number, and group 2 for its country."""
+
+
+def kind_of(pseudonym: str) -> str:
+    return pseudonym[1:].rpartition("_")[0]
+
+
+def national(pseudonym: str) -> str:
+    """The pseudonym of the same phone number written without its country. Others stay."""
+    phone = PHONE.fullmatch(pseudonym[1:-1])
+    return f"<{phone[1]}>" if phone else pseudonym
+
 
 class Kind(StrEnum):
     # default

@@ -13,11 +13,11 @@ from swapgate_core.config.redaction import RedactionConfig
 from swapgate_core.redaction.custom import Custom
 from swapgate_core.redaction.edits import Edit, splice
 from swapgate_core.redaction.kinds import KINDS, Kind
+from swapgate_core.redaction.naming import Namer
 from swapgate_core.redaction.quoting import Structure
 from swapgate_core.redaction.rules import scanner
 from swapgate_core.redaction.scan import Hit, behind, disjoint, pattern, reach
-from swapgate_core.redaction.spelling import canonical
-from swapgate_core.redaction.view import END, QUOTE, View, spelled
+from swapgate_core.redaction.view import END, QUOTE, View, unmarked
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -40,10 +40,10 @@ class Redactor:
     def __init__(self, config: RedactionConfig, key: bytes) -> None:
         self._config, self._key = config, key
         self._scanner = None if config.profile == "none" else scanner(config.profile)
-        self._custom = Custom(config)
+        self._namer = Namer(key)
+        self._custom = Custom(config, self._namer)
         # Where a name or an address ends depends on all the words around it.
         self._free_text = config.profile == "dpdp-strict"
-        self._keyed = hmac.new(key, digestmod="sha256")
         self._recent = functools.lru_cache(8192)(self._replacement)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -56,12 +56,11 @@ class Redactor:
 
     def pseudonyms(self, value: str) -> set[str]:
         """Every pseudonym that `value` could have been stored under, by any kind or profile."""
-        seen = spelled(View(END + value.encode(errors="surrogatepass") + END).text[1:-1])
-        return {
-            self._pseudonym(kind, canonical(kind, form))
-            for kind in (*KINDS, *self._custom.kinds)
-            for form in (value, seen, *(["+" + seen] if kind == Kind.PHONE else []))
-        }
+        return self._namer.candidates(value, (*KINDS, *self._custom.kinds))
+
+    def countries(self, value: str) -> dict[str, str]:
+        """For a phone number without a country, its pseudonym and spelling in each one."""
+        return self._namer.countries(value)
 
     def text(self, text: str) -> str:
         return self.data(text.encode(errors="surrogatepass")).decode(errors="surrogatepass")
@@ -161,6 +160,7 @@ class Redactor:
                 end = reach(_NUMERIC, text, end)
                 if not _NUMBER.fullmatch(found := text[start:end]):
                     continue
+                found = found.removesuffix(b".0")
             if pseudonym := self._lookup(kind, found):
                 done = end
                 yield start, end, quote + pseudonym + quote if quote else pseudonym
@@ -170,13 +170,6 @@ class Redactor:
 
     def _replacement(self, kind: str, found: bytes) -> bytes | None:
         """The pseudonym for a stretch of a view, or None if it is allowed to stay."""
-        value = spelled(found)
-        spelling = canonical(kind, value)
-        if self._custom.allows_any and self._custom.allows(kind, value, spelling):
-            return None
-        return self._pseudonym(kind, spelling).encode()
-
-    def _pseudonym(self, kind: str, spelling: str) -> str:
-        digest = self._keyed.copy()
-        digest.update((kind + ":" + spelling).encode("utf-8", "surrogatepass"))
-        return "<" + kind + "_" + digest.hexdigest()[:16] + ">"
+        pseudonym = self._namer.name(kind, unmarked(found))
+        allowed = self._custom.allows_any and self._custom.allows(found, pseudonym)
+        return None if allowed else pseudonym

@@ -108,7 +108,7 @@ class Rule(NamedTuple):
     sign: str = ""
 
 
-_SKIP_PSEUDONYM = Rule("<[A-Z][A-Z_]{0,40}_[0-9a-f]{16}>", lambda scan, start, end: end)
+_SKIP_PSEUDONYM = Rule("<[A-Z][A-Z_]{0,40}_[0-9a-f]{16,20}>", lambda scan, start, end: end)
 
 
 class Scanner:

@@ -102,9 +102,13 @@ class View:
 _UNMARK = bytes.maketrans(QUOTES + ESCAPED_NEWLINE, b'"' * len(QUOTES) + b"\n")
 
 
+def unmarked(text: bytes) -> bytes:
+    """A stretch of a view with ordinary quotes and line breaks."""
+    return text.translate(_UNMARK)
+
+
 def spelled(text: bytes) -> str:
-    """A stretch of a view as ordinary text."""
-    return text.translate(_UNMARK).decode("utf-8", "replace")
+    return unmarked(text).decode("utf-8", "replace")
 
 
 def _entity(match: re.Match[bytes]) -> bytes:
@@ -163,19 +167,21 @@ def _unescape_codes(data: Bytes, starts: Places, digits: Places, runs: Places) -
         runs[valid],
         (high << 8 | low)[valid],
     )
-    # No rule looks inside characters beyond the basic plane, so a surrogate pair is one U+FFFD.
-    codes = np.where(codes >> 10 == 0x36, 0xFFFD, codes)
+    firsts = np.flatnonzero(
+        (codes[:-1] >> 10 == 0x36) & (codes[1:] >> 10 == 0x37) & (starts[1:] == digits[:-1] + 4)
+    )  # of surrogate pairs
+    codes[firsts] = 0x10000 + ((codes[firsts] & 0x3FF) << 10 | codes[firsts + 1] & 0x3FF)
     single = np.select(
         [codes == ord('"'), codes == ord("\n"), codes == 0, codes < 0x80, codes >> 10 == 0x37],
         [_quotes(_trailing_ones(runs | runs - 1)), ord(ESCAPED_NEWLINE), 1, codes, _GAP],
-        _FOLD[codes],
+        _FOLD.take(codes, mode="clip"),
     )
-    wide = codes >= 0x800
-    lead = np.where(wide, 0xE0 | codes >> 12, 0xC0 | codes >> 6)
+    more = 1 + (codes >= 0x800) + (codes >= 0x10000)  # bytes of UTF-8 after the first
+    lead = 0xFF80 >> more & 0xFF | codes >> 6 * more
     _put(data, starts, digits + 4, np.where(single > 0, single, lead))
-    starts, codes, wide = starts[single == 0], codes[single == 0], wide[single == 0]
-    data[starts + 1] = 0x80 | codes >> 6 & 0x3F
-    data[starts + 1 + wide] = 0x80 | codes & 0x3F
+    for place in (1, 2, 3):
+        due = (single == 0) & (more >= place)
+        data[starts[due] + place] = 0x80 | codes[due] >> 6 * (more[due] - place) & 0x3F
 
 
 def _trailing_ones(numbers: Places) -> Bytes:

@@ -11,11 +11,12 @@ from datetime import datetime
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import re2
 
 from swapgate_core.datadir import DataDir
 from swapgate_core.files import write_atomic
 from swapgate_core.parallel import Mapper, in_process
-from swapgate_core.redaction import PSEUDONYM
+from swapgate_core.redaction.kinds import PHONE, PSEUDONYM
 from swapgate_core.store.live import Store
 from swapgate_core.store.schema import STREAMS
 from swapgate_core.store.sealing import seal
@@ -29,22 +30,39 @@ _EXPIRING = "erase:expiring"
 
 @dataclass(frozen=True)
 class Holding:
-    """Rows that have one of these pseudonyms, or other whole words, in any text column."""
+    """Rows that have one of these pseudonyms, or other whole words, in any text column.
+
+    A phone number without a country does not count in a row that also gives it one: the row is
+    about that country's number, and goes only if that is a term too.
+    """
 
     terms: Sequence[str]
 
-    @property
+    @functools.cached_property
     def pattern(self) -> str:
+        """Matches every such row, and those that `within` then spares."""
         return "|".join(map(_pattern, self.terms))
+
+    def within(self, text: str) -> bool:
+        with_country = {f"<{phone[1]}>" for phone in PHONE.finditer(text) if phone[2]}
+        wanted = set(self.terms) - with_country
+        rest = PHONE.sub(lambda phone: phone[0] if f"<{phone[0]}>" in wanted else "", text)
+        return re2.search(self.pattern, rest) is not None
 
     def __call__(self, table: pa.Table) -> pa.ChunkedArray:
         hits = (pc.match_substring_regex(text, self.pattern) for text in _texts(table))
-        return functools.reduce(pc.or_kleene, hits).fill_null(False)
+        mask = functools.reduce(pc.or_kleene, hits).fill_null(False)
+        if not PHONE.search(self.pattern):
+            return mask
+        rows = zip(*(text.filter(mask).to_pylist() for text in _texts(table)), strict=True)
+        held = pa.array((self.within("\n".join(filter(None, row))) for row in rows), pa.bool_())
+        return pc.replace_with_mask(mask, mask.combine_chunks(), held)
 
 
 def _pattern(term: str) -> str:
     if PSEUDONYM.fullmatch(term):
-        return term.strip("<>")  # JSON nested in a string may have escaped the brackets
+        # JSON nested in a string may have escaped the brackets.
+        return term.strip("<>") + "[0-9a-f]*"
     words = "".join(map(_spellings, term))
     # A joining mark makes it part of another name: ada@example.com.au, user-7-b.
     end = r"(?:$|[^\pL\pN._+@-]|[._+@-](?:$|[^\pL\pN]))"
@@ -102,11 +120,15 @@ def erase(
         return 0
     clean = () if len(holding.terms) > len(set(pseudonyms)) else set(clean)
     write_atomic(data.erasing, json.dumps(holding.terms), 0o600)
+    waiting = store.sql.execute(
+        "select event_id, string_agg(body, e'\\n') as bodies from fragments "
+        "where regexp_matches(body, ?) group by event_id",
+        [holding.pattern],
+    ).fetchall()
     with store.transaction():
         store.sql.execute(
-            "delete from fragments where event_id in "
-            "(select event_id from fragments where regexp_matches(body, ?))",
-            [holding.pattern],
+            "delete from fragments where event_id in (select unnest(?::text[]))",
+            [[event for event, bodies in waiting if holding.within(bodies)]],
         )
     seal(store)
     erased = _rewrite(store, [s for s in store.segments if s.name not in clean], holding, mapper)

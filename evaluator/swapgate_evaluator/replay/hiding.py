@@ -9,9 +9,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from swapgate_core.redaction.kinds import PSEUDONYM
+from swapgate_core.redaction.kinds import PSEUDONYM, kind_of, national
 from swapgate_evaluator.case import Answer, Case, Request
-from swapgate_evaluator.replay.standins import kind_of, stand_ins_for
+from swapgate_evaluator.replay.standins import stand_ins_for
 from swapgate_evaluator.replay.text import Edit, edit_answer
 
 Mask = Callable[[str, str], str]
@@ -46,9 +46,9 @@ def hide_fairly(
 
     def masked(mask: Mask) -> Answer:
         def choose(value: str, pseudonym: str) -> str:
-            if pseudonym in as_pseudonyms:
-                return pseudonym
-            known = pseudonym in in_the_clear or value.casefold() in folded
+            if same := _same(pseudonym, as_pseudonyms):
+                return same
+            known = _same(pseudonym, in_the_clear) or value.casefold() in folded
             return value if known else mask(value, pseudonym)
 
         return edit_answer(answer, lambda text: _replace(text, redact(text), choose))
@@ -69,6 +69,14 @@ def hide_fairly(
             return disguised
     hidden = masked(masks[0])
     return hidden if truth and _misses(case, hidden) else _UNFAIR
+
+
+def _same(pseudonym: str, among: set[str]) -> str | None:
+    """The pseudonym, or else that of the same phone number with or without its country."""
+    if pseudonym in among:
+        return pseudonym
+    forms = (name for name in among if national(name) == pseudonym or name == national(pseudonym))
+    return min(forms, default=None)
 
 
 def _misses(case: Case | None, answer: Answer) -> set[tuple[int, bool]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import itertools
 import re
@@ -11,16 +12,18 @@ from datetime import date
 
 import msgspec
 
-from swapgate_core.redaction.kinds import PSEUDONYM, Kind
-from swapgate_evaluator.case import Request
+from swapgate_core.redaction.kinds import PSEUDONYM, Kind, kind_of, national
+from swapgate_evaluator.case import Case, Request
 from swapgate_evaluator.replay.text import Span, splice
 
 _TRIES_IN_RANGE = 50
+_NATIONAL_DIGITS = 10  # of a stand-in
 _NOT_SPELLING = re.compile(r"[\W_]+")
 # Group 1 is a letter or digit that is not part of an escape.
 _CHARACTER = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nrt]|%(?:2[0B89bd]|40|3[Aa])|([^\W_])")
 _GAP = re.compile(r"(?:[^\w\n,;\"]|_|\\u\w{4}|%\w\w){0,3}")
 _DIALLING = re.compile(r"(?:(?:\+|%2[Bb]|\\u002[Bb]|\b00|(?<!\d))1[^\w\n,;\"(]?|\+)?\(?$")
+_ANY_DIALLING = re.compile(rf"(?:\+|%2[Bb])\d{{1,3}}[ .-]?\(?$|{_DIALLING.pattern}")
 _DATE_FORMS = (
     "{0.day} {0:%B %Y}",
     "{0:%B} {0.day}, {0.year}",
@@ -32,16 +35,21 @@ _DATE_FORMS = (
 
 
 class StandIns:
-    """The stand-ins of one request. Each depends on its pseudonym alone, unless it would clash."""
+    """The stand-ins of one request. Each depends on its pseudonym alone, unless it would clash.
 
-    def __init__(self, request: Request) -> None:
+    A phone number has one pseudonym with its country and one without. Both get the same digits,
+    and these come back as whichever the `case` expects.
+    """
+
+    def __init__(self, request: Request, case: Case | None = None) -> None:
         self.request = request
         """As the model is to see it."""
         self._values: dict[str, str] = {}
-        self._owners: dict[str, str] = {}  # the pseudonym of each spelling
+        self._owners: dict[str, list[str]] = {}  # the pseudonyms of each spelling
+        self._case = case
         text = msgspec.json.encode(request).decode()
-        if found := sorted({match[0] for match in PSEUDONYM.finditer(text)}):
-            self._choose(found, _spelling(text))
+        if found := {match[0] for match in PSEUDONYM.finditer(text)}:
+            self._choose(sorted(found, key=lambda name: name[:-1]), _spelling(text))
             swapped = PSEUDONYM.sub(lambda match: self._values[match[0]], text)
             self.request = msgspec.json.decode(swapped, type=Request)
 
@@ -53,11 +61,11 @@ class StandIns:
         places = [match.start() for match in characters]
         spelt = "".join(_plain(match[1]) for match in characters)
         spans = []
-        for spelling, pseudonym in self._owners.items():
+        for spelling, owners in self._owners.items():
             at = spelt.find(spelling)
             while at >= 0:
-                if span := self._span(text, places, at, at + len(spelling), pseudonym):
-                    spans.append(span)
+                if span := self._span(text, places, at, at + len(spelling), owners[0]):
+                    spans.append(span._replace(text=self._meant(owners, text[slice(*span[:2])])))
                 at = spelt.find(spelling, at + 1)
         return splice(text, spans)
 
@@ -65,11 +73,30 @@ class StandIns:
         for pseudonym in pseudonyms:
             for value in stand_ins_for(pseudonym):
                 spellings = _spellings(kind_of(pseudonym), value)
-                if spellings[0] not in self._owners and spellings[0] not in present:
+                rivals = set(self._owners.get(spellings[0], ())) - {national(pseudonym)}
+                if not rivals and spellings[0] not in present:
                     break
             self._values[pseudonym] = value
             for spelling in spellings:
-                self._owners.setdefault(spelling, pseudonym)
+                self._owners.setdefault(spelling, []).append(pseudonym)
+
+    def _meant(self, owners: list[str], written: str) -> str:
+        if kind_of(owners[0]) != Kind.PHONE:
+            return owners[0]
+        stem = national(owners[0])
+        # Given no country, the model's choice of one is as good as production's.
+        forms = [
+            name
+            for name in self._expected
+            if name in (*owners, stem) or (owners == [stem] and national(name) == stem)
+        ]
+        forms = sorted(forms or owners, key=len)
+        return forms[-1] if len(_spelling(written)) > _NATIONAL_DIGITS else forms[0]
+
+    @functools.cached_property
+    def _expected(self) -> list[str]:
+        wanted = repr((self._case.recorded, self._case.checks)) if self._case else ""
+        return [match[0] for match in PSEUDONYM.finditer(wanted)]
 
     def _span(self, text: str, places: list[int], first: int, last: int, owner: str) -> Span | None:
         """Where a run of letters and digits is a whole stand-in, and not part of something else."""
@@ -79,10 +106,11 @@ class StandIns:
             return None
         if kind == Kind.IP and re.sub(r"[\[\]\\]", "", text[start:end]) != self._values[owner]:
             return None
-        if kind == Kind.PHONE and (prefix := _DIALLING.search(text, max(start - 10, 0), start)):
+        dialling = _ANY_DIALLING if national(owner) == owner else _DIALLING
+        if kind == Kind.PHONE and (prefix := dialling.search(text, max(start - 10, 0), start)):
             if prefix[0] != "(" or ")" in text[start:end]:
                 start = prefix.start()
-            first -= sum(place >= start for place in places[max(first - 3, 0) : first])
+            first -= sum(place >= start for place in places[max(first - 4, 0) : first])
         before = text[start - 1] if first and places[first - 1] == start - 1 else ""
         # Scripts without spaces run right up to a value, so only ASCII neighbours extend it.
         if any(near.isascii() and near.isalnum() for near in (before, text[end : end + 1])):
@@ -90,17 +118,15 @@ class StandIns:
         return Span(start, end, owner)
 
 
-def kind_of(pseudonym: str) -> str:
-    return pseudonym[1:].rpartition("_")[0]
-
-
 def stand_ins_for(pseudonym: str) -> Iterator[str]:
     """Candidates without end, in a fixed order."""
     from swapgate_evaluator.replay.lookalikes import lookalike  # loads the redaction rules
 
+    stem = national(pseudonym)
     for attempt in itertools.count():
-        number = int.from_bytes(hashlib.sha256(f"{pseudonym}{attempt}".encode()).digest())
-        yield lookalike(kind_of(pseudonym), number, roomy=attempt >= _TRIES_IN_RANGE)
+        number = int.from_bytes(hashlib.sha256(f"{stem}{attempt}".encode()).digest())
+        value = lookalike(kind_of(pseudonym), number, roomy=attempt >= _TRIES_IN_RANGE)
+        yield value.removeprefix("+1 ") if stem == pseudonym else value
 
 
 def _spellings(kind: str, value: str) -> list[str]:

@@ -14,9 +14,10 @@ from swapgate_core.errors import UsageError
 @click.argument("value")
 @click.option("--yes", is_flag=True, help="Erase without asking.")
 @click.option("--text", is_flag=True, help="Also erase records that hold VALUE unredacted.")
+@click.option("--kind", metavar="KIND", help="Match VALUE only as this kind, such as USER.")
 @scheduler_option
 @json_option
-def command(value: str, yes: bool, text: bool, as_json: bool) -> None:
+def command(value: str, yes: bool, text: bool, kind: str | None, as_json: bool) -> None:
     """Erase one person's events for good.
 
     VALUE is their e-mail address, phone number, user id or the like, in any spelling, or its
@@ -25,8 +26,11 @@ def command(value: str, yes: bool, text: bool, as_json: bool) -> None:
     from swapgate_daemon import forget
 
     config = settings()
-    found = forget.find(config, sys.stdin.readline() if value == "-" else value, text=text)
+    value = sys.stdin.readline() if value == "-" else value
+    found = forget.find(config, value, text=text, kind=kind and kind.upper())
     say(f"Found {found.events} events and {found.rejects} rejected records.", err=as_json)
+    for meaning, records in found.matched.items():
+        say(f"  {records} as {meaning}", err=as_json)
     if found.unredacted:
         say(f"{found.unredacted} more hold it unredacted. Add --text to erase those.", err=as_json)
     if (found.events or found.rejects) and not (yes or _confirmed()):
@@ -37,7 +41,8 @@ def command(value: str, yes: bool, text: bool, as_json: bool) -> None:
         say("Records that are still on their way are not counted. --yes erases those.", err=True)
     documents = forget.documents_holding(config, found.terms)
     if as_json:
-        say_json({"events": found.events, "rejects": found.rejects, "still_in": documents})
+        counts = {"events": found.events, "rejects": found.rejects, "matched": found.matched}
+        say_json({**counts, "still_in": documents})
         return
     if found.events or found.rejects:
         say("Erased.")
