@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from swapgate_core.redaction import PSEUDONYM
 from tests.support.redaction import PROFILES, expected, kinds, raw, redactor
 
 DEFAULT = [
@@ -61,3 +62,18 @@ def test_samples_run_together_are_done_in_one_pass(profile):
     for _ in range(500):
         clean = redactor(profile).text(rng.choice(["", *" ,.:/-"]).join(rng.sample(samples, 3)))
         assert redactor(profile).text(clean) == clean
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Mail ana@example.com or give name,phone\nAna,4155550123",
+        "id,phone\nask ana@example.com now,1\n2,4155550123",
+        "203.0.113.7 and 4.2.2.1",
+        "sk-ZxAa93KdTt5Vb2Nn:536-22-1234",
+    ],
+)
+def test_a_value_that_shows_once_another_is_hidden_goes_in_the_same_pass(text):
+    clean = redactor().text(text)
+    assert len(PSEUDONYM.findall(clean)) == 2
+    assert redactor().text(clean) == clean

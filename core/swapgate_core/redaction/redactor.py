@@ -9,6 +9,9 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from swapgate_core.config.redaction import RedactionConfig
 from swapgate_core.redaction.custom import Custom
 from swapgate_core.redaction.edits import Edit, splice
@@ -16,8 +19,8 @@ from swapgate_core.redaction.kinds import KINDS, Kind
 from swapgate_core.redaction.naming import Namer
 from swapgate_core.redaction.quoting import Structure
 from swapgate_core.redaction.rules import scanner
-from swapgate_core.redaction.scan import Hit, behind, disjoint, pattern, reach
-from swapgate_core.redaction.view import END, QUOTE, View, unmarked
+from swapgate_core.redaction.scan import Hit, Scan, behind, disjoint, pattern, reach
+from swapgate_core.redaction.view import END, Places, View, unmarked
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -28,8 +31,8 @@ _UNQUOTED = pattern(r"[\d\s.,:+\[\]{}EINaefilnrstuy-]*")  # all that JSON has ou
 _ENDS_VALUE = pattern(r"[\d.eE+-]{0,400}\s{0,400}[,\]}]")
 _WHOLE_PSEUDONYM = pattern(r"<[A-Z][A-Z_]*_[0-9a-f]{12,}>").fullmatch
 _NUMERALS = b"0123456789.eE+-"
-_CLEAR_BEFORE = pattern(rf"(?<=[\0\n\v{QUOTE}])|(?<=[A-Za-z:] )").match
-_CLEAR_AFTER = pattern(rf"[.,?!]?(?:[\0\r\n\v{QUOTE}]| [A-Za-z]+\b(?!:))").match
+_JOINS = np.array([bool(pattern(r"[\w:%&\\\x80-\xf4]").match(bytes([n]))) for n in range(256)])
+_SIGHT = 512  # no rule looks further from its trigger, unless it says so in `Scan.left`
 _MAX_ROUNDS = 8  # keeps the time linear when a long chain of values is run together
 _CACHED_SIZE = 128
 
@@ -42,8 +45,6 @@ class Redactor:
         self._scanner = None if config.profile == "none" else scanner(config.profile)
         self._namer = Namer(key)
         self._custom = Custom(config, self._namer)
-        # Where a name or an address ends depends on all the words around it.
-        self._free_text = config.profile == "dpdp-strict"
         self._recent = functools.lru_cache(8192)(self._replacement)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -93,13 +94,13 @@ class Redactor:
     def _edits(self, raw: bytes, settings_from: int | None = None) -> list[Edit]:
         """Edits after which nothing is left to find, so that redacting again changes nothing."""
         settings_from = settings_from or len(raw)
-        edits, crowded = self._round(raw, settings_from)
-        if not crowded:
+        edits, unsettled = self._round(raw, settings_from)
+        if not unsettled:
             return edits
         kept: list[Edit] = []
         cells: list[Edit] = []  # each replaces a whole cell
         done = end = 0
-        for place in crowded:
+        for place in unsettled:
             if place < end:
                 continue
             start, end = raw.rfind(END, 0, place) + 1, raw.find(END, place)
@@ -116,7 +117,7 @@ class Redactor:
         """Search redacted cells again: a value may show only once its neighbour is gone."""
         raw = END.join([b"", *(cell for _, _, cell in cells), b""])
         for _ in range(_MAX_ROUNDS):
-            edits, _crowded = self._round(raw, 0 if are_settings else len(raw))
+            edits, _ = self._round(raw, 0 if are_settings else len(raw))
             if not edits:
                 break
             raw = splice(raw, edits, 0, len(raw))
@@ -124,30 +125,32 @@ class Redactor:
         return [(start, end, text) for (start, end, _), text in zip(cells, texts, strict=True)]
 
     def _round(self, raw: bytes, settings_from: int) -> tuple[list[Edit], Sequence[int]]:
-        """One search's edits, and the starts of those that may touch another value."""
+        """One search's edits, and the starts of those after which more may be found."""
         view = View(raw)
-        text = view.text
-        hits = self._scanner.find(text, view.place(settings_from)) if self._scanner else []
+        scan = Scan(view.text, view.place(settings_from))
+        if self._scanner:
+            self._scanner.find(scan)
         if self._custom.kinds:
-            hits = disjoint(hit for hit in hits + self._custom.find(text) if self._hides(text, hit))
-        edits = list(self._replacements(text, hits))
+            hits = scan.hits + self._custom.find(scan.text)
+            scan.hits = disjoint(hit for hit in hits if self._hides(scan.text, hit))
+            scan.left += (start for start, _, _ in hits)
+        edits = list(self._replacements(scan))
         if not edits:
             return [], []
-        crowded = [
-            start
-            for start, end, _ in edits
-            if self._free_text or not (_CLEAR_BEFORE(text, start) and _CLEAR_AFTER(text, end))
-        ]
         starts, ends, replacements = zip(*edits, strict=True)
-        moved = zip(view.raw_places(starts), view.raw_places(ends), replacements, strict=True)
-        return list(moved), crowded and view.raw_places(crowded)
+        places = np.array([starts, ends])
+        unsettled = _unsettled(scan, places)
+        raw_starts, raw_ends = view.raw_places(places)
+        moved = zip(raw_starts.tolist(), raw_ends.tolist(), replacements, strict=True)
+        return list(moved), raw_starts[unsettled].tolist()
 
     def _hides(self, text: bytes, hit: Hit) -> bool:
         return self._lookup(hit[2], text[hit[0] : hit[1]]) is not None
 
-    def _replacements(self, text: bytes, hits: list[Hit]) -> Iterator[Edit]:
+    def _replacements(self, scan: Scan) -> Iterator[Edit]:
+        text = scan.text
         structure, done, own_kinds = Structure(text), 0, self._custom.kinds
-        for start, end, kind in hits:
+        for start, end, kind in scan.hits:
             found, quote = text[start:end], None
             if (not found.strip(_NUMERALS) and _ENDS_VALUE.match(text, end)) or (
                 kind in own_kinds and _UNQUOTED.fullmatch(found)
@@ -159,11 +162,14 @@ class Redactor:
                 start -= reach(_NUMERIC, behind(text, start, 400)[::-1])
                 end = reach(_NUMERIC, text, end)
                 if not _NUMBER.fullmatch(found := text[start:end]):
+                    scan.left.append(start)
                     continue
                 found = found.removesuffix(b".0")
             if pseudonym := self._lookup(kind, found):
                 done = end
                 yield start, end, quote + pseudonym + quote if quote else pseudonym
+            else:
+                scan.left.append(start)
 
     def _lookup(self, kind: str, found: bytes) -> bytes | None:
         return (self._recent if len(found) <= _CACHED_SIZE else self._replacement)(kind, found)
@@ -173,3 +179,15 @@ class Redactor:
         pseudonym = self._namer.name(kind, unmarked(found))
         allowed = self._custom.allows_any and self._custom.allows(found, pseudonym)
         return None if allowed else pseudonym
+
+
+def _unsettled(scan: Scan, places: Places) -> NDArray[np.bool_]:
+    """Which edits could change what a second search finds.
+
+    It finds something only at a trigger. That is either one which the edits left, and which now
+    has a pseudonym in sight, or a new one, which takes an edit that touches a word.
+    """
+    starts, ends = places
+    text, left = np.frombuffer(scan.text, np.uint8), np.sort(np.array(scan.left, np.int64))
+    in_sight = left.searchsorted(starts - _SIGHT) < left.searchsorted(ends + _SIGHT)
+    return in_sight | _JOINS[text[starts - 1]] | _JOINS[text[ends]]

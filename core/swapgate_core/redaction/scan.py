@@ -18,6 +18,8 @@ _ENCODED = re.compile(rb"[A-Za-z0-9+/]*")
 _ENCODED_RUN = 120
 _ALPHABET = frozenset(byte for byte in range(128) if _ENCODED.fullmatch(bytes([byte])))
 _OPENS_PSEUDONYM = ord("<")
+_LONGEST_PSEUDONYM = 64
+_NO_HIT = (0, 0, "")
 _PSEUDONYM = re.compile(PSEUDONYM.pattern.encode())
 
 
@@ -33,13 +35,14 @@ def as_bytes(source: str) -> str:
 class Scan:
     """The text of a view, and what has been found in it so far, in order and disjoint."""
 
-    __slots__ = ("ahead", "hits", "settings_from", "table_end", "text")
+    __slots__ = ("ahead", "hits", "left", "settings_from", "table_end", "text")
 
     def __init__(self, text: bytes, settings_from: int) -> None:
         self.text = text
         self.settings_from = settings_from  # request parameters, not content, from here on
         self.hits: list[Hit] = []
         self.ahead: list[Hit] = []  # values that are known before the search has reached them
+        self.left: list[int] = []  # where rules looked at text that will still be there
         self.table_end = 0
 
     def hide(self, start: int, end: int, kind: str) -> None:
@@ -108,15 +111,11 @@ class Rule(NamedTuple):
     sign: str = ""
 
 
-_SKIP_PSEUDONYM = Rule("<[A-Z][A-Z_]{0,40}_[0-9a-f]{16,20}>", lambda scan, start, end: end)
-
-
 class Scanner:
     def __init__(self, rules: Sequence[Rule]) -> None:
         options = re2.Options()
         options.encoding = re2.Options.Encoding.LATIN1
         options.max_mem = _DFA_MEMORY
-        rules = [_SKIP_PSEUDONYM, *rules]
         triggers = [rule.trigger for rule in rules]
         signs = [rule.sign or rule.trigger for rule in rules]
         # The wrapper's match objects cost more than the search; the object beneath gives spans.
@@ -125,15 +124,30 @@ class Scanner:
         self._which: Any = pattern("|".join(f"({sign})" for sign in signs)).match
         self._readers = [rule.read for rule in rules]
 
-    def find(self, text: bytes, settings_from: int) -> list[Hit]:
-        scan, place, size = Scan(text, settings_from), 0, len(text)
+    def find(self, scan: Scan) -> None:
+        text, hits, place, size = scan.text, scan.hits, 0, len(scan.text)
         search, anywhere, which, readers = self._search, self._anywhere, self._which, self._readers
-        hits = scan.hits
+        any_pseudonyms = b"<" in text
         while True:
             start, end = search(anywhere, text, place, size)[0]
             if start < 0:
-                return disjoint(hits + scan.ahead) if scan.ahead else hits
-            resume = readers[which(text, start).lastindex - 1](scan, start, end)
-            place = resume or start + 1
-            if hits and hits[-1][1] > place:
-                place = hits[-1][1]
+                break
+            if any_pseudonyms and (place := _pseudonym_end(text, start)) > start + 1:
+                place -= 1  # its bracket may lead a number
+                continue
+            place = readers[which(text, start).lastindex - 1](scan, start, end) or start + 1
+            first, last, _ = hits[-1] if hits else _NO_HIT
+            if first > start + 1 or last < end or last < place:
+                scan.left += (start, max(end, place))
+            if last > place:
+                place = last
+        if scan.ahead:
+            scan.hits = disjoint(hits + scan.ahead)
+
+
+def _pseudonym_end(text: bytes, place: int) -> int:
+    """Of the pseudonym that a place lies in. Otherwise it is not after the place."""
+    opening = text.rfind(
+        b"<", place - _LONGEST_PSEUDONYM if place > _LONGEST_PSEUDONYM else 0, place + 1
+    )
+    return reach(_PSEUDONYM, text, opening) if opening >= 0 else 0

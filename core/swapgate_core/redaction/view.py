@@ -9,7 +9,6 @@ from __future__ import annotations
 import html
 import re
 import unicodedata
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,13 +85,11 @@ class View:
         self._gaps = np.flatnonzero(data == _GAP)
         self.text = data[: len(raw)].tobytes().replace(bytes([_GAP]), b"")
 
-    def raw_places(self, places: Sequence[int]) -> Sequence[int]:
+    def raw_places(self, places: Places) -> Places:
         """Where these offsets into `text` lie in the raw bytes."""
         if self._gaps is None:
             return places
-        closed, shown = self._gaps - np.arange(len(self._gaps)), np.array(places, np.int64)
-        moved: list[int] = (closed.searchsorted(shown, "right") + shown).tolist()
-        return moved
+        return (self._gaps - np.arange(len(self._gaps))).searchsorted(places, "right") + places
 
     def place(self, raw_place: int) -> int:
         """Where an offset into the raw bytes lies in `text`."""

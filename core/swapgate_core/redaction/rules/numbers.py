@@ -14,8 +14,16 @@ from swapgate_core.redaction.view import QUOTE
 
 _NEXT = r"(?:(?:\)?[ ./-]?\(?| [/-] )\d)"
 _QUAD = r"\d{1,3}(?:\.\d{1,3}){3}"
-# After a dash, a dot or an underscore it takes ten digits, so most ids cost nothing.
-_TRIGGER = rf"(?:[^\w.-]\d{_NEXT}{{6}}|[._-]\d{_NEXT}{{9}}|[^\w.]{_QUAD}){_NEXT}*"
+# Logs are full of dates such as 2026-03-14, and RE2 has no look-ahead to leave them out with.
+_SEVEN_DIGITS = (
+    rf"(?:[013-9]{_NEXT}{{6}}|2[1-9]{_NEXT}{{5}}|2(?:0\d?)?[ ()./-]{{1,3}}\d{_NEXT}{{3}}"
+    rf"|20\d\d(?:(?:\)? ?|\.| [/-] )\d{_NEXT}{{2}}|[/-]\d{{3}}))"
+)
+# After a dash, a dot, an underscore or a time's colon it takes ten, so most ids cost nothing.
+_TRIGGER = (
+    rf"(?:(?:[^\w.:-]|\D:){_SEVEN_DIGITS}|\+\d{_NEXT}{{6}}|[._:-]\d{_NEXT}{{9}}|[^\w.]{_QUAD})"
+    rf"{_NEXT}*"
+)
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _SHAPES = pattern(
@@ -42,7 +50,8 @@ _ISSUERS = pattern(
     r"4\d{15}|(?:5[0-8]|2[2-7]|6\d|35|8[12])\d{14}|3[47]\d{13}|3[0689]\d{12}|(?:4\d|62)\d{17}"
 )
 _DATE = pattern(
-    r"(?:(?:19|20)\d\d([./-])[01]?\d\1[0-3]?\d|[0-3]?\d([./-])[0-3]?\d\2(?:19|20)\d\d)(?![.-]?\d)"
+    r"(?:(?:19|20)\d\d([./-])[01]?\d\1[0-3]?\d|[0-3]?\d([./-])[0-3]?\d\2(?:19|20)\d\d"
+    r"|(?<=\b20\d\d[/-])[01]?\d[/-][0-3]?\d)(?![.-]?\d)"
 )
 _DECIMAL = pattern(r"\+?\d+\.(?!0\b)\d+")
 _EXTENSION = pattern(r"(?i) ?(?:x|ext\.? ?)\d{1,6}\b")
@@ -62,6 +71,7 @@ _VERSION_AFTER = pattern(r"[+~]\w|-(?!\d+\.\d+\.\d+\.)\w|\.(?:dev|post|jar|tar|z
 _LOCAL = pattern(r"\d{3}-\d{4}")
 _SUM = pattern(r"[1-9]\d* [/-] \d+$|[1-9]\d{0,2}(?:\.?000)+$")
 _GROUP_END = pattern(r"\d(?= )")
+_COLON = ord(":")
 _SEPARATORS = b" ()+./-"
 _WORD_GOES_ON = frozenset(string.ascii_letters.encode() + b":")
 _NOT_HOSTS = (b"0.", b"127.", b"255.")
@@ -72,7 +82,7 @@ _FULL_LENGTHS = {b"1": 11, b"7": 11, b"33": 11, b"34": 11, b"44": 12, b"91": 12}
 
 
 def rules(level: Level) -> list[Rule]:
-    return [Rule(_TRIGGER, _Numbers(level).read, sign=r"[\W_]\d")]
+    return [Rule(_TRIGGER, _Numbers(level).read, sign=r"(?:[\W_]|\D:)\d")]
 
 
 class _Numbers:
@@ -81,6 +91,7 @@ class _Numbers:
 
     def read(self, scan: Scan, start: int, end: int) -> int:
         text = scan.text
+        start += text[start + 1] == _COLON
         start = _first(text, start, end) if text[start] in b"+(" else start + 1
         if date := _DATE.match(text, start):
             return date.end()

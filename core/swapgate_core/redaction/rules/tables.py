@@ -78,6 +78,8 @@ def _table(columns: Sequence[_Column], scan: Scan, start: int, end: int) -> None
         for index, kind, value in marked:
             if value.fullmatch(text, *cells[index]) and is_value(text, cells[index]):
                 scan.ahead.append((*cells[index], kind))
+    # Hiding a value may turn its line into headings, or into a row of the right width.
+    scan.left += (*range(start - _WIDEST, place, _WIDEST // 2), place)
 
 
 def _headings(text: bytes, line_end: int, delimiter: bytes) -> list[bytes]:
