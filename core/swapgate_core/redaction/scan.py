@@ -62,6 +62,11 @@ class Scan:
         if start < end:
             hits.append((start, end, kind))
 
+    def expect(self, start: int, end: int, kind: str) -> None:
+        """Record a hit that lies ahead of the search, which still goes through the text between."""
+        if reach(_PSEUDONYM, self.text, start) < end:
+            self.ahead.append((start, end, kind))
+
 
 def disjoint(hits: Iterable[Hit]) -> list[Hit]:
     """Order hits, and cut each down to what no earlier or longer one covers."""
@@ -101,7 +106,7 @@ class Rule(NamedTuple):
     """A cheap sign of some kind of data, and the code that reads what is there.
 
     `trigger` is valid for both RE2 and `re`, and has no groups. To keep the pass linear, it repeats
-    without bound only over spaces or at its end, and `read` looks a bounded way ahead or else
+    without bound only over what it cannot start in, or at its end, and `read` looks a bounded way ahead or else
     returns the place where the search goes on. `sign` may give a start of the trigger that no later
     rule shares, which is quicker to check than all of it.
     """

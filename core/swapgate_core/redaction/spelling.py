@@ -16,6 +16,8 @@ from swapgate_core.redaction.kinds import KINDS, Kind
 _PUNCTUATION = b" \t\r\n\"#'(),-./:"
 _UUID = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _BETWEEN_NUMBERS = re.compile(rb"(?<=\d) *[,./-][ ,./-]*(?=\d)")
+_AT = ord("@")
+_SPELLED_OUT = re.compile(rb" ?[\[(](at|dot)[\])] ?")
 _MONTHS = b"jan feb mar apr may jun jul aug sep oct nov dec".split()
 _DATE_PART = re.compile(rb"\d{1,4}|" + b"|".join(_MONTHS))
 _RUN_TOGETHER = re.compile(rb"((?:19|20)\d\d)([01]\d)([0-3]\d)|(\d\d)(\d\d)(\d{4})")
@@ -52,6 +54,8 @@ def _own(value: bytes) -> bytes:
 
 
 def _email(value: bytes) -> bytes:
+    if _AT not in value:
+        value = _SPELLED_OUT.sub(lambda word: b"@" if word[1] == b"at" else b".", value)
     if b"xn--" in value:
         mailbox, at, domain = value.rpartition(b"@")
         with contextlib.suppress(UnicodeError):
@@ -68,7 +72,7 @@ def _ip(value: bytes) -> bytes:
         with contextlib.suppress(ValueError):
             address = ipaddress.IPv6Address(value.partition(b"%")[0].decode())
             return str(address.ipv4_mapped or address).encode()
-    return value
+    return value.replace(b"-", b".")  # as in a host's name
 
 
 def _address(value: bytes) -> bytes:

@@ -41,7 +41,10 @@ def _table(size: int, default: int, entries: dict[int, int]) -> NDArray[np.int32
 
 
 _HEX = _table(256, -(1 << 16), {byte: int(chr(byte), 16) for byte in b"0123456789abcdefABCDEF"})
-_SHORT_ESCAPES = _table(256, 0, dict(zip(b"nrtbf/'", ESCAPED_NEWLINE + b"\r\t\b\f/'", strict=True)))
+_LITERAL = b"/'._@"  # which Markdown and regular expressions escape, besides JSON
+_SHORT_ESCAPES = _table(
+    256, 0, dict(zip(b"nrtbf" + _LITERAL, ESCAPED_NEWLINE + b"\r\t\b\f" + _LITERAL, strict=True))
+)
 _FOLDS = {
     **{zero + digit: ord("0") + digit for zero in _ZEROS for digit in range(10)},
     **{ord(c): ord(unicodedata.normalize("NFKC", c)) for c in "＋－．＠（）：＝"},

@@ -9,6 +9,7 @@ from swapgate_core.redaction.rules import (
     identifiers,
     numbers,
     people,
+    phrases,
     secrets,
     tables,
     tokens,
@@ -18,7 +19,7 @@ from swapgate_core.redaction.rules.level import Level
 from swapgate_core.redaction.scan import Scanner
 
 _LEVELS = {"default": Level.DEFAULT, "bharat": Level.BHARAT, "dpdp-strict": Level.STRICT}
-_FAMILIES = (addresses, numbers, tokens, identifiers, secrets, users, people, tables)
+_FAMILIES = (addresses, numbers, tokens, identifiers, phrases, secrets, users, people, tables)
 """Of rules that start at the same place, only the first is tried."""
 
 

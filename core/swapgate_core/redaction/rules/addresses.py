@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import ipaddress
+import re
 
 from swapgate_core.redaction.kinds import Kind
 from swapgate_core.redaction.rules.cues import cue_before
@@ -26,13 +27,25 @@ _DOMAIN = pattern(
 )
 _FILE_TYPES = tuple(
     b"." + suffix
-    for suffix in b"png jpg jpeg gif svg webp js css json ts tgz service socket patch".split()
+    for suffix in (
+        b"png jpg jpeg gif svg webp js css json ts tgz service socket patch"
+        b" avif ico timer mount target slice"
+    ).split()
 )
 _LOGIN = pattern(
     rf"://([^\s\0/:{QUOTE}]{{0,128}}:(?!\d+[/?#])[^\s\0@{QUOTE}]{{1,256}}(?:@[^\s\0/@,{QUOTE}]*)*"
     r"|[\w-]{16,256})@"
 )
 _TEMPLATE = pattern(r"[{<]\w+[}>]|\$\{|:\$[A-Z_]+$|%s|:\*+$")
+_BARE_LOGIN = pattern(
+    rf"(\b[\w.-]{{1,32}}:[^\s\0{QUOTE}]{{1,64}})@tcp\(|:thin:(\w+/[^\s\0@{QUOTE}]{{1,64}})@"
+)
+_SPELLED_DOMAIN = pattern(
+    r"(?:[A-Za-z0-9-]{1,63}(?:\.| ?[\[(](?i:dot)[\])] ?)){1,8}(?:[a-z]{2,3}|info)\b"
+)
+_CODE = pattern(r"\d+\.\d+\.\d|[\w.]{1,64}+(?:\(\)|(?<=[a-z]{4})\()")
+_MAIL_ID = pattern(r"(?i)(?:message-id|in-reply-to|references): <\Z")
+_OPENS = ord("<")
 _HANDLE = pattern(r"[A-Za-z]{2,20}(?![\w-]|\.\w)")
 _UPI_HANDLES = pattern(
     r"(?i)ok[a-z]+|wa(?:axis|icici|sbi|hdfcbank)|pt(?:yes|axis|sbi|hdfc)|[a-z]+bank|[yia]bl|axl|y?apl"
@@ -46,9 +59,17 @@ _PORT = pattern(r":\d{0,5}\Z")
 
 def rules(level: Level) -> list[Rule]:
     return [
+        Rule(r"@tcp\(|:thin:", _connection),
         Rule(r"@[\w\x80-\xf4\[]", functools.partial(_around_at, level >= Level.BHARAT)),
         Rule(rf"\b{_GROUP}(?:(?::{_GROUP}){{0,6}}::|(?::{_GROUP}){{6}})|::[fF\d]", _ipv6),
+        Rule(r" ?(?:\[(?:at|AT)\]|\((?:at|AT)\)) ?", _spelled_out),
+        Rule(r"\b(?:ec2|ip)(?:-\d{1,3}){4}\b", _host_name),
     ]
+
+
+def _mailbox(text: bytes, end: int) -> bytes:
+    backwards = _MAILBOX_BACK.match(text[end - 1 : end - 129 if end > 128 else 0 : -1])
+    return backwards[0][::-1].lstrip(b".+%-") if backwards else b""
 
 
 def _around_at(upi: bool, scan: Scan, at: int, _: int) -> int | None:
@@ -58,13 +79,11 @@ def _around_at(upi: bool, scan: Scan, at: int, _: int) -> int | None:
         if not _TEMPLATE.search(login[1]):
             scan.hide(*login.span(1), Kind.SECRET)
         return login.end()
-    before = behind(text, at, 128)
-    mailbox = before[len(before) - reach(_MAILBOX_BACK, before[::-1]) :].lstrip(b".+%-")
-    if not mailbox:
+    if not (mailbox := _mailbox(text, at)):
         return None
     start = at - len(mailbox)
     if domain := _DOMAIN.match(text, at + 1, at + 256):
-        if mailbox != b"git" and not domain[0].endswith(_FILE_TYPES):
+        if mailbox != b"git" and not _is_other(text, start, domain):
             scan.hide(start, domain.end(), Kind.EMAIL)
     elif upi and (handle := _HANDLE.match(text, at + 1)):
         is_mobile = len(mailbox) == 10 and mailbox.isdigit()
@@ -75,6 +94,30 @@ def _around_at(upi: bool, scan: Scan, at: int, _: int) -> int | None:
         ):
             scan.hide(start, handle.end(), Kind.UPI)
     return None
+
+
+def _is_other(text: bytes, start: int, domain: re.Match[bytes]) -> bool:
+    """A file, a package's version, a product of matrices or the id of a mail."""
+    if domain[0].endswith(_FILE_TYPES) or _CODE.match(text, domain.start()):
+        return True
+    return text[start - 1] == _OPENS and bool(_MAIL_ID.search(behind(text, start, 16)))
+
+
+def _spelled_out(scan: Scan, start: int, end: int) -> None:
+    mailbox = _mailbox(scan.text, start)
+    if mailbox and (domain := _SPELLED_DOMAIN.match(scan.text, end)):
+        scan.hide(start - len(mailbox), domain.end(), Kind.EMAIL)
+
+
+def _connection(scan: Scan, _: int, end: int) -> None:
+    """Go's MySQL driver and Oracle's JDBC one take a login that is not in a URL."""
+    login = _BARE_LOGIN.search(scan.text, max(end - 128, 0), end + 128)
+    if login and login.start() <= end <= login.end() and not _TEMPLATE.search(login[0]):
+        scan.hide(*login.span(login.lastindex or 0), Kind.SECRET)
+
+
+def _host_name(scan: Scan, start: int, end: int) -> None:
+    scan.hide(scan.text.index(b"-", start) + 1, end, Kind.IP)
 
 
 def _ipv6(scan: Scan, start: int, _: int) -> int | None:
@@ -93,7 +136,8 @@ def _ipv6(scan: Scan, start: int, _: int) -> int | None:
         b"." in address
         or (len(groups[0]) == 4 and groups[0].lower().startswith((b"2", b"fd", b"fe8")))
     )
-    if not is_fingerprint and not is_code:
+    is_network = text.startswith(b"::/", start + len(address) - 2)
+    if not (is_fingerprint or is_code or is_network):
         scan.hide(start, start + len(address), Kind.IP)
     return end
 

@@ -9,7 +9,7 @@ from swapgate_core.redaction.kinds import Kind
 from swapgate_core.redaction.rules import checksums
 from swapgate_core.redaction.rules.cues import OTHER, cue_before
 from swapgate_core.redaction.rules.level import Level
-from swapgate_core.redaction.scan import Rule, Scan, pattern
+from swapgate_core.redaction.scan import Rule, Scan, pattern, reach
 from swapgate_core.redaction.view import QUOTE
 
 _IBAN_COUNTRIES = {
@@ -37,10 +37,12 @@ _IBAN_LENGTHS = {
     for length, countries in _IBAN_COUNTRIES.items()
     for country in countries.split()
 }
+_COUNTRY = "|".join(" ".join(_IBAN_COUNTRIES.values()).split())
 _IBAN_START = (
-    rf"\b(?i:{'|'.join(' '.join(_IBAN_COUNTRIES.values()).split())})"
-    r"\d\d(?:[ -]?[A-Za-z0-9]){4}[ -]?[A-Za-z0-9]{0,2}\d"
+    rf"(?:\b(?i:{_COUNTRY})|\bIBAN ?(?:{_COUNTRY}) ?)"
+    r"\d\d(?:(?: ? |-)?[A-Za-z0-9]){4}(?: ? |-)?[A-Za-z0-9]{0,2}\d"
 )
+_IBAN_LABEL = pattern("IBAN ?")
 _PAN = r"(?:[A-Z]{5}\d{4}[A-Z]|[A-Za-z][a-z]{4}\d{4}[a-z])"
 _PAN_HOLDERS = b"ABCFGHJKLPT"
 _HEX = pattern(r"[0-9a-f]+")
@@ -91,10 +93,11 @@ def rules(level: Level) -> list[Rule]:
 
 @functools.cache
 def _characters(count: int) -> re.Pattern[bytes]:
-    return pattern(rf"(?:[ -]?[A-Za-z0-9]){{{count}}}(?![A-Za-z0-9])")
+    return pattern(rf"(?:(?: ? |-)?[A-Za-z0-9]){{{count}}}(?![A-Za-z0-9])")
 
 
 def _iban(strict: bool, scan: Scan, start: int, _: int) -> None:
+    start = reach(_IBAN_LABEL, scan.text, start)
     length = _IBAN_LENGTHS[scan.text[start : start + 2].upper()]
     if found := _characters(length).match(scan.text, start):
         compact = found[0].translate(None, b" -")

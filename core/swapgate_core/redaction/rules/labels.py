@@ -12,8 +12,14 @@ ANY_QUOTE = f"['{QUOTE}]"
 NEXT_IS_VALUE = rf"{ANY_QUOTE}(?:,[\s\v]*{ANY_QUOTE}value| value=)"
 """As in `{"key": "user", "value": ...}` and `<input name="user" value=...>`."""
 
-ASSIGNS = rf"(?:{ANY_QUOTE}?\]?\*{{0,2}}[ \t]*[:=>]|{NEXT_IS_VALUE})"
+ASSIGNS = rf"(?:{ANY_QUOTE}?\]?\*{{0,2}}[ \t]*[:=>|]|</|{NEXT_IS_VALUE})"
 """The part of a trigger that follows a key."""
+
+NEXT_TURN = (
+    r"[\n\v](?i:user|customer|caller|client|human|me): "
+    rf"|user{ANY_QUOTE},\s*{ANY_QUOTE}content{ANY_QUOTE}: ?{ANY_QUOTE}"
+)
+"""What leads to a user's words, in a transcript or in a request's messages."""
 
 _KEY_BACK = pattern(r"[\w.-]*")
 _KEY_WORD = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -21,10 +27,14 @@ _SEPARATOR = pattern(
     rf"""(?P<close>{ANY_QUOTE})?(?:
         ,\s*{ANY_QUOTE}value{ANY_QUOTE}\s*:\s*(?:\{{\s*{ANY_QUOTE}\w+Value{ANY_QUOTE}\s*:\s*)?
       | \ value=
+      | :?</(?:t[dh]|dt|b|strong|label|span)>:?\s*
+        (?:<(?:td|dd|span|code)\b[^<>\0]{{0,80}}>\s*){{0,2}}
+      | \*{{0,2}}\ +\|\ +(?=[^|\n\v\0]{{1,200}}\|\ *(?:[\0{QUOTE}]|\r?[\n\v](?!\|?[ :]*--)))
       | \]?\*{{0,2}}[ \t]*(?:=>|:=|=(?!=)|:(?!:)|>)(?:\*\*(?=\s))?(?(close)\s*|[ \t]*)
     )(?:[bru](?={ANY_QUOTE}))?""",
     re.VERBOSE,
 )
+_ROW_START = pattern(rf"[\0\n\v{QUOTE}] *\|[\w *']*\Z")  # of a table of labels and values
 _STRINGS = {
     ord("'"): pattern(rf"[^'\0\n\v{QUOTE}]*"),
     **{
@@ -69,6 +79,8 @@ def field_at(text: bytes, key_end: int) -> Field | None:
         return None
     start = key_end - reach(_KEY_BACK, behind(text, key_end, 64)[::-1])
     if separator[0].lstrip().startswith(b">") and not _is_element(text, start, separator.end()):
+        return None
+    if b"|" in separator[0] and not _ROW_START.search(behind(text, start, 32)):
         return None
     words = [word.lower() for word in _KEY_WORD.findall(text, start, key_end)]
     return Field(words, start, bool(separator["close"]), separator[0], separator.end())

@@ -21,13 +21,13 @@ _SEVEN_DIGITS = (
 )
 # After a dash, a dot, an underscore or a time's colon it takes ten, so most ids cost nothing.
 _TRIGGER = (
-    rf"(?:(?:[^\w.:-]|\D:){_SEVEN_DIGITS}|\+\d{_NEXT}{{6}}|[._:-]\d{_NEXT}{{9}}|[^\w.]{_QUAD})"
+    rf"(?:(?:[^\w.:-]|\D:){_SEVEN_DIGITS}|\+\d{_NEXT}{{6}}|[._:-]\d{_NEXT}{{9}}|[^A-Za-z\d.]{_QUAD})"
     rf"{_NEXT}*"
 )
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _SHAPES = pattern(
-    rf"""(?<![\d.])(?P<ip>{_OCTET}(?:\.{_OCTET}){{3}})(?!\w|\.\d)
+    rf"""(?<![\d.])(?P<ip>{_OCTET}(?:\.{_OCTET}){{3}})(?!\w|\.\d(?!\d+(?:\ >|:\ )))
     | (?<![\d+)])(?P<plus>(?:\(\+|\+\ ?\(?)[1-9]{_NEXT}{{6,16}})
     | (?<![^\W_])(?<!\d[.-])(?:
         (?P<fours>\d{{4}}(?P<gap>[ .-])\d{{4}}(?P=gap)\d{{4}}(?P=gap)\d{{4}}(?:(?P=gap)\d{{3}})?
@@ -35,13 +35,15 @@ _SHAPES = pattern(
       | (?P<aadhaar>[2-9]\d{{3}}[ -]\d{{4}}[ -]\d{{4}})
       | (?P<ssn>(?!000|666)\d{{3}}-(?!00)\d\d-(?!0000)\d{{4}})
       | (?P<american>(?:(?:00)?1[ .-]?)?
-            (?:\([2-9]\d\d\)[ -]?\d{{3}}[ .-]|[2-9]\d\d-\d{{3}}-|[2-9]\d\d\.\d{{3}}\.)\d{{4}}
+            (?:\([2-9]\d\d\)[ -]?\d{{3}}[ .-]|[2-9]\d\d[/-]\d{{3}}-|[2-9]\d\d\.\d{{3}}\.)\d{{4}}
             | (?<!\d\ )[2-9]\d\d\ [2-9]\d\d[ -]\d{{4}}(?!\ \d)
+            | 1\ 8\d\d\ [2-9]\d\d\ \d{{4}}(?!\ \d) | 8\ ?\([3489]\d\d\)\ ?\d{{3}}-\d\d-\d\d
             | \([1-9]\d\)\ ?\d{{4,5}}-\d{{4}})
       | (?P<indian>(?:(?:00)?91[ -]?|0)?[6-9]\d{{4}}[ -]?\d{{5}})
       | (?P<trunk>(?:\(0[1-9]\d{{0,3}}\)\ ?|0[1-9]\d{{0,3}}[ -])(?:\d{{3,4}}[ -]\d{{3,4}})
             | 00[1-9]\d\d?\ [1-9]\d{{0,2}}(?:\ \d{{2,8}}){{1,4}}
-            | 0[1-9]\d{{3}}\ \d{{6}} | 0[67](?:[ .]\d\d){{4}})
+            | 0[1-9](?:\d[ /]\d{{8}} | \d\d[ /]\d{{7,8}} | \d{{3}}[ /]\d{{6,7}})
+            | 06\ \d{{8}} | 0[67](?:[ .]\d\d){{4}})
       | (?P<plain>\d{{7,19}})
     )(?![^\Wx]|x\D|-\w{{2}}(?<![a-z]{{2}})|\.\d)""",
     re.VERBOSE,
@@ -53,28 +55,36 @@ _DATE = pattern(
     r"(?:(?:19|20)\d\d([./-])[01]?\d\1[0-3]?\d|[0-3]?\d([./-])[0-3]?\d\2(?:19|20)\d\d"
     r"|(?<=\b20\d\d[/-])[01]?\d[/-][0-3]?\d)(?![.-]?\d)"
 )
+_DATE_OR_FRACTION = pattern(rf"{_DATE.pattern.decode()}|\d++\.(?!0\b)\d++(?!{_NEXT})")
 _DECIMAL = pattern(r"\+?\d+\.(?!0\b)\d+")
-_EXTENSION = pattern(r"(?i) ?(?:x|ext\.? ?)\d{1,6}\b")
+_EXTENDED = r" ?(?:x|ext\.? ?)\d{1,6}\b"
+_EXTENSION = pattern(f"(?i){_EXTENDED}")
 _JOINED = pattern(r"[^\Wx]|x\D|-[0-9a-f]{4}|:\d\d|,\d{3}\b|%")
 _LINE_LABEL = pattern(
-    r"(?i)[ -]\(?(?:office|mobile|cell|fax|home|work)\)?[ ,;]*(?![ \w:])"
-    r"| is my (?:new )?(?:phone|mobile|cell|number)"
+    rf"(?i)(?:{_EXTENDED})?+(?:[ -]\(?(?:office|mobile|cell|fax|home|work)\)?[ ,;]*(?![ \w:])"
+    r"| is my (?:new )?(?:phone|mobile|cell|number))"
 )
-_VERSION_WORDS = "|".join(word[::-1] for word in ("version", "release", "build", "firmware", "oid"))
+_VERSIONED = "version release build firmware oid kernel driver chrome firefox section clause"
+_VERSION_WORDS = "|".join(word[::-1] for word in _VERSIONED.split())
 _VERSION_BEFORE = pattern(  # matched against reversed text
     rf"=[=<>~]|[~^]|/[A-Za-z]+[A-Z]\b|(?i:[\s:='{QUOTE}]*(?:si )?(?:{_VERSION_WORDS}))"
 )
 _SMALL = pattern(r"(?!10\.|(\d)\.\1\.\1\.\1|8\.8\.|1\.2\.3\.4)[12]?\d(?:\.[12]?\d){3}")
-_NETWORK = pattern(r"(?i)(?:\b|_)ip|addr|host|dns|server|ping|client|connect|gateway|proxy|//$")
-_PORT = pattern(r":\d\d|/\d")
-_VERSION_AFTER = pattern(r"[+~]\w|-(?!\d+\.\d+\.\d+\.)\w|\.(?:dev|post|jar|tar|zip|Final)")
+_NETWORK = pattern(
+    r"(?i)(?:\b|_)ip|addr|host|dns|server|ping|client|connect|gateway|proxy|forwarded|//$"
+)
+_PORT = pattern(r":\d\d|/\d| port | - \S+ \[")
+_VERSION_AFTER = pattern(
+    r"[+~]\w|-(?!\d+\.\d+\.\d+\.)\w|\.(?:dev|post|jar|tar|zip|Final)|(?<=\.0)/[12]?\d\b"
+)
 _LOCAL = pattern(r"\d{3}-\d{4}")
 _SUM = pattern(r"[1-9]\d* [/-] \d+$|[1-9]\d{0,2}(?:\.?000)+$")
+_NEIGHBOUR = pattern(r"(?:\d{9}\.?, |[0-9A-F]{4} [0-9A-F]{4} )\Z")
 _GROUP_END = pattern(r"\d(?= )")
 _COLON = ord(":")
 _SEPARATORS = b" ()+./-"
 _WORD_GOES_ON = frozenset(string.ascii_letters.encode() + b":")
-_NOT_HOSTS = (b"0.", b"127.", b"255.")
+_NOT_HOSTS = (b"0.", b"127.", b"255.", b"224.0.0.", b"169.254.169.254")
 _ID_MARKS = (b"-", b"_", b"#", b"/", b"$", *(sign.encode() for sign in "€£₹¥"))
 _ISLANDS = (b"247", b"290", b"683", b"690")  # whose numbers have four digits
 # Digits with the calling code, where all of a country's numbers are alike.
@@ -82,7 +92,15 @@ _FULL_LENGTHS = {b"1": 11, b"7": 11, b"33": 11, b"34": 11, b"44": 12, b"91": 12}
 
 
 def rules(level: Level) -> list[Rule]:
-    return [Rule(_TRIGGER, _Numbers(level).read, sign=r"(?:[\W_]|\D:)\d")]
+    return [
+        Rule(r"\W\d{4}(?:  \d{4} ? \d{4} ? | \d{4}(?:  \d{4} ? | \d{4}  ))\d{4}\b", _spread_card),
+        Rule(_TRIGGER, _Numbers(level).read, sign=r"(?:[\W_]|\D:)\d"),
+    ]
+
+
+def _spread_card(scan: Scan, start: int, end: int) -> None:
+    if _is_card(scan.text[start + 1 : end].replace(b" ", b"")):
+        scan.hide(start + 1, end, Kind.CARD)
 
 
 class _Numbers:
@@ -93,8 +111,8 @@ class _Numbers:
         text = scan.text
         start += text[start + 1] == _COLON
         start = _first(text, start, end) if text[start] in b"+(" else start + 1
-        if date := _DATE.match(text, start):
-            return date.end()
+        if harmless := _DATE_OR_FRACTION.match(text, start):
+            return harmless.end()
         self._run(scan, start, end)
         if text[end] in _WORD_GOES_ON and (last := text.rfind(b" ", start, end)) > 0:
             return last  # the last digits begin something else, such as an IPv6 address
@@ -133,7 +151,7 @@ class _Numbers:
     def _whole(self, scan: Scan, start: int, end: int, cue: Cue) -> bool:
         """Hide a whole run, however it is grouped, if a label says what it is."""
         text = scan.text
-        if not cue.adjacent and _LINE_LABEL.match(text, reach(_EXTENSION, text, end)):
+        if not cue.adjacent and _LINE_LABEL.match(text, end):
             cue = Cue(Kind.PHONE, True)
         if not cue.name or end - start > 32 or _DECIMAL.fullmatch(text, start, end):
             return False
@@ -176,6 +194,8 @@ class _Numbers:
             _ipv4(scan, start, end)
             return end
         number = shape[0]
+        if cue is NONE and _among_numbers(scan, start):
+            cue = Cue(OTHER, True)
         if name == "fours" and len(number) > 19 and not luhn(number.translate(None, _SEPARATORS)):
             number = number[:19]  # the last group is a security code
         if kind := self._labelled(number, cue) or self._unlabelled(name, number, cue):
@@ -211,6 +231,12 @@ def _first(text: bytes, start: int, end: int) -> int:
     if text[start] == ord("(") and text.find(b")", start, end) > 0:
         return start - (text[start - 1] == ord("+"))
     return start + 1
+
+
+def _among_numbers(scan: Scan, start: int) -> bool:
+    """Whether it goes on a list of long numbers, or a row of code points, that is not hidden."""
+    first = max(start - 12, scan.hits[-1][1] if scan.hits else 0)
+    return bool(_NEIGHBOUR.search(scan.text, first, start))
 
 
 def _hide(scan: Scan, start: int, end: int, kind: str) -> None:

@@ -22,12 +22,17 @@ _PERSONS = (
     "first|last|full|given|family|middle|maiden|sur|nick|legal|customer|client|patient|employee"
     "|student|applicant|candidate|passenger|guest|contact|recipient|sender|holder|owner|nominee"
     "|beneficiary|payee|member|person|father|mother|spouse|husband|wife|guardian|billing|my|your"
+    r"|\b[fl]"
 )
 _PERSON_KEY = (
     rf"(?i:(?:{_PERSONS})(?:'?s)?[ _-]?name|(?:card|account)[ _-]?holder)|{as_bytes('नाम')}"
+    r"|\b(?:(?:Vor|Nach)name|Nombre|Nome?|Apellidos?|Naam)"
 )
 # Tools are named in lower case without spaces, and so cost nothing.
-_BARE_NAME = rf"\b(?i:name){ASSIGNS}[*\s\v]*{ANY_QUOTE}?(?:[A-Z\xc3-\xed]|[a-z]{{2,20}} [a-z])"
+_BARE_NAME = (
+    rf"\b(?i:name){ASSIGNS}(?:[a-z]{{1,6}}>(?:<[td]d>)?)?[*\s\v]*{ANY_QUOTE}?"
+    r"(?:[A-Z\xc3-\xed]|[a-z][a-z]+ [a-z])"
+)
 _NAME_PHRASE = (
     r"\b(?i:(?:my|his|her|their|(?:customer|patient|father|mother|wife|husband)'s)"
     r"(?: full| first| last)? name(?: is|'s| was)|mera naam|me llamo|mi nombre es"
@@ -36,8 +41,9 @@ _NAME_PHRASE = (
     rf"|{as_bytes('मेरा नाम')} |\b(?:Mrs?|Ms|Dr|Shri|Smt)\.? |\b[SDWC]/[Oo]:? "
 )
 _BEFORE_FULL_NAME = (
-    r"\b(?:I am |I'm |(?i:customer|patient|employee|applicant|passenger|guest|recipient|nominee)"
-    rf"{ANY_QUOTE}?: ?{ANY_QUOTE}?|Dear |(?i:regards|sincerely|thanks|cheers),\r?[\n\v]{{1,2}})"
+    r"\b(?:I am |I'm |(?i:customer|patient|employee|applicant|passenger|guest|recipient|nominee"
+    rf"|(?:bill|ship) to){ANY_QUOTE}?: ?{ANY_QUOTE}?|Dear |[Mm]yself |Name - "
+    r"|(?i:regards|sincerely|thanks,|cheers,|best,),?\r?[\n\v]{1,2})"
 )
 _NAME_WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963\u0970-\u0dff]|['’-](?=[^\W\d_]{2}))+")
 _INITIAL = re.compile(r"[A-Z]\.")
@@ -59,6 +65,7 @@ _THING_AFTER = pattern(
 )
 _ADDRESS_KEY = (
     rf"(?i:addr(?:ess)?(?:es)?(?:[ _-]?(?:line)?[ _-]?\d)?|street|\bline_?[12])|{as_bytes('पता')}"
+    rf"|\b(?:Adresse|Anschrift|Indirizzo|{as_bytes('Dirección|Endereço')})"
 )
 _ADDRESS_PHRASE = (
     r"\b(?i:address is|(?:lives?|living|resides?|residing|stay|staying) at|(?:ship|deliver)"
@@ -68,28 +75,36 @@ _NOT_POSTAL = pattern(
     r"(?i)(?:\bip|ipv\d|mail|mac|web|wallet|server|memory|remote|host|contract|bind)[ _-]?\Z"
 )
 _ADDRESS_LINE = pattern(
-    rf"(?:(?![,;]? (?i:and|but|please|phone|mobile|e-?mail)\b|, ?\w+:|(?<=\w{{4}})\.\s|(?<=\d)\. "
+    rf"(?:(?![,;]? (?i:and|but|please|phone|mobile|e-?mail)\b|, ?\w+:|(?<=\w{{4}})\.\s\D|(?<=\d)\. "
     rf"| {as_bytes('है')})[^\0\r\n\v<|;?!{QUOTE}]){{1,200}}"
 )
 _POSTAL = pattern(r"(?!0x|\$)(?!.*(?:@|://|::|=|\w\())(?=.*[A-Za-z\x80-\xf4]{2}).*\S[ ,].*")
 _HOUSE = pattern(r"(?i)(?:(?:flat|house|plot|apt|h\.? ?no|no|#)[. ]*)?[a-z]?-?\d[\w/-]*,? \S+,? \S")
 _BIRTH = (
-    r"(?:\b|_)(?i:d\.?o\.?b|date[ _-]?of[ _-]?birth|birth[ _-]?(?:date|day)|born)"
+    r"(?:\b|_)(?i:d\.?o\.?b|date[ _-]?of[ _-]?birth|birth[ _-]?(?:date|day)|born"
+    r"|geburtsdatum|fecha de nacimiento|date de naissance|data d[ei] nasci(?:mento|ta))"
     rf"|{as_bytes('जन्म ?(?:तिथि|दिन)')}"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _BIRTH_DATE = pattern(
-    rf"(?i)(?:[\s:=*.>(),'{QUOTE}-]|is|was|on|the|dd/mm/yyyy){{1,16}}"
+    rf"(?i)(?:[\s:=*.>(),|'{QUOTE}-]|</?t[dh]>|is|was|on|the|dd/mm/yyyy){{1,16}}"
     r"(\d{1,4}[ ./-]\d\d?[ ./-]\d{1,4}|\d{8}\b"
     rf"|{_DAY}(?: of)?[ -]?{_MONTH}(?:,?[ -]?\d{{2,4}})?"
     rf"|{_MONTH} {_DAY}\b(?: ?,? \d{{4}})?|\d\d? [\x80-\xf4]{{6,24}} \d{{4}})"
 )
 _PERSON_KEY_END, _ADDRESS_KEY_END = pattern(_PERSON_KEY), pattern(_ADDRESS_KEY)
+_MAILBOX_OPENS = pattern(rf"{ANY_QUOTE}? <")
+_FILE_OR_TEMPLATE = pattern(r"\S*(?:[/$]|\.[a-z]{2})\S*")
 _QUALIFIED = pattern("[A-Za-z] ")  # "File name"
 _TWO_WORDS = pattern(rf"{ANY_QUOTE}?[A-Z][a-z]+[ +][A-Z][a-z]")
 _FULL_NAME_START = pattern(_BEFORE_FULL_NAME)
-_NEXT_LINE = pattern(r"\r?[\n\v]?[ \t]*")
+_NEXT_LINE = pattern(r"[ \t]*(?:\r?[\n\v][ \t]{0,3}+(?![ \t]))?")  # unless it is a block of code
+_CODE_GOES_ON = pattern(r"[_(\[:\d]|\.[a-z_]")
+_MORE_ADDRESS = pattern(
+    rf"(?:,?\r?[\n\v][^\0\r\n\v:<|{QUOTE}]{{2,48}}?){{1,3}}?\b\d{{5,6}}(?:-\d{{4}})?\b"
+)
+"""Further lines, if they end in a postcode."""
 
 
 def rules(level: Level) -> list[Rule]:
@@ -98,7 +113,8 @@ def rules(level: Level) -> list[Rule]:
     return [
         Rule(f"(?:{_PERSON_KEY}){ASSIGNS}", _person_field),
         Rule(_NAME_PHRASE, _name_phrase),
-        Rule(_BEFORE_FULL_NAME + "[A-Z][a-z]{1,20} [A-Z][a-z]", _full_name),
+        Rule(_BEFORE_FULL_NAME + "[A-Z][a-z]+ [A-Z][a-z]", _full_name),
+        Rule(rf"\b(?:From|To|Cc): {ANY_QUOTE}?[A-Z]", _correspondent),
         Rule(_BARE_NAME, _bare_name),
         Rule(f"(?:{_ADDRESS_KEY}){ASSIGNS}", _address_field),
         Rule(_ADDRESS_PHRASE, _address_phrase),
@@ -127,16 +143,21 @@ def _name_at(text: bytes, start: int, *, any_case: bool) -> Value:
     return Value(start, start + len(line[:end].encode(errors="surrogateescape")))
 
 
+def _value_start(text: bytes, field: Field) -> int:
+    return reach(_NEXT_LINE, text, field.value_at)
+
+
 def _hide_names(scan: Scan, field: Field) -> None:
     text = scan.text
     values = literals(text, field)
     if values is None:
-        start = reach(_NEXT_LINE, text, field.value_at)
+        start = _value_start(text, field)
         name = _name_at(text, start, any_case=b"=" not in field.separator)
-        is_code = text[name.end] in b"_([:" or text[name.end : name.end + 1].isdigit()
+        is_code = _CODE_GOES_ON.match(text, name.end)
         values = [name] if is_value(text, name) and not is_code else []
     for value in values:
-        scan.hide(*value, Kind.NAME)
+        if not _FILE_OR_TEMPLATE.fullmatch(text, value.start, min(value.end, value.start + 200)):
+            scan.hide(*value, Kind.NAME)
 
 
 def _person_field(scan: Scan, start: int, _: int) -> None:
@@ -179,6 +200,12 @@ def _full_name(scan: Scan, start: int, _: int) -> None:
         scan.hide(*name, Kind.NAME)
 
 
+def _correspondent(scan: Scan, _: int, end: int) -> None:
+    name = _name_at(scan.text, end - 1, any_case=False)
+    if name.end > name.start and _MAILBOX_OPENS.match(scan.text, name.end):
+        scan.hide(*name, Kind.NAME)
+
+
 def _address_at(text: bytes, start: int) -> Value:
     line = text[start : reach(_ADDRESS_LINE, text, start)]
     return Value(start, start + len(line.rstrip(b" .,')]}")))
@@ -191,8 +218,9 @@ def _address_field(scan: Scan, start: int, _: int) -> None:
         return
     values = literals(text, field)
     if values is None:
-        line = _address_at(text, reach(_NEXT_LINE, text, field.value_at))
+        line = _address_at(text, _value_start(text, field))
         marked = re.search(rb"\d|, [A-Z]|[\x80-\xf4]", text[line.start : line.end])
+        line = Value(line.start, reach(_MORE_ADDRESS, text, line.end))
         values = [line] if marked and field.separator != b" = " else []
     lines = (text[value.start : value.end][:200] for value in values)
     if any(_POSTAL.match(line) or (line.istitle() and line.isalpha()) for line in lines):

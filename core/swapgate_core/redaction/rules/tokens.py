@@ -28,6 +28,7 @@ _WORDS = pattern(
 )
 _JWT = pattern(r"eyJ[\w-]{7,}+=*(?:\.[\w-]*+=*\.[\w-]*+(?:\.[\w-]++\.[\w-]++)?|\.eyJ[\w-]++)")
 _DIGESTS = (b"sha256=", b"sha256-", b"sha512-")
+_BOT_ID = pattern(r"\d{8,10}\Z")
 _SEGMENT = pattern(r"[\w-]*")
 _PEM_LABEL = "[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
 _PEM_REST = pattern(rf"(?:[^\0{QUOTE}-]++|-(?!----)){{1,400}}+-----END {_PEM_LABEL}")
@@ -46,6 +47,7 @@ def rules(_: Level) -> list[Rule]:
         Rule(_KEY, _key),
         Rule(r"\beyJ[\w-]{7}", _jwt),
         Rule(f"-----BEGIN {_PEM_LABEL}", _private_key),
+        Rule(r":AA[\w-]{33}", _telegram),
         Rule(_WEBHOOKS, _webhook),
         Rule(r"\b[Bb]earer [\w.~+/-]{12}", _bearer),
     ]
@@ -67,6 +69,11 @@ def _key(scan: Scan, start: int, _: int) -> int:
     if _RANDOM.search(key) and not _WORDS.fullmatch(key) and not in_digest:
         scan.hide(start, end, Kind.API_KEY)
     return end
+
+
+def _telegram(scan: Scan, colon: int, end: int) -> None:
+    if bot := _BOT_ID.search(scan.text, max(colon - 10, 0), colon):
+        scan.hide(bot.start(), end, Kind.API_KEY)
 
 
 def _jwt(scan: Scan, start: int, _: int) -> int:
