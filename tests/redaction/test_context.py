@@ -21,6 +21,7 @@ DEFAULT = [
     "WhatsApp «PHONE 07700900123» or wa.me/«PHONE 447911123456»",
     "Bel me op «PHONE 06-12345678»",
     "contraseña: «SECRET secreto123» 密码：«SECRET abc12345»",
+    'api key: "«SECRET two words»", password:«SECRET 中文密码1»',
     "mot de passe : «SECRET secret123»",
     "Your verification code is «SECRET 482913»",
     "mysql -h «IP 81.2.69.142» -u root -p«SECRET S3cr3tPw» shop",

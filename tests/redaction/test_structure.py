@@ -127,6 +127,26 @@ def test_repeated_tool_definitions_are_all_redacted():
     assert [event.tools for event in clean] == redactor().value(tools) != tools
 
 
+@pytest.mark.parametrize("nested", [False, True])
+def test_repeated_system_prompts_are_redacted_as_each_would_be_alone(nested):
+    system = {"role": "system", "content": f'Mail {EMAIL}, as in {{"card": {CARD}}}', "n": CARD}
+    if nested:
+        system["earlier"] = [{"n": CARD}, {"role": "user", "n": CARD}]
+    asked = [{"role": "user", "content": f"u{n}@example.com", "n": CARD} for n in range(8)]
+    requests = [
+        None,
+        [],
+        [system],
+        *([system, one] for one in asked),
+        *([one] * 2 for one in asked),
+    ]
+    events = [TraceEvent(id="1", source="otlp", messages=each) for each in requests]
+    table = redactor().table(to_table(TraceEvent, events * 2).slice(len(events)))
+    table.validate(full=True)
+    clean = [event.messages for event in from_table(TraceEvent, table)]
+    assert clean == redactor().value(requests) and str(CARD) not in repr(clean)
+
+
 @pytest.mark.parametrize("profile", PROFILES)
 def test_what_replay_needs_survives(profile):
     keys = ["password", "name", "address", "user", "api_key", "first_name", "phone", "dob"]

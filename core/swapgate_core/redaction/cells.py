@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import pyarrow as pa
 
+from swapgate_core.redaction import repeats
 from swapgate_core.redaction.columns import Columns
 from swapgate_core.redaction.edits import Edit
 
@@ -15,7 +16,7 @@ Find = Callable[[bytes, int], list[Edit]]
 _STRING = pa.string()
 _OWN_COLUMNS = frozenset({"id", "event_id", "trace_id", "span_id", "source", "status"})
 _SETTINGS_COLUMNS = frozenset({"params", "content"})  # a reject's content holds its parameters
-_REPETITIVE_COLUMNS = frozenset({"tools"})
+_REPETITIVE_COLUMNS = {"tools": repeats.cells, "messages": repeats.prompts}
 
 
 def redact_cells(
@@ -42,17 +43,13 @@ def redact_cells(
 
 def _edited(arrays: dict[int, pa.Array], names: list[str], find: Find) -> dict[int, pa.Array]:
     """Redact columns in one pass, and return those that changed."""
-    coded = {
-        index: array.dictionary_encode()
+    distinct = {
+        index: _REPETITIVE_COLUMNS.get(names[index], repeats.as_it_is)(array)
         for index, array in arrays.items()
-        if names[index] in _REPETITIVE_COLUMNS and len(array) > 1
     }
     content = [index for index in arrays if names[index] not in _SETTINGS_COLUMNS]
     order = content + [index for index in arrays if index not in content]
-    joined = Columns([coded[i].dictionary if i in coded else arrays[i] for i in order])
+    texts, rebuild = zip(*(distinct[index] for index in order), strict=True)
+    joined = Columns(texts)
     edits = find(joined.text, joined.starts[len(content)])
-    changed = {order[position]: array for position, array in joined.edited(edits).items()}
-    return {
-        index: array.take(coded[index].indices) if index in coded else array
-        for index, array in changed.items()
-    }
+    return {order[place]: rebuild[place](array) for place, array in joined.edited(edits).items()}

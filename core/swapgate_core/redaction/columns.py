@@ -12,7 +12,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from swapgate_core.redaction.edits import Edit, splice
-from swapgate_core.redaction.view import END
+from swapgate_core.redaction.view import END, Bytes
+
+Offsets = NDArray[np.int32]
 
 _EMPTY, _END = pa.scalar(""), pa.scalar(END.decode())
 _NULL_AS_EMPTY = pc.JoinOptions("replace")
@@ -30,7 +32,7 @@ class Columns:
         cells = pc.call_function(
             "binary_join_element_wise", [pa.concat_arrays(arrays), _EMPTY, _END], _NULL_AS_EMPTY
         )
-        self._offsets = _offsets(cells) + len(END)
+        self._offsets = offsets_of(cells) + len(END)
         self._first_cells = np.cumsum([0, *map(len, arrays)])
         self.starts: list[int] = self._offsets[self._first_cells].tolist()
         self.text = b"".join((END, memoryview(cells.buffers()[2])[: self.starts[-1] - len(END)]))
@@ -46,7 +48,7 @@ class Columns:
 
     def _edit(self, index: int, edits: Sequence[Edit]) -> pa.Array:
         array, (starts, ends, replacements) = self._arrays[index], zip(*edits, strict=True)
-        joined, offsets = self._offsets[self._first_cells[index] :], _offsets(array)
+        joined, offsets = self._offsets[self._first_cells[index] :], offsets_of(array)
         places = np.array([starts, ends])
         cells = joined.searchsorted(places[0], "right") - 1
         firsts, lasts = places + (offsets[cells] - joined[cells])
@@ -55,10 +57,14 @@ class Columns:
         growth = np.zeros(len(offsets), np.int32)
         np.add.at(growth, cells + 1, firsts - lasts + list(map(len, replacements)))
         offsets = offsets - offsets[0] + growth.cumsum(dtype=np.int32)
-        valid = array.is_valid().buffers()[1] if array.null_count else None
-        buffers = [valid, pa.py_buffer(offsets), pa.py_buffer(data)]
-        return pa.Array.from_buffers(pa.string(), len(array), buffers)
+        return strings(offsets, data, array)
 
 
-def _offsets(array: pa.Array) -> NDArray[np.int32]:
+def offsets_of(array: pa.Array) -> Offsets:
     return np.frombuffer(array.buffers()[1], np.int32, len(array) + 1, 4 * array.offset)
+
+
+def strings(offsets: Offsets, data: bytes | Bytes, nulls_of: pa.Array | None = None) -> pa.Array:
+    valid = nulls_of.is_valid().buffers()[1] if nulls_of and nulls_of.null_count else None
+    buffers = [valid, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)

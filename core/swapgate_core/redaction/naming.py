@@ -29,15 +29,15 @@ class Namer:
         if kind == _PHONE and (number := phones.read(value) or phones.read(canonical(kind, value))):
             return self.phone(number)
         label = kind.encode()
-        return b"<%b_%b>" % (label, self._hex(label + b":" + canonical(kind, value))[:16])
+        return b"<%b_%.16b>" % (label, self._hex(label + b":" + canonical(kind, value)))
 
     def phone(self, number: phones.Number) -> bytes:
         """The calling code is masked and not hashed, so that no two can collide."""
         code, national = number
         digest = self._hex(b"PHONE:" + national)
         if not code:
-            return b"<PHONE_%b>" % digest[:16]
-        return b"<PHONE_%b%04x>" % (digest[:16], int(digest[16:20], 16) ^ int(code))
+            return b"<PHONE_%.16b>" % digest
+        return b"<PHONE_%.16b%04x>" % (digest, int(digest[16:20], 16) ^ int(code))
 
     def _hex(self, message: bytes) -> bytes:
         inner, outer = self._inner(), self._outer()

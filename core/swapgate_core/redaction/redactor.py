@@ -6,7 +6,7 @@ import bisect
 import functools
 import hmac
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -134,42 +134,41 @@ class Redactor:
             hits = scan.hits + self._custom.find(scan.text)
             scan.hits = disjoint(hit for hit in hits if self._hides(scan.text, hit))
             scan.left += (start for start, _, _ in hits)
-        edits = list(self._replacements(scan))
-        if not edits:
+        starts, ends, pseudonyms = self._replacements(scan)
+        if not starts:
             return [], []
-        starts, ends, replacements = zip(*edits, strict=True)
         places = np.array([starts, ends])
-        unsettled = _unsettled(scan, places)
         raw_starts, raw_ends = view.raw_places(places)
-        moved = zip(raw_starts.tolist(), raw_ends.tolist(), replacements, strict=True)
-        return list(moved), raw_starts[unsettled].tolist()
+        moved = zip(raw_starts.tolist(), raw_ends.tolist(), pseudonyms, strict=True)
+        return list(moved), raw_starts[_unsettled(scan, places)].tolist()
 
     def _hides(self, text: bytes, hit: Hit) -> bool:
         return self._lookup(hit[2], text[hit[0] : hit[1]]) is not None
 
-    def _replacements(self, scan: Scan) -> Iterator[Edit]:
-        text = scan.text
-        structure, done, own_kinds = Structure(text), 0, self._custom.kinds
+    def _replacements(self, scan: Scan) -> tuple[list[int], list[int], list[bytes]]:
+        text, own_kinds, recent = scan.text, self._custom.kinds, self._recent
+        structure, done = Structure(text), 0
+        starts, ends, pseudonyms = [], [], []
         for start, end, kind in scan.hits:
             found, quote = text[start:end], None
+            if start < done:
+                continue
             if (not found.strip(_NUMERALS) and _ENDS_VALUE.match(text, end)) or (
                 kind in own_kinds and _UNQUOTED.fullmatch(found)
             ):
                 quote = structure.quote_for(start)
-            if start < done:
-                continue
             if quote:  # all of a JSON number is replaced, and no other token
                 start -= reach(_NUMERIC, behind(text, start, 400)[::-1])
                 end = reach(_NUMERIC, text, end)
-                if not _NUMBER.fullmatch(found := text[start:end]):
-                    scan.left.append(start)
-                    continue
-                found = found.removesuffix(b".0")
-            if pseudonym := self._lookup(kind, found):
-                done = end
-                yield start, end, quote + pseudonym + quote if quote else pseudonym
-            else:
+                found = text[start:end].removesuffix(b".0")
+            lookup = recent if len(found) <= _CACHED_SIZE else self._replacement
+            if (quote and not _NUMBER.fullmatch(found)) or not (pseudonym := lookup(kind, found)):
                 scan.left.append(start)
+                continue
+            starts.append(start)
+            ends.append(done := end)
+            pseudonyms.append(quote + pseudonym + quote if quote else pseudonym)
+        return starts, ends, pseudonyms
 
     def _lookup(self, kind: str, found: bytes) -> bytes | None:
         return (self._recent if len(found) <= _CACHED_SIZE else self._replacement)(kind, found)
@@ -190,4 +189,5 @@ def _unsettled(scan: Scan, places: Places) -> NDArray[np.bool_]:
     starts, ends = places
     text, left = np.frombuffer(scan.text, np.uint8), np.sort(np.array(scan.left, np.int64))
     in_sight = left.searchsorted(starts - _SIGHT) < left.searchsorted(ends + _SIGHT)
-    return in_sight | _JOINS[text[starts - 1]] | _JOINS[text[ends]]
+    unsettled: NDArray[np.bool_] = in_sight | _JOINS[text[starts - 1]] | _JOINS[text[ends]]
+    return unsettled

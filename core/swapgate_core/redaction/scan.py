@@ -106,9 +106,9 @@ class Rule(NamedTuple):
     """A cheap sign of some kind of data, and the code that reads what is there.
 
     `trigger` is valid for both RE2 and `re`, and has no groups. To keep the pass linear, it repeats
-    without bound only over what it cannot start in, or at its end, and `read` looks a bounded way ahead or else
-    returns the place where the search goes on. `sign` may give a start of the trigger that no later
-    rule shares, which is quicker to check than all of it.
+    without bound only over what it cannot start in, or at its end, and `read` looks a bounded way
+    ahead or else returns the place where the search goes on. `sign` may give a start of the trigger
+    that no later rule shares, which is quicker to check than all of it.
     """
 
     trigger: str
@@ -132,7 +132,7 @@ class Scanner:
     def find(self, scan: Scan) -> None:
         text, hits, place, size = scan.text, scan.hits, 0, len(scan.text)
         search, anywhere, which, readers = self._search, self._anywhere, self._which, self._readers
-        any_pseudonyms = b"<" in text
+        any_pseudonyms, left = b"<" in text, scan.left
         while True:
             start, end = search(anywhere, text, place, size)[0]
             if start < 0:
@@ -143,7 +143,7 @@ class Scanner:
             place = readers[which(text, start).lastindex - 1](scan, start, end) or start + 1
             first, last, _ = hits[-1] if hits else _NO_HIT
             if first > start + 1 or last < end or last < place:
-                scan.left += (start, max(end, place))
+                left += (start, end, place)
             if last > place:
                 place = last
         if scan.ahead:

@@ -16,7 +16,7 @@ from swapgate_core.redaction.kinds import KINDS, Kind
 _PUNCTUATION = b" \t\r\n\"#'(),-./:"
 _UUID = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _BETWEEN_NUMBERS = re.compile(rb"(?<=\d) *[,./-][ ,./-]*(?=\d)")
-_AT = ord("@")
+_AT, _COLON = b"@:"  # `in` finds a number faster than it does bytes
 _SPELLED_OUT = re.compile(rb" ?[\[(](at|dot)[\])] ?")
 _MONTHS = b"jan feb mar apr may jun jul aug sep oct nov dec".split()
 _DATE_PART = re.compile(rb"\d{1,4}|" + b"|".join(_MONTHS))
@@ -56,7 +56,7 @@ def _own(value: bytes) -> bytes:
 def _email(value: bytes) -> bytes:
     if _AT not in value:
         value = _SPELLED_OUT.sub(lambda word: b"@" if word[1] == b"at" else b".", value)
-    if b"xn--" in value:
+    if value.find(b"xn--") >= 0:
         mailbox, at, domain = value.rpartition(b"@")
         with contextlib.suppress(UnicodeError):
             return mailbox + at + domain.decode("idna").encode()
@@ -68,7 +68,7 @@ def _user(value: bytes) -> bytes:
 
 
 def _ip(value: bytes) -> bytes:
-    if b":" in value:
+    if _COLON in value:
         with contextlib.suppress(ValueError):
             address = ipaddress.IPv6Address(value.partition(b"%")[0].decode())
             return str(address.ipv4_mapped or address).encode()

@@ -28,7 +28,7 @@ QUOTE = r'"\xf5-\xfd'
 ESCAPED_NEWLINE = b"\v"
 
 _GAP = 0xFF  # fills what remains of a decoded escape, until it is cut out
-_PADDING = 12  # lets decoders read past the last escape
+_PADDING = 20  # lets decoders read past the last escape, even once rounded down for `_sparse`
 _ENTITY = re.compile(rb"&(?:#\d{2,3}|#[xX][0-9a-fA-F]{2}|commat|plus|nbsp|quot|apos|amp);")
 _FORM_PHONE = re.compile(rb"%2[Bb]\d(?:[\d+-]|%2[89]){7,24}")  # forms write a space as a plus
 _ZEROS = (0x660, 0x6F0, *range(0x966, 0xD67, 0x80), 0xE50, 0xFF10)
@@ -77,7 +77,7 @@ class View:
             return
         if percent:
             raw = _FORM_PHONE.sub(lambda number: number[0].replace(b"+", b" "), raw)
-        data = np.empty(len(raw) + _PADDING, np.uint8)
+        data = np.empty((len(raw) + _PADDING) // 8 * 8, np.uint8)
         data[: len(raw)], data[len(raw) :] = np.frombuffer(raw, np.uint8), END[0]
         if not plain:
             _fold(data)
@@ -85,7 +85,7 @@ class View:
             _unescape(data)
         if percent:
             _unquote(data)
-        self._gaps = np.flatnonzero(data == _GAP)
+        self._gaps = _sparse(data == _GAP)
         self.text = data[: len(raw)].tobytes().replace(bytes([_GAP]), b"")
 
     def raw_places(self, places: Places) -> Places:
@@ -118,6 +118,14 @@ def _entity(match: re.Match[bytes]) -> bytes:
     return character.encode().ljust(len(match[0]), bytes([_GAP]))
 
 
+def _sparse(mask: NDArray[np.bool_]) -> Places:
+    """Where a mask is set. Few places are, so it pays to look at eight at a time."""
+    words = np.flatnonzero(mask.view(np.uint64) != 0)
+    found = np.flatnonzero(mask.view(np.uint64)[words].view(np.bool_))
+    places: Places = words[found >> 3] << 3 | found & 7
+    return places
+
+
 def _put(data: Bytes, starts: Places, ends: Places, values: NDArray[np.integer]) -> None:
     """Replace each range with one byte."""
     sizes = ends - starts
@@ -132,7 +140,7 @@ def _hex(data: Bytes, places: Places) -> NDArray[np.int32]:
 
 def _fold(data: Bytes) -> None:
     """Turn other scripts' digits, spaces and dashes into ASCII, and drop invisible marks."""
-    starts = np.flatnonzero(data >= 0xC2)
+    starts = _sparse(data >= 0xC2)
     starts = starts[_MAY_FOLD[data[starts].astype(np.int32) << 8 | data[starts + 1]] > 0]
     if not len(starts):
         return
@@ -146,7 +154,7 @@ def _fold(data: Bytes) -> None:
 
 def _unescape(data: Bytes) -> None:
     """Read each run of backslashes with what follows it as one character."""
-    slashes = np.flatnonzero(data == ord("\\"))
+    slashes = _sparse(data == ord("\\"))
     starts = slashes[data[slashes - 1] != ord("\\")]
     after = slashes[data[slashes + 1] != ord("\\")] + 1
     following, runs = data[after], after - starts
@@ -195,7 +203,7 @@ def _quotes(depths: Bytes) -> Bytes:
 
 def _unquote(data: Bytes) -> None:
     """Undo percent-encoding, up to three layers of it."""
-    starts = np.flatnonzero(data == ord("%"))
+    starts = _sparse(data == ord("%"))
     digits = starts + 1
     for _ in range(2):
         digits = digits + 2 * ((_hex(data, digits) == ord("%")) & (_hex(data, digits + 2) >= 0))

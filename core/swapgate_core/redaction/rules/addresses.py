@@ -9,6 +9,7 @@ import re
 from swapgate_core.redaction.kinds import Kind
 from swapgate_core.redaction.rules.cues import cue_before
 from swapgate_core.redaction.rules.level import Level
+from swapgate_core.redaction.rules.numbers import Numbers
 from swapgate_core.redaction.scan import Rule, Scan, behind, pattern, reach
 from swapgate_core.redaction.view import QUOTE
 
@@ -54,13 +55,17 @@ _UPI_HANDLES = pattern(
 )
 _GROUP = "[0-9A-Fa-f]{1,4}"
 _IPV6 = pattern(r"[0-9A-Fa-f:]{2,39}(?:(?:\.\d{1,3}){3})?(?:%[a-z0-9]{1,12})?")
+_TOO_LONG = pattern(r"[0-9A-Fa-f:]{96,}")
 _PORT = pattern(r":\d{0,5}\Z")
 
 
 def rules(level: Level) -> list[Rule]:
     return [
         Rule(r"@tcp\(|:thin:", _connection),
-        Rule(r"@[\w\x80-\xf4\[]", functools.partial(_around_at, level >= Level.BHARAT)),
+        Rule(
+            r"@[\w\x80-\xf4\[]",
+            functools.partial(_around_at, level >= Level.BHARAT, Numbers(level)),
+        ),
         Rule(rf"\b{_GROUP}(?:(?::{_GROUP}){{0,6}}::|(?::{_GROUP}){{6}})|::[fF\d]", _ipv6),
         Rule(r" ?(?:\[(?:at|AT)\]|\((?:at|AT)\)) ?", _spelled_out),
         Rule(r"\b(?:ec2|ip)(?:-\d{1,3}){4}\b", _host_name),
@@ -72,15 +77,15 @@ def _mailbox(text: bytes, end: int) -> bytes:
     return backwards[0][::-1].lstrip(b".+%-") if backwards else b""
 
 
-def _around_at(upi: bool, scan: Scan, at: int, _: int) -> int | None:
+def _around_at(upi: bool, numbers: Numbers, scan: Scan, at: int, _: int) -> int | None:
     text = scan.text
-    scheme = text.rfind(b"://", max(at - 384, 0), at)
+    scheme = text.rfind(b"://", at - 384 if at > 384 else 0, at)
     if scheme >= 0 and (login := _LOGIN.match(text, scheme, at + 256)) and login.end() > at:
         if not _TEMPLATE.search(login[1]):
             scan.hide(*login.span(1), Kind.SECRET)
-        return login.end()
+        return numbers.read_any(scan, login.end() - 1) or login.end()
     if not (mailbox := _mailbox(text, at)):
-        return None
+        return numbers.read_any(scan, at)
     start = at - len(mailbox)
     if domain := _DOMAIN.match(text, at + 1, at + 256):
         if mailbox != b"git" and not _is_other(text, start, domain):
@@ -93,6 +98,8 @@ def _around_at(upi: bool, scan: Scan, at: int, _: int) -> int | None:
             or cue_before(scan, start).name == Kind.UPI
         ):
             scan.hide(start, handle.end(), Kind.UPI)
+    else:
+        return numbers.read_any(scan, at)  # as in root@203.0.113.7
     return None
 
 
@@ -122,6 +129,8 @@ def _host_name(scan: Scan, start: int, end: int) -> None:
 
 def _ipv6(scan: Scan, start: int, _: int) -> int | None:
     text = scan.text
+    if dump := _TOO_LONG.match(text, start):
+        return dump.end()
     found = text[start : reach(_IPV6, text, start)]
     end = start + len(found)
     if text[start - 1 : start].isalnum() or text[end : end + 1].isalnum() or text[end] in b"_(":

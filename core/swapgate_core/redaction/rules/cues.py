@@ -56,8 +56,8 @@ _FILLERS = frozenset(
     al op hai नंबर नम्बर संख्या है número numéro""".encode().split()
 )
 _VERBS = frozenset(
-    b"""call calling called ring text reach reached reachable contact callback mobil kontakt rufen
-    bel liga ligue chiamami appelez erreichen erreichbar joindre joignable llamarme""".split()
+    b"""otp call calling called ring text reach reached reachable contact callback mobil kontakt
+    rufen bel liga ligue chiamami appelez erreichen erreichbar joindre joignable llamarme""".split()
 )
 _OBJECTS = frozenset(b"me us him her them at on op number no au al unter mig".split())
 _WORD = pattern(
@@ -75,12 +75,14 @@ _NAMES_IT = pattern(
     rf"[ _-]?(?:numbers?|num|no\.?|nr\.?|id|code)?(?: is| was| of|(?<=rs)\.)?[ :=#'{QUOTE}\[(*_-]*"
 )
 _SHORT_LABEL = pattern(  # of a line in a signature
-    rf"(?<![\w'])(?:[TMFP]|(?i:direct|office|work|home|desk|wa))\*{{0,2}}[:.][ *'{QUOTE}]*\Z"
+    rf"(?<![\w'])(?:[TMFPCO]|(?i:direct|office|work|home|desk|wa))"
+    rf"\*{{0,2}}[:.][ *'{QUOTE}]*\Z"
 )
 _LONG_LABEL = pattern(  # which has digits in it
     rf"(?:(?i:phone|mobile)_?(?:\d|[eE]164)['{QUOTE}]? ?[:=]|TEL;[\w=,;]+:"
     rf"|(?i:phone)\W+\{{[^{{}}]*\Wnumber\W:)[ '{QUOTE}]*\Z"
 )
+_MAY_BE_LABEL = pattern("hone|obile|TEL;")
 _TAG = pattern(r"</?[a-z]+ [^<>]*>|</?(?:span|strong|div|t[dh]|d[dt]|b)>")
 _STARTS_TURN = pattern(rf"(?:{NEXT_TURN})[A-Za-z ,'.!]{{0,20}}\Z")
 _ASKS = pattern(
@@ -109,7 +111,7 @@ def cue_before(scan: Scan, start: int) -> Cue:
     cue = _cue_in(window.translate(_DIGITS_AS_END).rpartition(END)[2])
     if cue is _ANSWER:
         return _asked_for(behind(scan.text, start, _QUESTION))
-    if cue is NONE and (b"hone" in window or b"obile" in window or b"TEL;" in window):
+    if cue is NONE and _MAY_BE_LABEL.search(window):
         return Cue(Kind.PHONE, True) if _LONG_LABEL.search(window) else NONE
     return cue
 

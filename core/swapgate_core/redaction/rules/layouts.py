@@ -16,6 +16,7 @@ Row = tuple[list[Value], int]
 WIDEST = 1024
 
 _LINE = pattern(r"[^\0\r\n\v]*")
+_UNQUOTED_LINE = pattern(rf"[^\0\r\n\v{QUOTE}]*")
 _LINE_BACK = pattern(r"[\w .()/,;\t|#*\x80-\xf4-]*")
 _QUOTED_LINE_BACK = pattern(rf"[^\0\n\v{QUOTE}]*+([{QUOTE}])(?:[^\0\n\v:{QUOTE}]|\1)*")
 _LINE_BREAK = pattern(r" *\r?[\n\v](?:[ :|+=-]{3,}+\r?[\n\v])? *")  # and a rule drawn below
@@ -90,7 +91,7 @@ def aligned(text: bytes, start: int, _: int) -> Iterator[Row]:
     headings = _spaced(text, first, place)
     yield headings if len(headings) > 1 else [], place
     while line_break := _LINE_BREAK.match(text, place):
-        place = reach(_LINE, text, line_break.end())
+        place = reach(_UNQUOTED_LINE, text, line_break.end())
         yield _spaced(text, line_break.end(), place)[-len(headings) :], place
 
 

@@ -9,7 +9,7 @@ from swapgate_core.redaction.kinds import Kind
 from swapgate_core.redaction.rules.checksums import luhn, verhoeff
 from swapgate_core.redaction.rules.cues import ID, NONE, OTHER, Cue, cue_before
 from swapgate_core.redaction.rules.level import Level
-from swapgate_core.redaction.scan import Rule, Scan, behind, pattern, reach
+from swapgate_core.redaction.scan import Rule, Scan, behind, pattern
 from swapgate_core.redaction.view import QUOTE
 
 _NEXT = r"(?:(?:\)?[ ./-]?\(?| [/-] )\d)"
@@ -24,6 +24,8 @@ _TRIGGER = (
     rf"(?:(?:[^\w.:-]|\D:){_SEVEN_DIGITS}|\+\d{_NEXT}{{6}}|[._:-]\d{_NEXT}{{9}}|[^A-Za-z\d.]{_QUAD})"
     rf"{_NEXT}*"
 )
+_RUN = pattern(_TRIGGER)
+_SPREAD_FOURS = r"\W\d{4}(?:  \d{4} ? \d{4} ? | \d{4}(?:  \d{4} ? | \d{4}  ))\d{4}\b"
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _SHAPES = pattern(
@@ -79,9 +81,12 @@ _VERSION_AFTER = pattern(
 )
 _LOCAL = pattern(r"\d{3}-\d{4}")
 _SUM = pattern(r"[1-9]\d* [/-] \d+$|[1-9]\d{0,2}(?:\.?000)+$")
-_NEIGHBOUR = pattern(r"(?:\d{9}\.?, |[0-9A-F]{4} [0-9A-F]{4} )\Z")
+_AFTER_HEX = pattern(r"\b(?=[\d ]*[A-F])[0-9A-F]{4} [0-9A-F]{4} \Z")
 _GROUP_END = pattern(r"\d(?= )")
-_COLON = ord(":")
+_COLON, _DOT, _BRACKET = b":.("
+_DIGITS = string.digits.encode()
+_SHORT_RUN = pattern(r"[\d /-]{1,9}")  # which means nothing without a label
+_NO_PERSONS = Cue(OTHER, True)
 _SEPARATORS = b" ()+./-"
 _WORD_GOES_ON = frozenset(string.ascii_letters.encode() + b":")
 _NOT_HOSTS = (b"0.", b"127.", b"255.", b"224.0.0.", b"169.254.169.254")
@@ -92,18 +97,14 @@ _FULL_LENGTHS = {b"1": 11, b"7": 11, b"33": 11, b"34": 11, b"44": 12, b"91": 12}
 
 
 def rules(level: Level) -> list[Rule]:
+    numbers = Numbers(level)
     return [
-        Rule(r"\W\d{4}(?:  \d{4} ? \d{4} ? | \d{4}(?:  \d{4} ? | \d{4}  ))\d{4}\b", _spread_card),
-        Rule(_TRIGGER, _Numbers(level).read, sign=r"(?:[\W_]|\D:)\d"),
+        Rule(_SPREAD_FOURS, numbers.spread_card),
+        Rule(_TRIGGER, numbers.read, sign=r"(?:[\W_]|\D:)\d"),
     ]
 
 
-def _spread_card(scan: Scan, start: int, end: int) -> None:
-    if _is_card(scan.text[start + 1 : end].replace(b" ", b"")):
-        scan.hide(start + 1, end, Kind.CARD)
-
-
-class _Numbers:
+class Numbers:
     def __init__(self, level: Level) -> None:
         self._indian, self._strict = level >= Level.BHARAT, level >= Level.STRICT
 
@@ -111,42 +112,59 @@ class _Numbers:
         text = scan.text
         start += text[start + 1] == _COLON
         start = _first(text, start, end) if text[start] in b"+(" else start + 1
-        if harmless := _DATE_OR_FRACTION.match(text, start):
+        shape = _SHAPES.match(text, start)
+        if not shape and (harmless := _DATE_OR_FRACTION.match(text, start)):
             return harmless.end()
-        self._run(scan, start, end)
+        if not shape or not (done := self._self_evident(scan, shape)):
+            self._run(scan, start, end)
+        elif done < end:
+            self._shapes(scan, done, end, NONE)
         if text[end] in _WORD_GOES_ON and (last := text.rfind(b" ", start, end)) > 0:
             return last  # the last digits begin something else, such as an IPv6 address
         return end
 
+    def read_any(self, scan: Scan, start: int) -> int | None:
+        """For a rule that has taken this one's place, and found nothing."""
+        run = _RUN.match(scan.text, start)
+        return self.read(scan, *run.span()) if run else None
+
+    def spread_card(self, scan: Scan, start: int, end: int) -> int | None:
+        if not _is_card(scan.text[start + 1 : end].replace(b" ", b"")):
+            return self.read_any(scan, start)
+        scan.hide(start + 1, end, Kind.CARD)
+        return end
+
     def _run(self, scan: Scan, start: int, end: int) -> None:
+        if not self._whole(scan, start, end, cue := cue_before(scan, start)):
+            self._shapes(scan, start, end, cue)
+
+    def _shapes(self, scan: Scan, start: int, end: int, cue: Cue) -> None:
         text = scan.text
-        shape = _SHAPES.match(text, start)
-        if shape and self._self_evident(scan, shape):
-            start, cue = scan.hits[-1][1] if shape.lastgroup == "plus" else shape.end(), NONE
-            if start >= end:
-                return
-        elif self._whole(scan, start, end, cue := cue_before(scan, start)):
+        if _SHORT_RUN.fullmatch(text, start, end):
             return
         if cue is NONE and text.endswith(_ID_MARKS, 0, start):
-            cue = Cue(OTHER, True)
+            cue = _NO_PERSONS
         place = max(start, scan.hits[-1][1] if scan.hits else 0)
         while (shape := _SHAPES.search(text, place, end + 4)) and shape.start() < end:
             place = self._shape(scan, shape, cue if shape.start() == start else NONE)
 
-    def _self_evident(self, scan: Scan, shape: re.Match[bytes]) -> bool:
-        """Hide what needs no look at the words before it."""
-        if shape.lastgroup == "plus":
-            return _international(scan, *shape.span())
-        if shape.lastgroup == "ip":
-            _ipv4(scan, *shape.span())
-            return True
-        if shape.lastgroup != "fours":
-            return False
+    def _self_evident(self, scan: Scan, shape: re.Match[bytes]) -> int | None:
+        """Hide what needs no look at the words before it, and return where it ends."""
+        name, (start, end) = shape.lastgroup, shape.span()
+        if name == "plus":
+            return _international(scan, start, end)
+        if name == "ip":
+            _ipv4(scan, start, end)
+            return end
+        if name == "american" and shape[0][0] == _BRACKET:
+            return _hide_phone(scan, start, end)
+        if name != "fours":
+            return None
         digits = shape[0].translate(None, _SEPARATORS)
         if _is_card(digits) and not (self._indian and verhoeff(digits)):
-            scan.hide(*shape.span(), Kind.CARD)
-            return True
-        return False
+            scan.hide(start, end, Kind.CARD)
+            return end
+        return None
 
     def _whole(self, scan: Scan, start: int, end: int, cue: Cue) -> bool:
         """Hide a whole run, however it is grouped, if a label says what it is."""
@@ -163,6 +181,8 @@ class _Numbers:
         return kind is not None
 
     def _labelled(self, number: bytes, cue: Cue) -> str | None:
+        if not cue.name:
+            return None
         digits = number.translate(None, _SEPARATORS)
         size = len(digits)
         if cue.name == Kind.PHONE:
@@ -189,13 +209,13 @@ class _Numbers:
         """Hide one shape in a run if it passes its checks, and return where to look next."""
         (start, end), name = shape.span(), shape.lastgroup
         if name == "plus":
-            return scan.hits[-1][1] if _international(scan, start, end) else start + 1
+            return _international(scan, start, end) or start + 1
         if name == "ip":
             _ipv4(scan, start, end)
             return end
         number = shape[0]
-        if cue is NONE and _among_numbers(scan, start):
-            cue = Cue(OTHER, True)
+        if cue is NONE and _AFTER_HEX.search(scan.text, max(start - 10, 0), start):
+            cue = _NO_PERSONS
         if name == "fours" and len(number) > 19 and not luhn(number.translate(None, _SEPARATORS)):
             number = number[:19]  # the last group is a security code
         if kind := self._labelled(number, cue) or self._unlabelled(name, number, cue):
@@ -207,7 +227,7 @@ class _Numbers:
         digits = number.translate(None, _SEPARATORS)
         if shape == "fours" and _is_card(digits):
             return Kind.CARD
-        if (cue == (OTHER, True) and b"(" not in number) or (cue.name == ID and digits == number):
+        if (cue == _NO_PERSONS and b"(" not in number) or (cue.name == ID and digits == number):
             return None
         if shape == "ssn":
             return Kind.SSN
@@ -233,14 +253,18 @@ def _first(text: bytes, start: int, end: int) -> int:
     return start + 1
 
 
-def _among_numbers(scan: Scan, start: int) -> bool:
-    """Whether it goes on a list of long numbers, or a row of code points, that is not hidden."""
-    first = max(start - 12, scan.hits[-1][1] if scan.hits else 0)
-    return bool(_NEIGHBOUR.search(scan.text, first, start))
-
-
 def _hide(scan: Scan, start: int, end: int, kind: str) -> None:
-    scan.hide(start, reach(_EXTENSION, scan.text, end) if kind == Kind.PHONE else end, kind)
+    if kind == Kind.PHONE:
+        _hide_phone(scan, start, end)
+    else:
+        scan.hide(start, end, kind)
+
+
+def _hide_phone(scan: Scan, start: int, end: int) -> int:
+    if extension := _EXTENSION.match(scan.text, end):
+        end = extension.end()
+    scan.hide(start, end, Kind.PHONE)
+    return end
 
 
 def _is_card(digits: bytes) -> bool:
@@ -274,10 +298,11 @@ def _ipv4(scan: Scan, start: int, end: int) -> None:
     scan.hide(start, end, Kind.IP)
 
 
-def _international(scan: Scan, start: int, end: int) -> bool:
-    """Hide a number that starts with a plus, leaving out the unrelated groups that follow it."""
+def _international(scan: Scan, start: int, end: int) -> int | None:
+    """Hide a number that starts with a plus, and return its end. Unrelated groups may follow."""
     text = scan.text
-    digits = _dialled(text[start:end])
+    number = text[start:end]
+    digits = _dialled(number)
     full = _FULL_LENGTHS.get(digits[:1]) or _FULL_LENGTHS.get(digits[:2])
     if len(digits) > (full or 15):
         ends = [group.end() for group in _GROUP_END.finditer(text, start, end)]
@@ -287,16 +312,13 @@ def _international(scan: Scan, start: int, end: int) -> bool:
             digits, end = digits[:size], sizes.get(size or 0, start)
     shortest = full - 1 if full else 7 if digits.startswith(_ISLANDS) else 8
     if not shortest <= len(digits) <= 15 or _DATE.match(text, start + 1):
-        return False
-    if _DECIMAL.fullmatch(text, start, end) and not (
-        len(digits) == full and text[end - 11] == ord(".")
-    ):
-        return False  # but registries write +1.4155550123
-    if text[end : end + 1].isdigit() or (text[start - 1 : start].isalnum() and not full):
-        return False
-    found = len(scan.hits)
-    _hide(scan, start, end, Kind.PHONE)
-    return len(scan.hits) > found
+        return None
+    is_decimal = _DOT in number and _DECIMAL.fullmatch(text, start, end)
+    if is_decimal and not (len(digits) == full and text[end - 11] == _DOT):
+        return None  # but registries write +1.4155550123
+    if text[end] in _DIGITS or (not full and text[start - 1 : start].isalnum()):
+        return None
+    return _hide_phone(scan, start, end)
 
 
 def _dialled(number: bytes) -> bytes:

@@ -24,7 +24,7 @@ LINE_END = pattern(rf"\.(?:\s|\0)|[ \t]*(?:[\0\r\n\v&;#|{QUOTE}]|<(?![A-Z_]+_[0-
 
 # Chinese and Japanese go on without a space.
 _WORD = pattern(
-    rf"(?:[^\s\0&;,<`{QUOTE}\xe3-\xef]++|(?<![!-~])[\xe3-\xef]"
+    rf"(?:[^\s\0&;,<`{QUOTE}\xe3-\xef]++|(?<![\w!])[\xe3-\xef]"
     r"|[&;,](?![\w.-]{1,40}[=:]|[\s\0\xe3-\xef])|<(?!/))*+"
 )
 _TRAILING = b".,;:)]}'"

@@ -25,14 +25,17 @@ _NATIVE_PASSWORD = as_bytes(
     "|[Ll]ösenord|[Mm]i clave|[Kk]ata sandi|ật khẩu|كلمة المرور"
 )
 _IS = "is|was|to|ist|est|es|lautet|è|é|是|は|는"
+_GOES_ON = "for|of|on|I|you|we|they|that|which|has|is|was|set|reset|changed|should|will|now"
 _STATED = pattern(rf"(?: (?:{_IS}):? | ?(?:{_IS}|[:=]) ?|{ANY_QUOTE} ?[:=] ?)(?<![a-z])")
 _ANOTHER_WAY = pattern(
     rf"""(?::\ ?[|>]?-?\r?[\n\v]|\r?[\n\v][ ]*value:)[ \t]*
     | \ \w+={ANY_QUOTE}[^<>\0]{{0,160}}>
     | (?::?\ &?[\w.\[\]|\ ]{{1,24}}|\[\d*\]|)\ ?(?:={{1,3}}|!==?|<-|:)\ ?(?=[`'{QUOTE}])
     | \*{{0,2}}:\*{{0,2}}\ (?=`)
-    | (?:{ANY_QUOTE},\ ?|\()(?={ANY_QUOTE})
-    | (?:\ (?:[A-Za-z][\w@.'-]{{0,40}}\ ){{0,5}}?(?:{_IS}|from)|'s|\ [a-z]+ed(?=:))?
+    | (?:{ANY_QUOTE}(?:,\ ?|\)\.\w+\(|\ \{{\s*default\ *=\ )|\()(?={ANY_QUOTE})
+    | \ \((?=[^\s)]{{1,64}}\))
+    | (?:\ (?:(?:{_GOES_ON})\ (?:[A-Za-z][\w@.'-]{{0,40}}\ ){{0,4}}?)??
+        (?:{_IS}|from)|'s|\ [a-z]+ed(?=:))?
         :?\ (?:-\ )?(?=\S{{0,64}}[\d!@\#$%^&*])
     | [^\0\n\v]{{0,96}}?(?-x:{NEXT_TURN})
     """,
@@ -41,7 +44,7 @@ _ANOTHER_WAY = pattern(
 """What else may stand between a key and its value, in prose, chats, YAML, XML and source code."""
 
 _CHANGED_TO = pattern(rf"[`'{QUOTE}]? to ")
-_ARGUMENT_BEFORE = pattern(rf"\(\s*{ANY_QUOTE}[\w.-]*\Z")
+_ARGUMENT_BEFORE = pattern(rf"\(\s*{ANY_QUOTE}[\w#.-]*\Z")
 _UNUSUAL = pattern(r"[\d@#$%^&*+]|![^!]|[A-Z].*!")
 _OF_KEY = pattern(r"(?i)(?!wifi)[a-z _]*(?:key|token) [a-z]")
 _SHORTEST_KEY = 8
@@ -54,7 +57,7 @@ _COMMANDS = {
     r"\b(?:sshpass|mongo(?:sh|dump)?|(?:docker|podman|az|oc) login) ": rf"\w+{_OPTIONS} -p ",
     r" (?:-u|--user) ['\"\xf5]?[\w.@-]{1,64}:": r"[^:]+:(?!\d+\b)",  # not docker run -u 1:1
     r" (?:-b|--cookie) ['\"\xf5][\w.-]{1,40}=": r" \S+ ",
-    r"(?i:identified by|\bpassword) '": r"(?i)(?:identified by|(?-i:PASSWORD)|(?<=with )password) ",
+    r"(?:(?i:identified by|with password)|\bPASSWORD) '": r"[^']+",
     r"ConvertTo-SecureString ": rf"\S+ (?:-String )?(?={ANY_QUOTE})",
     rf"(?:auth ?= ?|BasicAuth|\.login)\({ANY_QUOTE}": rf"[^,\n\v\0]{{1,96}}, ?(?={ANY_QUOTE})",
 }

@@ -21,7 +21,9 @@ from swapgate_core.redaction.view import QUOTE
 _SECRET_USES = (
     "api|access|secret|private|account|master|signing|encryption|subscription|license|auth"
 )
-_MIXED_USES = "client|session|consumer|app|application|shared|functions|admin|service|write|openai"
+_MIXED_USES = (
+    "client|session|consumer|app|application|shared|functions|admin|service|write|tls|openai"
+)
 """Keys for these are as often the names of things, so they must look like keys."""
 
 _PLAIN_KEYS = (
@@ -38,17 +40,18 @@ _SUFFIX = rf"(?:[_-]?(?:{_SUFFIXES})|_?\d)?"
 _KEYS = (
     rf"(?:(?i:{_PLAIN_KEYS}|pwd|[_.-]pass|\bpass|secrets?|token|jwt|authorization|cookie|credentials?"
     r"|\bauth|_auth|cv[vc]|\botp|\bm?pin|[?&](?:key|sig|code|appid)|signature|sess(?:ion)?id)"
-    rf"|_KEY|(?i:(?:{_MIXED_USES})[_-]?key|\bpsk))(?i:{_SUFFIX})"
+    rf"|_KEY|(?i:(?:{_MIXED_USES})[_.-]?key|\bpsk))(?i:{_SUFFIX})"
 )
 _NOT_ONLY_WORDS = (
-    rf"(?:[(\['?*\r\n\v{QUOTE}]| (?:[A-Za-z.']*[A-Za-z] ){{0,6}}[A-Za-z]*[^A-Za-z .,'\0\n\v])"
+    rf"(?:[(\['?*\r\n\v{QUOTE}]| (?:[A-Za-z.']*[A-Za-z] ){{0,6}}"
+    r"(?:'|[A-Za-z]*[^A-Za-z .,'\0\n\v]|[A-Za-z.,']*[\d!@#$%^&*+]))"
 )
 """Most sentences about passwords hold none, and so cost nothing."""
 
 _KEY = pattern(f"{_KEYS}(?={ASSIGNS})")
 _PLAIN_KEY = pattern(f"(?i:(?:{_PLAIN_KEYS}){_SUFFIX})")
 _ENDINGS = frozenset(_SUFFIXES.encode().split(b"|"))
-_SECRET_KEYS = frozenset(f"{_SECRET_USES}|wifi".encode().split(b"|"))
+_SECRET_KEYS = tuple(f"{_SECRET_USES}|wifi".encode().split(b"|"))
 _OPEN_KEYS = frozenset(
     b"public publishable cache idempotency partition object s routing site trace".split()
 )
@@ -71,7 +74,7 @@ _PLAIN_WORD = pattern(r"[A-Z]?[a-z]{1,11}")
 _WORD_LIST = pattern(r"(?!.*\b(?:the|an?|to|for|of|is|be|or|str)\b)[a-z ]+")
 _COOKIES = pattern(r"[\w.-]+=")
 _VERSION = pattern(r"[~^<>=]* ?\d+\.[\dx]+\.[\dx].*|[~^]\d.*")
-_RANDOM = pattern(r"(?=\D*\d)(?![/.~]|#[0-9a-f]{6}$)[!-~]{6,}|[A-Za-z+/=_-]{24,}")
+_RANDOM = pattern(r"(?=\D*\d)(?![/.~]|#[0-9a-f]{6}$|Ġ|▁)\S{6,}|[A-Za-z+/=_-]{24,}")
 _OPAQUE = pattern(r"(?=.{8})(?!same-origin)[A-Za-z]+[_-][\w-]+")
 
 
@@ -132,7 +135,7 @@ def _is_secret(text: bytes, field: Field, value: bytes) -> bool:
         return field.separator == b"=" and looks_like_key(value)
     if noun == b"id":  # sessionId names a conversation more often than a login
         return False
-    if noun == b"key" and qualifier not in _SECRET_KEYS:
+    if noun == b"key" and qualifier and not qualifier.endswith(_SECRET_KEYS):
         return qualifier not in _OPEN_KEYS and looks_like_key(value)
     if noun == b"token" and qualifier in _NOT_SECRET_TOKENS:
         return False

@@ -31,7 +31,7 @@ _COLUMNS = (
         r"(?!\d{4}-\d\d-\d\d|\d+\.\d+$)\(?\+?(?:\d[ ().-]{0,2}){6,14}\d",
     ),
     _Column(Level.DEFAULT, Kind.SSN, "ssn", r"\d{3}[ -]?\d\d[ -]?\d{4}"),
-    _Column(Level.DEFAULT, Kind.SECRET, "password|passwd|cvv|cvc", r"[\w!@#$%^&*]\S{2,}"),
+    _Column(Level.DEFAULT, Kind.SECRET, "password|passwd|pwd|cvv|cvc", r"[\w!@#$%^&*]\S{2,}"),
     _Column(Level.DEFAULT, Kind.SECRET, "api[ _]?key|secret|token", r"(?=\D*\d)[\w+/=.-]{16,}"),
     _Column(
         Level.STRICT,
