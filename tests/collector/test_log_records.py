@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from swapgate_core.config import load_config
 from swapgate_daemon.batch import Batch
 from swapgate_daemon.pipeline import Pipeline
 from tests.support.decoding import START, log, logs, read_protobuf, span, traces
@@ -23,8 +24,8 @@ def requests_of(call):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_any_grouping_of_requests_and_resends_gives_each_call_once(config, seed):
-    rng = random.Random(seed)
+def test_any_grouping_of_requests_and_resends_gives_each_call_once(seed):
+    config, rng = load_config(), random.Random(seed)
     requests = [request for call in CALLS for request in requests_of(call)]
     requests += rng.choices(requests, k=len(requests))
     rng.shuffle(requests)
