@@ -71,6 +71,7 @@ TABLE = {
         ({"max_ratio": 2}, "a" * 300, "a" * 601, "differs"),
     ],
     "finished": [
+        ({}, "<p>Hi there</p>", "<div><p>Hi</p>", "differs"),
         ({}, "Yes.", Answer("Ye", finish_reason="length"), "broken"),
         ({}, "A long sentence. " * 9, "It stops in the middle of a", "differs"),
         ({}, "A long sentence. " * 9, "It is short and has no full stop", "pass"),

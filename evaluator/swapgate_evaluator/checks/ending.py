@@ -15,6 +15,9 @@ _CUT_OFF = ("length", "max_tokens", "content_filter")
 _STOPS = tuple(".!?。！？।؟")
 _DANGLING = re.compile(r"(?:\s(?:the|an?|and|or|but|of|your|our|their|its|because|than)|[,，(])$")
 _LINK = re.compile(r"[/@#]|\w\.\w")
+_OPENING_TAG = re.compile(
+    r"<(?!(?:img|br|hr|input|meta|link)\b)([a-z][a-z0-9]*)(?: [^<>]*[^<>/])?>"
+)
 _NEXT_TURN = re.compile(r"^(?:User|Human|Assistant): |<\|\w+\|>|\[/?INST\]", re.MULTILINE)
 
 
@@ -30,8 +33,8 @@ class Finished(Check):
         text, recorded = answer.output.strip(), recorded_text(case).strip()
         if answer.tool_calls or not text or not recorded or text == recorded:
             return None
-        if text.count("```") % 2 > recorded.count("```") % 2:
-            return Fault("breaks off inside a code block", broken=False)
+        if _is_open(text) and not _is_open(recorded):
+            return Fault("breaks off inside a code block or a tag", broken=False)
         if _breaks_off(text, recorded):
             return Fault("breaks off in mid-sentence", broken=False)
         if _NEXT_TURN.search(text) and not _NEXT_TURN.search(
@@ -42,6 +45,11 @@ class Finished(Check):
 
     def claim(self) -> str:
         return "Is not cut off, by a limit or in mid-sentence, and writes no further turn."
+
+
+def _is_open(text: str) -> bool:
+    tag = _OPENING_TAG.match(text)
+    return text.count("```") % 2 == 1 or bool(tag and f"</{tag[1]}>" not in text)
 
 
 def _breaks_off(text: str, recorded: str) -> bool:
