@@ -154,6 +154,7 @@ TABLE = {
     ],
     "choice": [({}, "No options were given.", "Nor is one picked.", "pass")],
     "fields": [
+        ({}, "<a>1</a>", "<b>1</b>", "broken"),
         ({"form": "csv", "names": ["A"], "same": ["A"]}, "a,b\n1,x", 'a,b\n"1.0",y', "pass"),
         ({"form": "csv", "names": ["A"], "same": ["A"]}, "a,b\n1,x", "a,b\n2,x", "differs"),
         (

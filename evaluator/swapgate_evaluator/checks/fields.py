@@ -22,17 +22,18 @@ _PARTS: dict[Form, str] = {
 
 class Fields(Check):
     check: Literal["fields"] = "fields"
-    form: Form
-    names: list[str] = Field(min_length=1, description="The tags, columns or lines that it needs.")
+    form: Form = "tags"
+    names: list[str] = Field([], description="Its tags, columns or lines; else the recorded ones.")
     same: list[str] = Field([], description="Those whose values must be the recorded ones.")
     within: dict[str, PositiveFloat] = Field({}, description="As for `json_values`.")
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         given = read_records(answer.output, self.form)
-        missing = [n for n in self.names if any(fold(n) not in record for record in given or [{}])]
+        expected = read_records(recorded_text(case), self.form)
+        names = self.names or [name for record in expected[:1] for name in record]
+        missing = [n for n in names if any(fold(n) not in record for record in given or [{}])]
         if missing:
             return Fault(f"lacks {_PARTS[self.form]} {quoted(missing)}", broken=True)
-        expected = read_records(recorded_text(case), self.form)
         if not (self.same and expected):
             return None
         if len(given) != len(expected):
@@ -48,4 +49,4 @@ class Fields(Check):
 
     def claim(self) -> str:
         same = f", and the recorded values of {quoted(self.same)}" if self.same else ""
-        return f"Has {_PARTS[self.form]} {quoted(self.names)}{same}."
+        return f"Has {_PARTS[self.form]} {quoted(self.names) or 'of the recording'}{same}."
