@@ -22,6 +22,7 @@ _QUOTED_LINE_BACK = pattern(rf"[^\0\n\v{QUOTE}]*+([{QUOTE}])(?:[^\0\n\v:{QUOTE}]
 _LINE_BREAK = pattern(r" *\r?[\n\v](?:[ :|+=-]{3,}+\r?[\n\v])? *")  # and a rule drawn below
 _DELIMITER = pattern(r"[,;\t|]")
 _HEADING = pattern(r"[\w ./#\x80-\xf4-]{0,48}(?:\([\w ]{1,16}\))?")
+_WORDS = pattern(r"[A-Za-z][\w .-]{0,30}")
 _SPACED_CELL = pattern(rf"[^\s\0{QUOTE}]++(?: [^\s\0{QUOTE}]++)*+")
 _EMPHASIS = pattern(r"(\*\*|`).+\1")
 _SPACE = pattern(r"\s*")
@@ -89,7 +90,8 @@ def aligned(text: bytes, start: int, _: int) -> Iterator[Row]:
     place = reach(_LINE, text, start)
     first = start - reach(_LINE_BACK, behind(text, start, WIDEST)[::-1])
     headings = _spaced(text, first, place)
-    yield headings if len(headings) > 1 else [], place
+    are_words = all(_WORDS.fullmatch(text, *heading) for heading in headings)
+    yield headings if are_words and len(headings) > 1 else [], place
     while line_break := _LINE_BREAK.match(text, place):
         place = reach(_UNQUOTED_LINE, text, line_break.end())
         yield _spaced(text, line_break.end(), place)[-len(headings) :], place

@@ -49,6 +49,7 @@ _NOT_PERSONAL = pattern(  # flags, and the names of things
     r"(?i)(?:has|is)[ _].*|(?!first|last|full|customer|patient|employee).+[ _]name"
 )
 _ABOUT_PEOPLE = pattern(r"(?i)mail|phone|mobile|dob|birth|address|ssn|\bage\b|gender")
+_LONGEST_HEADING = 80
 _Layout = Callable[[bytes, int, int], Iterator[layouts.Row]]
 
 
@@ -70,19 +71,19 @@ def rules(level: Level) -> list[Rule]:
         r"<tr(?: [^<>\0]*)?>": layouts.html,
     }
     return [
-        Rule(trigger, functools.partial(_table, columns, layout))
+        Rule(trigger, functools.partial(_table, level, layout))
         for trigger, layout in triggers.items()
     ]
 
 
-def _table(columns: Sequence[_Column], layout: _Layout, scan: Scan, start: int, end: int) -> None:
+def _table(level: Level, layout: _Layout, scan: Scan, start: int, end: int) -> None:
     text = scan.text
     if start < scan.table_end:  # so that each line is read once
         return
     rows = layout(text, start + 1, end)
     headings, place = next(rows)
     scan.table_end = place
-    if marked := _marked(columns, [text[first:last] for first, last in headings]):
+    if marked := _marked(level, [text[first:last] for first, last in headings]):
         for cells, place in rows:
             if len(cells) != len(headings):
                 break
@@ -101,16 +102,24 @@ def _expect(scan: Scan, cell: Value, kind: Kind) -> None:
         scan.expect(*cell, kind)
 
 
-def _marked(
-    columns: Sequence[_Column], headings: Sequence[bytes]
-) -> list[tuple[int, Kind, re.Pattern[bytes]]]:
+def _marked(level: Level, headings: Sequence[bytes]) -> list[tuple[int, Kind, re.Pattern[bytes]]]:
     """The position, kind and form of values of each column to hide."""
     # `name` alone names anything, unless another column is about people.
     about_people = _ABOUT_PEOPLE.search(b" ".join(headings))
     return [
         (index, column.kind, pattern(column.value))
         for index, heading in enumerate(headings)
-        if (about_people or heading.lower() != b"name") and not _NOT_PERSONAL.fullmatch(heading)
-        for column in columns
-        if pattern(rf"(?i)(?:.*[ _])?(?:{column.heading}){_SUFFIX}").fullmatch(heading)
+        if len(heading) <= _LONGEST_HEADING and (about_people or heading.lower() != b"name")
+        for column in _named(level, heading)
+    ]
+
+
+@functools.lru_cache(1024)
+def _named(level: Level, heading: bytes) -> list[_Column]:
+    return [
+        column
+        for column in _COLUMNS
+        if column.level <= level
+        and pattern(rf"(?i)(?:.*[ _])?(?:{column.heading}){_SUFFIX}").fullmatch(heading)
+        and not _NOT_PERSONAL.fullmatch(heading)
     ]
