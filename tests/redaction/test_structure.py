@@ -78,6 +78,17 @@ def test_a_cell_is_redacted_as_it_would_be_alone(cells):
     assert clean.to_pydict() == {"output": want, "error": want}
 
 
+def test_words_in_one_cell_say_nothing_about_the_next():
+    cells = ["ip 203.0.113.7", "5.9.1.2", "Your phone number?", "\nUser: 4155550123"]
+    clean = redactor().table(pa.table({"output": cells}))["output"].to_pylist()
+    assert clean[1:] == cells[1:]
+
+
+def test_a_long_row_of_dates_stays_and_hides_nothing():
+    dates = "14/03/1990 " * 5000
+    assert kinds(redactor().text(f"{dates}{CARD}")) == f"{dates}<CARD>"
+
+
 @given(st.binary(), st.binary(), st.sampled_from(PROFILES))
 def test_any_bytes_around_a_value_hide_nothing(before, after, profile):
     clean = redactor(profile).data(before + f" {EMAIL} ".encode() + after)

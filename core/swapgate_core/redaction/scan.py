@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import re2
 
 from swapgate_core.redaction.kinds import PSEUDONYM
+from swapgate_core.redaction.view import END
 
 Hit = tuple[int, int, str]
 """Start, end and kind."""
@@ -99,7 +100,10 @@ def reach(stretch: re.Pattern[bytes], text: bytes, start: int = 0) -> int:
 
 
 def behind(text: bytes, place: int, size: int) -> bytes:
-    return text[place - size if place > size else 0 : place]
+    """What comes before a place, no further back than the `END` that opens its cell."""
+    start = place - size if place > size else 0
+    opening = text.rfind(END, start, place)
+    return text[max(start, opening) : place]
 
 
 class Rule(NamedTuple):

@@ -86,6 +86,7 @@ _GROUP_END = pattern(r"\d(?= )")
 _COLON, _DOT, _BRACKET = b":.("
 _DIGITS = string.digits.encode()
 _SHORT_RUN = pattern(r"[\d /-]{1,9}")  # which means nothing without a label
+_LONGEST_REREAD = 128  # reading a longer run again after each date in it would not be linear
 _NO_PERSONS = Cue(OTHER, True)
 _SEPARATORS = b" ()+./-"
 _WORD_GOES_ON = frozenset(string.ascii_letters.encode() + b":")
@@ -114,8 +115,10 @@ class Numbers:
         start = _first(text, start, end) if text[start] in b"+(" else start + 1
         shape = _SHAPES.match(text, start)
         if not shape and (harmless := _DATE_OR_FRACTION.match(text, start)):
-            return harmless.end()
-        if not shape or not (done := self._self_evident(scan, shape)):
+            if end - start <= _LONGEST_REREAD:
+                return harmless.end()
+            self._shapes(scan, harmless.end(), end, NONE)
+        elif not shape or not (done := self._self_evident(scan, shape)):
             self._run(scan, start, end)
         elif done < end:
             self._shapes(scan, done, end, NONE)

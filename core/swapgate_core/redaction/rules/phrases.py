@@ -69,7 +69,7 @@ _SHORT_CODE = (
 )
 _POSTCODE = pattern(r"(?i)pin code\D+\d{6}\b")
 _CODE_BEFORE = pattern(r"\b\d{4,8}\Z")
-_WORD_LIST = pattern(r"[a-z]{3,8}(?: [a-z]{3,8}){11,23}\b")
+_WORD_LIST = pattern(rf"[\s:'{QUOTE}]{{0,3}}([a-z]{{3,8}}(?: [a-z]{{3,8}}){{11,23}})\b")
 
 
 def rules(_: Level) -> list[Rule]:
@@ -165,6 +165,5 @@ def _code_before(scan: Scan, start: int, _: int) -> None:
 
 
 def _word_list(scan: Scan, _: int, end: int) -> None:
-    words = _WORD_LIST.search(scan.text, end, end + 256)
-    if words and words.start() - end <= len(': "'):
-        scan.hide(*words.span(), Kind.SECRET)
+    if words := _WORD_LIST.match(scan.text, end):
+        scan.hide(*words.span(1), Kind.SECRET)
