@@ -161,6 +161,20 @@ def test_other_json_is_not_recognised(source):
     assert (batch.events, batch.rejects, batch.skipped) == ([], [], {UNRECOGNISED: len(lines)})
 
 
+@pytest.mark.parametrize("key", ["contents", "contents.0", "contents.0.text"])
+def test_openinference_content_may_lack_a_level(key):
+    message = {"llm.input_messages.0.message.role": "user"}
+    event = event_of(CHAT | message | {f"llm.input_messages.0.message.{key}": "Hi"})
+    assert event.messages == ASKED
+
+
+def test_openinference_tool_calls_may_be_json_text():
+    calls = json.dumps([{"tool_call": {"id": "1", "function": {"name": "f"}}}])
+    said = {"role": "assistant", "tool_calls": calls}
+    event = event_of(CHAT | {f"llm.output_messages.0.message.{k}": v for k, v in said.items()})
+    assert [call["function"]["name"] for call in event.tool_calls] == ["f"]
+
+
 def joined(*records):
     batch = decode(traces(span(CHAT)), logs(*records))
     (bare,) = batch.events

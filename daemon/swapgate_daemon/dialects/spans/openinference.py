@@ -10,21 +10,27 @@ from swapgate_daemon.dialects.spans.dialect import Dialect, Via
 
 
 def _messages(items: list[Any]) -> list[Any]:
-    for item in items:
+    for item in (item for item in items if isinstance(item, dict)):
         if "contents" in item:
-            parts = [_part(entry["message_content"]) for entry in item.pop("contents")]
+            parts = [_part(part) for part in _unwrapped(item.pop("contents"), "message_content")]
             item["content"] = parts or item.get("content")
         if "tool_calls" in item:
-            item["tool_calls"] = [entry["tool_call"] for entry in item["tool_calls"]]
+            item["tool_calls"] = _unwrapped(maybe_json(item["tool_calls"]), "tool_call")
         elif "function_call_name" in item:
             arguments = item.get("function_call_arguments_json")
             item["tool_calls"] = [{"name": item["function_call_name"], "arguments": arguments}]
     return items
 
 
-def _part(part: dict[str, Any]) -> dict[str, Any]:
-    if "image" in part:
-        return {"type": "image_url", "image_url": part["image"].get("image")}
+def _unwrapped(entries: Any, key: str) -> list[Any]:
+    """What each entry holds under `key`. One that lacks that level is taken as it is."""
+    listed = entries if isinstance(entries, list) else [entries] if entries else []
+    return [entry.get(key, entry) if isinstance(entry, dict) else entry for entry in listed]
+
+
+def _part(part: Any) -> Any:
+    if isinstance(part, dict) and "image" in part:
+        return {"type": "image_url", "image_url": as_object(part["image"]).get("image")}
     return part
 
 
