@@ -124,6 +124,12 @@ def test_a_phone_number_comes_back_in_the_form_that_production_gave_it(
     assert stand_ins.restore(write(stand_ins.request.messages[0]["content"])) == expected
 
 
+def test_a_model_that_adds_the_country_as_production_did_agrees_with_it():
+    case = case_of(HOME, checks=[Contains(text=INDIA)])
+    with faulty_server(lambda call: f"+91 {call.prompt}") as server:
+        assert ask(settings_for(server.url), case)[0].answer.output == INDIA
+
+
 def test_the_model_sees_stand_ins_and_the_judge_sees_pseudonyms():
     def behave(call):
         return completion(call.prompt, tool_calls=[tool_call("c", "f", {"to": call.prompt})])

@@ -119,20 +119,21 @@ class Session:
         elif self.stopped:
             reply = not_made(self.stopped)
         else:
-            stand_ins, settings = StandIns(request), self._config.replay
+            case = case or self._cases.get(id(request))
+            stand_ins = StandIns(request, case)
             reply = await Call(
                 stand_ins.request,
                 endpoint,
                 self._budget,
                 self._halt,
-                settings,
+                self._config.replay,
                 limit_usd,
                 timeout_s,
             ).run()
             if reply.answer:
                 reply = replace(reply, answer=edit_answer(reply.answer, stand_ins.restore))
             if reply.status != "not-made":
-                reply = self.privacy.reply(reply, request, case or self._cases.get(id(request)))
+                reply = self.privacy.reply(reply, request, case)
             self._store(call, reply, sorted(endpoint.adapter.notes))
         if reply.served_model:
             endpoint.served.add(reply.served_model)
