@@ -158,6 +158,14 @@ def test_an_answer_that_the_recorded_cap_cuts_off_is_the_models_own():
     assert (reply.answer.finish_reason, len(server.calls)) == ("length", 1)
 
 
+@pytest.mark.parametrize("cap", [-1, 2**31 - 1, 10**400])
+def test_a_recorded_cap_that_means_unlimited_is_no_cap(cap):
+    case = case_of(Request([{"role": "user", "content": "Hi"}], params={"max_tokens": cap}))
+    with faulty_server() as server:
+        reply, _ = ask(settings_for(server.url, DOLLAR_A_MILLION, budget_usd=5), case)
+    assert (reply.status, server.calls[0].cap) == ("success", 4096)
+
+
 def test_our_cap_is_lowered_once_for_a_server_that_refuses_it():
     too_large = error(400, "max_tokens is too large. This model supports at most 2048.")
     write_catalog(10)

@@ -14,6 +14,7 @@ from swapgate_evaluator.replay.models import Model
 from swapgate_evaluator.replay.rewrites import REWRITES, Rewrite, with_call_ids
 
 _CAPS = ("max_completion_tokens", "max_tokens", "max_output_tokens")
+_NO_CAP = 10**9  # no model writes so many tokens: the sender meant "unlimited"
 # These concern delivery, accounts or extra charges, not what the answer says.
 _NOT_REPLAYED = ("user", "metadata", "store", "service_tier")
 _NEVER_SENT = ("stream", "stream_options", "n")  # one whole answer is what is budgeted and read
@@ -132,7 +133,8 @@ def asks_for_fewer_tokens(complaint: str) -> bool:
 
 def _cap_in(params: dict[str, Any]) -> int | None:
     caps = (params.get(name) for name in _CAPS)
-    return next((int(cap) for cap in caps if isinstance(cap, int | float) and cap >= 1), None)
+    real = (cap for cap in caps if isinstance(cap, int | float) and 1 <= cap < _NO_CAP)
+    return next(map(int, real), None)
 
 
 def _first_named(complaint: str, params: dict[str, Any]) -> str | None:
