@@ -17,9 +17,9 @@ from swapgate_evaluator.suite import (
     open_suite,
     read_suite,
     read_yaml,
-    write_suite,
 )
 from tests.support.drafting import calls, cases_of, draft, tool, verdict
+from tests.support.reviewing import save_edit
 from tests.support.traffic import logged_call
 
 PROMPTS = {
@@ -112,7 +112,7 @@ def test_only_an_untouched_draft_is_overwritten(traffic):
     touches = [
         lambda: approve(path, "Ana"),
         lambda: path.write_text(path.read_text() + "# Looks fine.\n"),
-        lambda: write_suite(path, read_suite(path)),
+        lambda: save_edit(path, read_suite(path)),
         lambda: path.write_bytes(b"\xff something else"),
     ]
     for touch in touches:

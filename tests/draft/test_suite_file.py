@@ -8,9 +8,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from swapgate_core.errors import SuiteError
-from swapgate_evaluator.suite import approve, open_suite, read_suite, read_yaml, write_suite
+from swapgate_evaluator.suite import approve, open_suite, read_suite, read_yaml
 from swapgate_evaluator.suite.yaml_reader import parse_yaml
 from swapgate_evaluator.suite.yaml_writer import to_yaml
+from tests.support.reviewing import save_edit
 
 SUITE = """\
 # Ask the billing team before changing this.
@@ -151,7 +152,7 @@ def test_saving_the_model_keeps_a_persons_comments(project):
     path = project.write("suite.yaml", SUITE.replace("Tickets", "Tickets " + "é😀退" * 20))
     suite = read_suite(path)
     for _ in range(2):
-        write_suite(path, suite)
+        save_edit(path, suite)
     lines = [line.strip() for line in path.read_text().splitlines()]
     assert [line for line in lines if line.startswith("# ")] == [
         "# Ask the billing team before changing this.",

@@ -13,8 +13,9 @@ from starlette.routing import Route
 import swapgate
 from swapgate_core.web import serve_http
 from swapgate_evaluator.schedule import run_once, worst_exit
-from swapgate_evaluator.suite import read_suite, write_suite
+from swapgate_evaluator.suite import read_suite
 from tests.support.nightly import CASES
+from tests.support.reviewing import save_edit
 
 TRANSLATE = "You translate parcel notices into French, and keep every product name unchanged."
 
@@ -103,7 +104,7 @@ def test_a_template_that_the_reviewer_dropped_is_not_offered_again(site):
     site.night()
     suite = read_suite(site.suite)
     suite.clusters = [c for c in suite.clusters if c.template == suite.clusters[0].template]
-    write_suite(site.suite, suite)
+    save_edit(site.suite, suite)
     swapgate.approve(site.suite, by="tester")
     report = site.night()
     assert (report.outcome, report.draft) == ("pass", None)

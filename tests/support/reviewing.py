@@ -4,7 +4,9 @@ import contextlib
 import subprocess
 
 from swapgate_evaluator.draft import measure
-from swapgate_evaluator.suite import SuiteFile, write_suite
+from swapgate_evaluator.review.document import Document
+from swapgate_evaluator.suite import SuiteFile
+from swapgate_evaluator.suite.layout import render
 from swapgate_evaluator.suite.model import ClusterEntry
 from tests.support.project import SWAPGATE
 
@@ -31,7 +33,7 @@ def write(project, *clusters):
         cluster("routing", 0.8),
     ]
     path = project.root / "suite.yaml"
-    write_suite(path, SuiteFile(version=1, name="support", clusters=list(clusters)))
+    path.write_text(render(SuiteFile(version=1, name="support", clusters=list(clusters)), {}))
     return path
 
 
@@ -56,3 +58,10 @@ def press(page, *keys):
 def visit(page, link):
     page.goto(link)
     press(page)
+
+
+def save_edit(path, suite):
+    """Write `suite` over the file, as a review does."""
+    document = Document(path)
+    document.replace(suite)
+    document.save()

@@ -1,7 +1,7 @@
 """The suite file, and its approval."""
 
 from swapgate_evaluator.suite.approval import approve, open_suite
-from swapgate_evaluator.suite.files import read_suite, write_suite
+from swapgate_evaluator.suite.files import read_suite
 from swapgate_evaluator.suite.layout import coverage_statement
 from swapgate_evaluator.suite.model import SuiteFile
 from swapgate_evaluator.suite.yaml_reader import Places, read_as, read_yaml
@@ -15,5 +15,4 @@ __all__ = [
     "read_as",
     "read_suite",
     "read_yaml",
-    "write_suite",
 ]

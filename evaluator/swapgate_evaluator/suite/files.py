@@ -9,8 +9,6 @@ import stat
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from swapgate_core.errors import SuiteError, UsageError
 from swapgate_core.files import read_text, write_atomic
 from swapgate_evaluator.suite.layout import render
@@ -37,14 +35,6 @@ def read_suite(path: Path, content: Any = None) -> SuiteFile:
     if not isinstance(content, dict) or not content.keys() & {"version", "clusters"}:
         raise SuiteError(f"{path} is not a drafted suite", "`swapgate build-evals` drafts one.")
     return read_as(SuiteFile, FORMAT_VERSION, path, content, "docs/suites.md lists the keys.")
-
-
-def write_suite(path: Path, suite: SuiteFile) -> None:
-    """Save a person's changes, keeping the comments that they wrote in the file."""
-    notes = {}
-    with contextlib.suppress(FileNotFoundError, yaml.YAMLError):
-        notes = find_notes(read_text(path))
-    replace_text(path, render(suite, notes))
 
 
 def notes_of(text: str, suite: SuiteFile) -> dict[str | None, list[str]]:
