@@ -55,6 +55,7 @@ _COMMANDS = {
     r"\bredis-cli -": rf"\S+{_OPTIONS} -a ",
     r"\b(?:sqlcmd|bcp|ipmitool|mosquitto_[ps]ub) -": rf"\w+{_OPTIONS} -P ",
     r"\b(?:sshpass|mongo(?:sh|dump)?|(?:docker|podman|az|oc) login) ": rf"\w+{_OPTIONS} -p ",
+    r"\b(?:aws configure|npm config) set ": r"\w+ \w+ set \S*(?i:secret|token)\S* ",
     r" (?:-u|--user) ['\"\xf5]?[\w.@-]{1,64}:": r"[^:]+:(?!\d+\b)",  # not docker run -u 1:1
     r" (?:-b|--cookie) ['\"\xf5][\w.-]{1,40}=": r" \S+ ",
     r"(?:(?i:identified by|with password)|\bPASSWORD) '": r"[^']+",
