@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import gc
-import os
 import signal
 import sys
 import threading
@@ -33,9 +32,6 @@ def command(grpc: str | None, http: str | None, tail: tuple[str, ...], redact: s
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-
-    # With huge pages, Arrow's allocator holds on to tens of megabytes that it does not use.
-    os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
 
     import logging
 
