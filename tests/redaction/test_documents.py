@@ -4,6 +4,7 @@ In `samples/PROFILE.txt`, `«value»` must be hidden, all else must stay, and `�
 """
 
 import json
+import random
 import re
 from pathlib import Path
 
@@ -27,3 +28,19 @@ def test_only_the_marked_values_go_as_text_and_inside_json(profile, sample):
     assert PSEUDONYM.sub("§", clean) == VALUE.sub("§", sample)
     assert hide(clean) == clean
     assert json.loads(hide(json.dumps([text, "x"]))) == [clean, "x"]
+
+
+@pytest.mark.parametrize("profile", ["default", "dpdp-strict"])
+def test_no_earlier_message_or_layer_of_json_lets_a_value_through(profile):
+    samples = [sample for own, sample in SAMPLES if own == profile]
+    hide, chance = redactor(profile).text, random.Random(0)
+    lures = ["| Phone | 5 |", "Give name, phone, email.", "id  phone  city", "a:b@tcp(db)"]
+    for sample in samples:
+        for earlier in (sample, *lures, *chance.sample(samples, 5)):
+            turns = [{"role": "user", "content": VALUE.sub(r"\1", t)} for t in (earlier, sample)]
+            nested = json.dumps([json.dumps(turns)])
+            clean = json.loads(json.loads(hide(nested))[0])[1]["content"]
+            others = VALUE.sub("§", sample)
+            assert not [v for v in VALUE.findall(sample) if clean.count(v) > others.count(v)], (
+                earlier
+            )

@@ -36,7 +36,7 @@ def as_bytes(source: str) -> str:
 class Scan:
     """The text of a view, and what has been found in it so far, in order and disjoint."""
 
-    __slots__ = ("ahead", "hits", "left", "settings_from", "table_end", "text")
+    __slots__ = ("ahead", "hits", "left", "settings_from", "table_ends", "text")
 
     def __init__(self, text: bytes, settings_from: int) -> None:
         self.text = text
@@ -44,7 +44,7 @@ class Scan:
         self.hits: list[Hit] = []
         self.ahead: list[Hit] = []  # values that are known before the search has reached them
         self.left: list[int] = []  # where rules looked at text that will still be there
-        self.table_end = 0
+        self.table_ends: dict[object, int] = {}
 
     def hide(self, start: int, end: int, kind: str) -> None:
         """Record a hit. It replaces the earlier hits that it covers, and yields to the others."""

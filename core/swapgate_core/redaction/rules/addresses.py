@@ -118,9 +118,9 @@ def _spelled_out(scan: Scan, start: int, end: int) -> None:
 
 def _connection(scan: Scan, _: int, end: int) -> None:
     """Go's MySQL driver and Oracle's JDBC one take a login that is not in a URL."""
-    login = _BARE_LOGIN.search(scan.text, max(end - 128, 0), end + 128)
-    if login and login.start() <= end <= login.end() and not _TEMPLATE.search(login[0]):
-        scan.hide(*login.span(login.lastindex or 0), Kind.SECRET)
+    for login in _BARE_LOGIN.finditer(scan.text, max(end - 128, 0), end + 128):
+        if login.start() <= end <= login.end() and not _TEMPLATE.search(login[0]):
+            scan.hide(*login.span(login.lastindex or 0), Kind.SECRET)
 
 
 def _host_name(scan: Scan, start: int, end: int) -> None:

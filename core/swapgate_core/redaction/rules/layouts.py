@@ -38,17 +38,21 @@ _NEXT_HTML_ROW = pattern(
 )
 
 
+def delimiter_of(text: bytes, start: int, end: int) -> bytes:
+    mark = _DELIMITER.search(text, start, end) or _DELIMITER.match(text, start - 1)
+    return mark[0] if mark else b""
+
+
 def delimited(text: bytes, start: int, end: int) -> Iterator[Row]:
     """CSV, TSV, Markdown and what database shells print, from a place among the headings."""
     place = reach(_LINE, text, start)
-    mark = _DELIMITER.search(text, start, end) or _DELIMITER.match(text, start - 1)
-    if not mark or not _LINE_BREAK.match(text, place):
+    if not (mark := delimiter_of(text, start, end)) or not _LINE_BREAK.match(text, place):
         yield [], place
         return
-    headings = _headings(text, place, mark[0])
+    headings = _headings(text, place, mark)
     yield headings, place
     while line_break := _LINE_BREAK.match(text, place):
-        cells, place = _row(text, line_break.end(), mark[0])
+        cells, place = _row(text, line_break.end(), mark)
         yield cells, place
 
 
@@ -87,7 +91,7 @@ def _cell(delimiter: bytes) -> re.Pattern[bytes]:
 
 def aligned(text: bytes, start: int, _: int) -> Iterator[Row]:
     """Columns set apart by spaces. A data frame's rows start with an index that has no heading."""
-    place = reach(_LINE, text, start)
+    place = reach(_UNQUOTED_LINE, text, start)
     first = start - reach(_LINE_BACK, behind(text, start, WIDEST)[::-1])
     headings = _spaced(text, first, place)
     are_words = all(_WORDS.fullmatch(text, *heading) for heading in headings)

@@ -37,7 +37,7 @@ _ANOTHER_WAY = pattern(
     | (?:\ (?:(?:{_GOES_ON})\ (?:[A-Za-z][\w@.'-]{{0,40}}\ ){{0,4}}?)??
         (?:{_IS}|from)|'s|\ [a-z]+ed(?=:))?
         :?\ (?:-\ )?(?=\S{{0,64}}[\d!@\#$%^&*])
-    | [^\0\n\v]{{0,96}}?(?-x:{NEXT_TURN})
+    | [^\0\n\v]{{0,96}}?(?-x:{NEXT_TURN})(?![\xe3-\xef]|[\w.]{{1,64}}=\w)  # no sentence, no setting
     """,
     re.VERBOSE,
 )
@@ -56,8 +56,8 @@ _COMMANDS = {
     r"\b(?:sqlcmd|bcp|ipmitool|mosquitto_[ps]ub) -": rf"\w+{_OPTIONS} -P ",
     r"\b(?:sshpass|mongo(?:sh|dump)?|(?:docker|podman|az|oc) login) ": rf"\w+{_OPTIONS} -p ",
     r"\b(?:aws configure|npm config) set ": r"\w+ \w+ set \S*(?i:secret|token)\S* ",
-    r" (?:-u|--user) ['\"\xf5]?[\w.@-]{1,64}:": r"[^:]+:(?!\d+\b)",  # not docker run -u 1:1
-    r" (?:-b|--cookie) ['\"\xf5][\w.-]{1,40}=": r" \S+ ",
+    rf" (?:-u|--user) {ANY_QUOTE}?[\w.@-]{{1,64}}:": r"[^:]+:(?!\d+\b)",  # not docker run -u 1:1
+    rf" (?:-b|--cookie) {ANY_QUOTE}[\w.-]{{1,40}}=": r" \S+ ",
     r"(?:(?i:identified by|with password)|\bPASSWORD) '": r"[^']+",
     r"ConvertTo-SecureString ": rf"\S+ (?:-String )?(?={ANY_QUOTE})",
     rf"(?:auth ?= ?|BasicAuth|\.login)\({ANY_QUOTE}": rf"[^,\n\v\0]{{1,96}}, ?(?={ANY_QUOTE})",

@@ -78,16 +78,18 @@ def rules(level: Level) -> list[Rule]:
 
 def _table(level: Level, layout: _Layout, scan: Scan, start: int, end: int) -> None:
     text = scan.text
-    if start < scan.table_end:  # so that each line is read once
+    # Each line is read once in each way. It may run on into a message with another kind of table.
+    way = layout, layouts.delimiter_of(text, start + 1, end)
+    if start < scan.table_ends.get(way, 0):
         return
     rows = layout(text, start + 1, end)
     headings, place = next(rows)
-    scan.table_end = place
+    scan.table_ends[way] = place
     if marked := _marked(level, [text[first:last] for first, last in headings]):
         for cells, place in rows:
             if len(cells) != len(headings):
                 break
-            scan.table_end = place
+            scan.table_ends[way] = place
             for index, kind, value in marked:
                 if value.fullmatch(text, *cells[index]) and is_value(text, cells[index]):
                     _expect(scan, cells[index], kind)
