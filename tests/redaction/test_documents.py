@@ -6,6 +6,7 @@ In `samples/PROFILE.txt`, `«value»` must be hidden, all else must stay, and `�
 import json
 import random
 import re
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -44,3 +45,32 @@ def test_no_earlier_message_or_layer_of_json_lets_a_value_through(profile):
             assert not [v for v in VALUE.findall(sample) if clean.count(v) > others.count(v)], (
                 earlier
             )
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda text: f"\ufeff{text}",
+        lambda text: f"<document>{text}</document>",
+        lambda text: repr({"text": text, "page": 1}),
+        lambda text: textwrap.indent(text, "> "),
+        lambda text: textwrap.indent(text, "    "),
+    ],
+    ids=["bom", "tag", "repr", "reply", "indented"],
+)
+@pytest.mark.parametrize(
+    "sample",
+    [
+        "customer_name,phone\n«Meera Iyer»,«4155550123»\n«Jon Doe»,«4155550124»",
+        "id | ssn\n---+----\n 1 | «536221234»\n 2 | «536221235»",
+        "id       phone\n1   «4155550123»\n2   «4155550124»",
+        "| Name | Email |\n|---|---|\n| «Ana Ruiz» | «ana@example.com» |",
+        "| Who | Phone |\n|---|---|\n| <b>Ops</b> | «4155550123» |",
+        "| Password | «Tr0ub4dor» |",
+        "Agent: And your password?\nUser: «Wq7!zzPl» it is",
+        "Kind regards\n«Anita Desai»",
+    ],
+)
+def test_a_wrapper_changes_nothing(wrap, sample):
+    clean = redactor("dpdp-strict").text(wrap(VALUE.sub(r"\1", sample)))
+    assert PSEUDONYM.sub("§", clean) == wrap(VALUE.sub("§", sample))

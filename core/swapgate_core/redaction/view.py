@@ -50,7 +50,7 @@ _FOLDS = {
     **{ord(c): ord(unicodedata.normalize("NFKC", c)) for c in "＋－．＠（）：＝"},
     **dict.fromkeys((0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000), ord(" ")),
     **dict.fromkeys((*range(0x2010, 0x2014), 0x2212), ord("-")),
-    **dict.fromkeys((0xAD, 0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060), _GAP),
+    **dict.fromkeys((0xAD, 0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, 0xFEFF), _GAP),
 }
 _FOLD = _table(1 << 16, 0, _FOLDS)
 _MAY_FOLD = _table(1 << 16, 0, {int.from_bytes(chr(code).encode()[:2]): 1 for code in _FOLDS})

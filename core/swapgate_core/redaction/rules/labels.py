@@ -15,8 +15,14 @@ NEXT_IS_VALUE = rf"{ANY_QUOTE}(?:,[\s\v]*{ANY_QUOTE}value| value=)"
 ASSIGNS = rf"(?:{ANY_QUOTE}?\]?\*{{0,2}}[ \t]*[:=>|]|</|{NEXT_IS_VALUE})"
 """The part of a trigger that follows a key."""
 
+MARGIN = r"[ >]{0,16}"
+"""What may open a line that is indented, or quoted in a reply."""
+
+WRAPPER_END = rf"</\w+>(?![^\0\r\n\v{QUOTE}]{{0,200}}[|,;\t])|'(?:[)\]}}]|, '\w+':)"
+"""What closes the tag or the Python string that a text was put into."""
+
 NEXT_TURN = (
-    r"[\n\v](?i:user|customer|caller|client|human|me): "
+    rf"[\n\v]{MARGIN}(?i:user|customer|caller|client|human|me): "
     rf"|user{ANY_QUOTE},\s*{ANY_QUOTE}content{ANY_QUOTE}: ?{ANY_QUOTE}"
 )
 """What leads to a user's words, in a transcript or in a request's messages."""
@@ -29,12 +35,13 @@ _SEPARATOR = pattern(
       | \ value=
       | :?</(?:t[dh]|dt|b|strong|label|span)>:?\s*
         (?:<(?:td|dd|span|code)\b[^<>\0]{{0,80}}>\s*){{0,2}}
-      | \*{{0,2}}\ +\|\ +(?=[^|\n\v\0]{{1,200}}\|\ *(?:[\0{QUOTE}]|\r?[\n\v](?!\|?[ :]*--)))
+      | \*{{0,2}}\ +\|\ +(?=[^|\n\v\0]{{1,200}}\|\ *
+        (?:[\0{QUOTE}]|(?-x:{WRAPPER_END})|\r?[\n\v](?![ >|:]*--)))
       | \]?\*{{0,2}}[ \t]*(?:=>|:=|=(?!=)|:(?!:)|>)(?:\*\*(?=\s))?(?(close)\s*|[ \t]*)
     )(?:[bru](?={ANY_QUOTE}))?""",
     re.VERBOSE,
 )
-_ROW_START = pattern(rf"[\0\n\v{QUOTE}] *\|[\w *']*\Z")  # of a table of labels and values
+_ROW_START = pattern(rf"[\0\n\v>'{QUOTE}] *\|[\w *']*\Z")  # of a table of labels and values
 _STRINGS = {
     ord("'"): pattern(rf"[^'\0\n\v{QUOTE}]*"),
     **{

@@ -6,7 +6,7 @@ import functools
 import re
 from collections.abc import Iterator
 
-from swapgate_core.redaction.rules.labels import ANY_QUOTE, Value, string_at
+from swapgate_core.redaction.rules.labels import ANY_QUOTE, WRAPPER_END, Value, string_at
 from swapgate_core.redaction.scan import behind, pattern, reach
 from swapgate_core.redaction.view import QUOTE
 
@@ -16,10 +16,11 @@ Row = tuple[list[Value], int]
 WIDEST = 1024
 
 _LINE = pattern(r"[^\0\r\n\v]*")
-_UNQUOTED_LINE = pattern(rf"[^\0\r\n\v{QUOTE}]*")
+_UNWRAPPED = rf"(?!{WRAPPER_END})"
+_UNQUOTED_LINE = pattern(rf"(?:{_UNWRAPPED}[^\0\r\n\v{QUOTE}])*+")
 _LINE_BACK = pattern(r"[\w .()/,;\t|#*\x80-\xf4-]*")
 _QUOTED_LINE_BACK = pattern(rf"[^\0\n\v{QUOTE}]*+([{QUOTE}])(?:[^\0\n\v:{QUOTE}]|\1)*")
-_LINE_BREAK = pattern(r" *\r?[\n\v](?:[ :|+=-]{3,}+\r?[\n\v])? *")  # and a rule drawn below
+_LINE_BREAK = pattern(r" *\r?[\n\v](?:[ >:|+=-]{3,}+\r?[\n\v])?[ >]*")  # and a rule drawn below
 _DELIMITER = pattern(r"[,;\t|]")
 _HEADING = pattern(r"[\w ./#\x80-\xf4-]{0,48}(?:\([\w ]{1,16}\))?")
 _WORDS = pattern(r"[A-Za-z][\w .-]{0,30}")
@@ -85,7 +86,7 @@ def _cell(delimiter: bytes) -> re.Pattern[bytes]:
     inside = rf"[^\0\r\n\v{QUOTE}]"
     return pattern(
         rf" *(?:([{QUOTE}])(?P<quoted>{inside}{{1,256}})\1|(?:[{QUOTE}]{{2}})?"
-        rf"(?P<bare>[^\0\r\n\v{QUOTE}{delimiter.decode()}]{{0,{WIDEST}}}))"
+        rf"(?P<bare>(?:{_UNWRAPPED}[^\0\r\n\v{QUOTE}{delimiter.decode()}]){{0,{WIDEST}}}+))"
     )
 
 

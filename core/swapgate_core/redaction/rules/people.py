@@ -8,6 +8,7 @@ from swapgate_core.redaction.kinds import Kind
 from swapgate_core.redaction.rules.labels import (
     ANY_QUOTE,
     ASSIGNS,
+    MARGIN,
     Field,
     Value,
     field_at,
@@ -43,7 +44,7 @@ _NAME_PHRASE = (
 _BEFORE_FULL_NAME = (
     r"\b(?:I am |I'm |(?i:customer|patient|employee|applicant|passenger|guest|recipient|nominee"
     rf"|(?:bill|ship) to){ANY_QUOTE}?: ?{ANY_QUOTE}?|Dear |[Mm]yself |Name - "
-    r"|(?i:regards|sincerely|thanks,|cheers,|best,),?\r?[\n\v]{1,2})"
+    rf"|(?i:regards|sincerely|thanks,|cheers,|best,),?(?:\r?[\n\v]{MARGIN}){{1,2}})"
 )
 _NAME_WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963\u0970-\u0dff]|['’-](?=[^\W\d_]{2}))+")
 _INITIAL = re.compile(r"[A-Z]\.")

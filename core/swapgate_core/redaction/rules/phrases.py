@@ -55,7 +55,7 @@ _COMMANDS = {
     r"\bredis-cli -": rf"\S+{_OPTIONS} -a ",
     r"\b(?:sqlcmd|bcp|ipmitool|mosquitto_[ps]ub) -": rf"\w+{_OPTIONS} -P ",
     r"\b(?:sshpass|mongo(?:sh|dump)?|(?:docker|podman|az|oc) login) ": rf"\w+{_OPTIONS} -p ",
-    r"\b(?:aws configure|npm config) set ": r"\w+ \w+ set \S*(?i:secret|token)\S* ",
+    r"\b(?:aws configure|npm config) set ": r"\w+ \w+ set \S{0,64}(?i:secret|token)\w{0,16} ",
     rf" (?:-u|--user) {ANY_QUOTE}?[\w.@-]{{1,64}}:": r"[^:]+:(?!\d+\b)",  # not docker run -u 1:1
     rf" (?:-b|--cookie) {ANY_QUOTE}[\w.-]{{1,40}}=": r" \S+ ",
     r"(?:(?i:identified by|with password)|\bPASSWORD) '": r"[^']+",
