@@ -107,7 +107,9 @@ def _in_its_country(database: DuckDBPyConnection, value: str, countries: dict[st
 
 def _of_kind(names: set[str], kind: str | None, value: str) -> set[str]:
     if kind is None:  # a short id is bound to be some stranger's PIN or one-time code
-        return {name for name in names if not (_PIN.fullmatch(value) and kind_of(name) == "SECRET")}
+        return {
+            name for name in names if not (_PIN.fullmatch(value) and kind_of(name) == Kind.SECRET)
+        }
     if chosen := {name for name in names if kind_of(name) == kind}:
         return chosen
     kinds = ", ".join(sorted(set(map(kind_of, names))))

@@ -6,7 +6,7 @@ import tracemalloc
 
 import grpc
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from swapgate_core.chat import items
@@ -21,7 +21,6 @@ from tests.support.decoding import read_protobuf, span, to_protobuf, traces
 CHAT = {"gen_ai.operation.name": "chat", "gen_ai.prompt": "Hi"}
 CALL = {"model": "m", "messages": "Hi", "response": "Hello"}
 TINY = [[]] * 300
-SEEDED = settings(derandomize=True, deadline=None, database=None)
 
 
 @pytest.fixture
@@ -95,7 +94,6 @@ def inside(value):
     return sum(1 + inside(child) for child in children) if isinstance(value, list | dict) else 0
 
 
-@SEEDED
 @given(VALUES)
 def test_json_values_are_counted_exactly(value):
     with pytest.MonkeyPatch.context() as patch:

@@ -19,7 +19,15 @@ from swapgate_core.redaction.kinds import KINDS, Kind
 from swapgate_core.redaction.naming import Namer
 from swapgate_core.redaction.quoting import Structure
 from swapgate_core.redaction.rules import scanner
-from swapgate_core.redaction.scan import Hit, Scan, behind, disjoint, pattern, reach
+from swapgate_core.redaction.scan import (
+    PSEUDONYM_BYTES,
+    Hit,
+    Scan,
+    behind,
+    disjoint,
+    pattern,
+    reach,
+)
 from swapgate_core.redaction.view import END, Places, View, unmarked
 
 if TYPE_CHECKING:
@@ -29,7 +37,6 @@ _NUMBER = pattern(r"-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?")
 _NUMERIC = pattern(r"[\d.eE+-]*")
 _UNQUOTED = pattern(r"[\d\s.,:+\[\]{}EINaefilnrstuy-]*")  # all that JSON has outside of strings
 _ENDS_VALUE = pattern(r"[\d.eE+-]{0,400}\s{0,400}[,\]}]")
-_WHOLE_PSEUDONYM = pattern(r"<[A-Z][A-Z_]*_[0-9a-f]{12,}>").fullmatch
 _NUMERALS = b"0123456789.eE+-"
 _JOINS = np.array([bool(pattern(r"[\w:%&\\\x80-\xf4]").match(bytes([n]))) for n in range(256)])
 _SIGHT = 512  # no rule looks further from its trigger, unless it says so in `Scan.left`
@@ -87,7 +94,7 @@ class Redactor:
         return redact_cells(table, self._edits, self._user if self._scanner else None)
 
     def _user(self, user: str | None) -> bytes | str | None:
-        if not user or _WHOLE_PSEUDONYM(value := user.encode()):
+        if not user or PSEUDONYM_BYTES.fullmatch(value := user.encode()):
             return user
         return self._lookup(Kind.USER, value) or user
 
@@ -146,7 +153,7 @@ class Redactor:
         return self._lookup(hit[2], text[hit[0] : hit[1]]) is not None
 
     def _replacements(self, scan: Scan) -> tuple[list[int], list[int], list[bytes]]:
-        text, own_kinds, recent = scan.text, self._custom.kinds, self._recent
+        text, own_kinds, lookup = scan.text, self._custom.kinds, self._lookup
         structure, done = Structure(text), 0
         starts, ends, pseudonyms = [], [], []
         for start, end, kind in scan.hits:
@@ -161,7 +168,6 @@ class Redactor:
                 start -= reach(_NUMERIC, behind(text, start, 400)[::-1])
                 end = reach(_NUMERIC, text, end)
                 found = text[start:end].removesuffix(b".0")
-            lookup = recent if len(found) <= _CACHED_SIZE else self._replacement
             if (quote and not _NUMBER.fullmatch(found)) or not (pseudonym := lookup(kind, found)):
                 scan.left.append(start)
                 continue

@@ -21,7 +21,7 @@ _ALPHABET = frozenset(byte for byte in range(128) if _ENCODED.fullmatch(bytes([b
 _OPENS_PSEUDONYM = ord("<")
 _LONGEST_PSEUDONYM = 64
 _NO_HIT = (0, 0, "")
-_PSEUDONYM = re.compile(PSEUDONYM.pattern.encode())
+PSEUDONYM_BYTES = re.compile(PSEUDONYM.pattern.encode())
 
 
 def pattern(source: str, flags: int = 0) -> re.Pattern[bytes]:
@@ -51,7 +51,7 @@ class Scan:
         text, hits = self.text, self.hits
         if text[start] > 0x7F or text[end] > 0x7F:
             start, end = _boundary(text, start, -1), _boundary(text, end, 1)
-        if text[start] == _OPENS_PSEUDONYM and reach(_PSEUDONYM, text, start) >= end:
+        if text[start] == _OPENS_PSEUDONYM and reach(PSEUDONYM_BYTES, text, start) >= end:
             return
         if text[start - 1] in _ALPHABET and inside_base64(text, start, end):
             return
@@ -65,7 +65,7 @@ class Scan:
 
     def expect(self, start: int, end: int, kind: str) -> None:
         """Record a hit that lies ahead of the search, which still goes through the text between."""
-        if reach(_PSEUDONYM, self.text, start) < end:
+        if reach(PSEUDONYM_BYTES, self.text, start) < end:
             self.ahead.append((start, end, kind))
 
 
@@ -159,4 +159,4 @@ def _pseudonym_end(text: bytes, place: int) -> int:
     opening = text.rfind(
         b"<", place - _LONGEST_PSEUDONYM if place > _LONGEST_PSEUDONYM else 0, place + 1
     )
-    return reach(_PSEUDONYM, text, opening) if opening >= 0 else 0
+    return reach(PSEUDONYM_BYTES, text, opening) if opening >= 0 else 0

@@ -23,7 +23,7 @@ from swapgate_evaluator.draft.sample import Tally, allocate
 from swapgate_evaluator.draft.survey import take_stock
 from swapgate_evaluator.draft.template import draft_template
 from swapgate_evaluator.suite.files import refuse_to_overwrite, write_draft
-from swapgate_evaluator.suite.model import SuiteFile, Traffic
+from swapgate_evaluator.suite.model import FORMAT_VERSION, SuiteFile, Traffic
 
 _LESSONS = 100
 """Answers of a template to learn from, however few of them become cases."""
@@ -83,7 +83,9 @@ def build_suite(
 
     clusters = [cluster for drafted in drafts.values() for cluster in drafted]
     clusters.sort(key=lambda cluster: (-cluster.share, cluster.id))
-    suite = SuiteFile(version=1, name=out.stem, traffic=_traffic(tally, chosen), clusters=clusters)
+    suite = SuiteFile(
+        version=FORMAT_VERSION, name=out.stem, traffic=_traffic(tally, chosen), clusters=clusters
+    )
     write_draft(out, suite)
     return suite
 

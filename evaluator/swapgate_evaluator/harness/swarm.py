@@ -12,13 +12,14 @@ from typing import Annotated, Any
 import httpx2
 import msgspec
 
-from swapgate_core.chat import text_of, tool_call
+from swapgate_core.chat import tool_call
 from swapgate_core.config.harness import SwarmConfig
 from swapgate_core.errors import InputError, TooLargeError
 from swapgate_core.escape import one_line
 from swapgate_core.web import is_loopback
 from swapgate_evaluator.case import Answer
 from swapgate_evaluator.catalog import Task
+from swapgate_evaluator.checks.reading.words import last_message
 from swapgate_evaluator.harness.process import run_command
 from swapgate_evaluator.replay import Model, Reply, Session
 from swapgate_evaluator.replay.reply import not_made
@@ -72,7 +73,7 @@ class _Swarm:
             "version": VERSION,
             "id": task.id,
             "layer": task.template,
-            "description": text_of(task.request.messages[-1]),
+            "description": last_message(task.request),
             "budget_usd": self._budget_usd,
             "timeout_s": self._timeout_s,
             "model": model.name,

@@ -7,10 +7,10 @@ import contextlib
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
 
-from swapgate_core.chat import text_of
 from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
 from swapgate_evaluator.case import Case, Suite
+from swapgate_evaluator.checks.reading.words import last_message
 from swapgate_evaluator.receipt.issue import Run
 from swapgate_evaluator.receipt.model import CaseResult, JudgeInfo, ModelInfo, Result
 from swapgate_evaluator.replay.checkpoint import VERSION, Checkpoint, Header, open_checkpoint
@@ -72,13 +72,13 @@ async def open_session(
 def case_result(
     session: Session, case: Case, baseline: Result | None, candidate: Result
 ) -> CaseResult:
-    messages, privacy = case.request.messages, session.privacy
+    privacy = session.privacy
     return CaseResult(
         id=case.id,
         template=case.template,
         cluster=case.cluster,
         must_pass=case.must_pass,
-        prompt=privacy.text(text_of(messages[-1]))[-_PROMPT_CHARACTERS:] if messages else "",
+        prompt=privacy.text(last_message(case.request))[-_PROMPT_CHARACTERS:],
         baseline=privacy.result(baseline) if baseline else None,
         candidate=privacy.result(candidate),
     )

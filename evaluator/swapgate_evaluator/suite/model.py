@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt, model_validator
 
@@ -12,7 +12,7 @@ from swapgate_core.config.base import Share
 from swapgate_evaluator.case import Answer, Case, Request
 from swapgate_evaluator.checks import AnyCheck
 
-FORMAT_VERSION = 1
+FORMAT_VERSION: Final = 1
 
 
 def _message(message: Message) -> Message:
