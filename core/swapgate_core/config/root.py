@@ -15,9 +15,11 @@ from swapgate_core.config.harness import EvalConfig
 from swapgate_core.config.jobs import JobConfig
 from swapgate_core.config.judge import JudgeConfig
 from swapgate_core.config.mcp import McpConfig
+from swapgate_core.config.oracles import OracleConfig
 from swapgate_core.config.redaction import RedactionConfig
 from swapgate_core.config.replay import ModelConfig, ReplayConfig
 from swapgate_core.config.store import StoreConfig
+from swapgate_core.config.watch import WatchConfig
 from swapgate_core.datadir import DataDir
 
 
@@ -43,6 +45,8 @@ class Config(Section):
     replay: ReplayConfig = Field(default_factory=ReplayConfig)
     judge: JudgeConfig = Field(default_factory=JudgeConfig)
     gate: GateConfig = Field(default_factory=GateConfig)
+    oracles: dict[str, OracleConfig] = Field(default_factory=dict)
+    watch: WatchConfig = Field(default_factory=WatchConfig)
     eval: EvalConfig = Field(default_factory=EvalConfig)
     models: dict[str, ModelConfig] = Field(default_factory=dict)
     jobs: tuple[JobConfig, ...] = Field((), description="What `swapgate schedule` runs.")

@@ -4,24 +4,19 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
 from swapgate_core.config.base import Share
 from swapgate_core.escape import one_line
 from swapgate_evaluator.case import Answer, Case
+from swapgate_evaluator.case import Fault as Fault
 from swapgate_evaluator.checks.reading.json_text import find_json
 
 When = Literal["text", "json", "prose"]
 
 _CONFIG = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
-
-class Fault(NamedTuple):
-    reason: str
-    broken: bool
-    """True for a wrong shape; False for a well-formed answer that differs in value."""
 
 
 class Rates(BaseModel):

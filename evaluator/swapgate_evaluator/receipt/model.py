@@ -4,69 +4,21 @@ from __future__ import annotations
 
 from typing import Final, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from swapgate_core.chat import ToolCall
 from swapgate_core.errors import Exit
 from swapgate_core.history import Kind as Kind
 from swapgate_core.history import Verdict as Verdict
+from swapgate_evaluator.results import CaseResult as CaseResult
+from swapgate_evaluator.results import Entry as Entry
+from swapgate_evaluator.results import ModelInfo as ModelInfo
+from swapgate_evaluator.results import Repeat as Repeat
+from swapgate_evaluator.results import Result as Result
 
 VERSION: Final = 1
 Role = Literal["baseline", "candidate"]
 Scheme = Literal["hmac-sha256", "ed25519"]
 EXIT_CODES = {"pass": Exit.PASS, "fail": Exit.FAIL, "inconclusive": Exit.INCONCLUSIVE}
-
-
-class Entry(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
-
-class Result(Entry):
-    """One model's answer to one case. `error` is a failed call; `unscored` was never judged."""
-
-    verdict: Literal["pass", "fail", "needs-review", "error", "unscored"]
-    status: str | None = None  # how the task ended, such as "timeout"
-    score: float | None = None
-    probability: float | None = None
-    reasons: list[str] = []
-    output: str | None = None
-    tool_calls: list[ToolCall] = []
-    latency_ms: float | None = None
-    cost_usd: float | None = None
-
-    @property
-    def decided(self) -> bool:
-        return self.verdict in ("pass", "fail")
-
-    @property
-    def answered(self) -> bool:
-        return self.decided or self.output is not None or bool(self.tool_calls)
-
-
-class Repeat(Result):
-    """A further try by the candidate, which never counts as evidence."""
-
-    id: str  # TASK-burnN
-
-
-class CaseResult(Entry):
-    id: str
-    template: str
-    cluster: str
-    must_pass: bool = False
-    mode: str | None = None  # of a catalog's task
-    digest: str | None = None  # of the task as written, to notice that it has changed
-    prompt: str  # the last message, shortened
-    baseline: Result | None = None  # absent where an `eval` has no saved result for this task
-    candidate: Result
-    repeats: list[Repeat] = []
-
-
-class ModelInfo(Entry):
-    model: str
-    provider: str | None = None
-    served: list[str] = []  # the names that the server answered under
-    adaptations: list[str] = []  # how requests were changed to suit the server
 
 
 class Side(ModelInfo):
@@ -130,9 +82,9 @@ class Thresholds(Entry):
 class Changes(Entry):
     """Task ids that differ from the saved baseline's."""
 
-    added: list[str] = []
-    changed: list[str] = []
-    missing: list[str] = []
+    added: list[str] = Field(default_factory=list)
+    changed: list[str] = Field(default_factory=list)
+    missing: list[str] = Field(default_factory=list)
 
 
 class Overruled(Entry):

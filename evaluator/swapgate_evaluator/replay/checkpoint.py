@@ -36,11 +36,15 @@ class Finished(msgspec.Struct, tag="call", omit_defaults=True):
     reply: Reply
     adaptations: list[str] = []
     terms: str = ""  # a digest of the settings that an answer was withheld under
+    at: float | None = None  # when it was answered, in seconds since 1970
+    events: list[str] = []  # the stored calls that its case was made from
 
 
 class Checkpoint:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
+        self.modified_at = os.fstat(file.fileno()).st_mtime
+        """Stands in for the time of an answer that has none of its own."""
         self.header: Header | None = None
         """Of the run being resumed."""
         self.finished: dict[str, Finished] = {}

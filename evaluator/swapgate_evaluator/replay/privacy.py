@@ -13,12 +13,12 @@ from swapgate_core.config import Config
 from swapgate_core.escape import one_line
 from swapgate_core.redaction.key import existing_key
 from swapgate_evaluator.case import Case, Request
-from swapgate_evaluator.receipt.model import Result
 from swapgate_evaluator.replay.hiding import hide_fairly
 from swapgate_evaluator.replay.models import Model
 from swapgate_evaluator.replay.reply import Reply
 from swapgate_evaluator.replay.text import edit_answer, edit_calls
 from swapgate_evaluator.replay.transport import basic_token
+from swapgate_evaluator.results import Result
 
 if TYPE_CHECKING:
     from swapgate_core.redaction import Redactor

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import hashlib
+import time
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
@@ -13,7 +14,6 @@ import msgspec
 from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
 from swapgate_evaluator.case import Case, Request, Suite
-from swapgate_evaluator.receipt.model import ModelInfo
 from swapgate_evaluator.replay.budget import Budget
 from swapgate_evaluator.replay.call import Call
 from swapgate_evaluator.replay.checkpoint import Checkpoint, Finished
@@ -24,6 +24,7 @@ from swapgate_evaluator.replay.privacy import Privacy
 from swapgate_evaluator.replay.reply import Reply, not_made
 from swapgate_evaluator.replay.standins import StandIns
 from swapgate_evaluator.replay.text import edit_answer
+from swapgate_evaluator.results import ModelInfo
 
 Item = TypeVar("Item")
 
@@ -41,6 +42,8 @@ class Session:
         self._endpoints: dict[Model, Endpoint] = {}
         self._cases = {id(case.request): case for case in suite.cases}
         self._unpriced = False
+        self.oldest_answer_at: float | None = None
+        """When the oldest answer taken from the checkpoint was given, in seconds since 1970."""
         allowed = config.redaction.allow, config.redaction.allow_patterns, config.redaction.profile
         self._terms = digest(config.replay.max_output_tokens, self.privacy.keyed, allowed)
 
@@ -134,7 +137,7 @@ class Session:
                 reply = replace(reply, answer=edit_answer(reply.answer, stand_ins.restore))
             if reply.status != "not-made":
                 reply = self.privacy.reply(reply, request, case)
-            self._store(call, reply, sorted(endpoint.adapter.notes))
+            self._store(call, reply, sorted(endpoint.adapter.notes), case)
         if reply.served_model:
             endpoint.served.add(reply.served_model)
         return self._counted(reply)
@@ -165,22 +168,25 @@ class Session:
         if reply.cost_usd is None and worst_usd:
             reply = replace(reply, cost_usd=worst_usd)
         reply = self.privacy.reply(reply, case.request if case else None, case)
-        self._store(call, reply, [])
+        self._store(call, reply, [], case)
         return self._counted(reply)
 
     async def close(self) -> None:
         for endpoint in self._endpoints.values():
             await endpoint.transport.close()
 
-    def _store(self, call: str, reply: Reply, adaptations: list[str]) -> None:
+    def _store(self, call: str, reply: Reply, adaptations: list[str], case: Case | None) -> None:
         terms = self._terms if reply.status == "withheld" else ""
-        self._checkpoint.record(Finished(call, reply, adaptations, terms))
+        events = list(case.events) if case else []
+        self._checkpoint.record(Finished(call, reply, adaptations, terms, time.time(), events))
 
     def _stored(self, call: str) -> Finished | None:
         """A withheld answer was never judged, so it is asked for again if that could now help."""
         stored = self._checkpoint.finished.get(call)
         if stored is None or stored.reply.transient or stored.terms not in ("", self._terms):
             return None
+        at = stored.at or self._checkpoint.modified_at
+        self.oldest_answer_at = min(at, self.oldest_answer_at or at)
         return stored
 
     def _counted(self, reply: Reply) -> Reply:
