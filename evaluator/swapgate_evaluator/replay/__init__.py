@@ -4,6 +4,7 @@ from swapgate_evaluator.replay.models import Model, resolve_model
 from swapgate_evaluator.replay.reply import Reply, Status
 from swapgate_evaluator.replay.run import RunOptions, case_result, finished_run, open_session
 from swapgate_evaluator.replay.session import Session
+from swapgate_evaluator.replay.wire import WireRequest, wire_request
 
 __all__ = [
     "Model",
@@ -11,8 +12,10 @@ __all__ = [
     "RunOptions",
     "Session",
     "Status",
+    "WireRequest",
     "case_result",
     "finished_run",
     "open_session",
     "resolve_model",
+    "wire_request",
 ]

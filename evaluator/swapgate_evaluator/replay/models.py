@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import base64
 import difflib
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from swapgate_core.config import Config
 from swapgate_core.config.replay import ModelConfig
@@ -32,6 +33,7 @@ class Model:
     params: dict[str, Any] = field(default_factory=dict, hash=False)
     own_price: Price | None = None
     stored_only: bool = False  # never called: its answers come from the checkpoint
+    baseline: bool = False  # production's model, which gets each request as it was recorded
 
     @property
     def provider(self) -> str:
@@ -40,13 +42,31 @@ class Model:
         return min(known, default=urlsplit(self.base_url).netloc)
 
     @property
+    def secrets(self) -> list[str]:
+        """What its server is sent in confidence, and so might repeat in an error."""
+        secrets = [self.key or ""]
+        secrets += [value for name, value in parse_qsl(self.query) if "version" not in name]
+        if self.login:
+            user, _, password = self.login.partition(":")
+            secrets += [unquote(password or user), self.basic_token]
+        return list(filter(None, secrets))
+
+    @property
+    def basic_token(self) -> str:
+        login = self.login if ":" in self.login else f"{self.login}:"
+        return base64.b64encode(unquote(login).encode()).decode()
+
+    @property
     def price(self) -> Price | None:
         return self.own_price or price_of(self.name, self.base_url)
 
 
-def resolve_model(spec: str, config: Config) -> Model:
+def resolve_model(spec: str, config: Config, *, baseline: bool = False) -> Model:
     """Read a name from `[models.*]`, `PROVIDER:MODEL` or `MODEL@URL`."""
-    spec = spec.strip()
+    return replace(_resolve(spec.strip(), config), baseline=baseline)
+
+
+def _resolve(spec: str, config: Config) -> Model:
     entry = config.models.get(spec)
     if entry and (entry.base_url or entry.provider):
         return _model(spec, entry.model or spec, entry, config)
@@ -66,6 +86,12 @@ def resolve_model(spec: str, config: Config) -> Model:
         "Name one from [models] in the config, or write MODEL@http(s)://HOST/v1, or "
         f"PROVIDER:MODEL with one of {', '.join(sorted(_hosts()))}.",
     )
+
+
+def recorded_price(name: str, config: Config) -> Price | None:
+    """The price of a model that is named in recorded traffic: the config's, else the table's."""
+    entry = config.models.get(name) or ModelConfig()
+    return _own_price(name, entry, config) or price_of(entry.model or name)
 
 
 def _hosts() -> dict[str, tuple[str, Host]]:

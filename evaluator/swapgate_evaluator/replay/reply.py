@@ -31,6 +31,7 @@ class Reply:
     output_tokens: int | None = None
     cost_usd: float | None = None
     latency_ms: float | None = None
+    first_token_ms: float | None = None  # known only if the answer was streamed
 
     def __post_init__(self) -> None:
         if self.answer is None and self.status == "success":
