@@ -27,7 +27,7 @@ from swapgate_evaluator.receipt.latest import Wanted, find_latest
 from swapgate_evaluator.receipt.model import Receipt as Receipt
 
 if TYPE_CHECKING:
-    from swapgate_daemon.capture import Captured
+    from swapgate_daemon.receive.capture import Captured
     from swapgate_evaluator.cluster.usage import Overview
     from swapgate_evaluator.replay import RunOptions
     from swapgate_evaluator.suite.model import Approval, SuiteFile
@@ -52,8 +52,8 @@ def capture(
     progress: Progress = silent,
 ) -> Captured:
     """Redact and store log files or folders. Importing one twice changes nothing."""
-    from swapgate_daemon.capture import capture as run
-    from swapgate_daemon.records import recognised
+    from swapgate_daemon.receive.capture import capture as run
+    from swapgate_daemon.receive.decoding import recognised
 
     if source not in _SOURCES:
         raise UsageError(f"Unknown format {source!r}", f"Use one of {', '.join(_SOURCES)}.")

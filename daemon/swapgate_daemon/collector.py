@@ -11,15 +11,15 @@ from swapgate_core.web import http_server, in_background
 from swapgate_daemon.control.control_pb2 import StatusReply
 from swapgate_daemon.control.server import control_server
 from swapgate_daemon.heap import use_one_heap
-from swapgate_daemon.metered import MeteredPipeline
 from swapgate_daemon.pipeline import Pipeline
-from swapgate_daemon.receivers.access import Access
-from swapgate_daemon.receivers.admission import MAX_BODY_BYTES
-from swapgate_daemon.receivers.grpc_methods import grpc_methods
-from swapgate_daemon.receivers.grpc_server import grpc_server
-from swapgate_daemon.receivers.http_app import HttpApp
-from swapgate_daemon.receivers.intake import open_intake
-from swapgate_daemon.tail import Pattern, tailing
+from swapgate_daemon.receive.access import Access
+from swapgate_daemon.receive.admission import MAX_BODY_BYTES
+from swapgate_daemon.receive.grpc_methods import grpc_methods
+from swapgate_daemon.receive.grpc_server import grpc_server
+from swapgate_daemon.receive.http_app import HttpApp
+from swapgate_daemon.receive.intake import open_intake
+from swapgate_daemon.receive.metrics import MeteredPipeline
+from swapgate_daemon.receive.tail import Pattern, tailing
 
 
 class Listening(NamedTuple):

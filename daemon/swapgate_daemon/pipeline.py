@@ -14,8 +14,8 @@ from swapgate_core.parallel import open_mapper
 from swapgate_core.redaction import Redactor, pseudonym_key
 from swapgate_core.store.erase import erase, free_of
 from swapgate_core.store.live import Store
-from swapgate_daemon.batch import Batch
 from swapgate_daemon.commit import commit
+from swapgate_daemon.decode.batch import Batch
 from swapgate_daemon.join import Joiner
 from swapgate_daemon.redacted import Outcome, Redacted, redact
 from swapgate_daemon.upkeep import Upkeep

@@ -11,7 +11,7 @@ import pyarrow as pa
 from swapgate_core.event import Fragment, Reject, TraceEvent
 from swapgate_core.redaction import Redactor
 from swapgate_core.tables import to_table
-from swapgate_daemon.batch import Batch
+from swapgate_daemon.decode.batch import Batch
 
 _SLICE_BYTES = 2**20
 

@@ -14,7 +14,7 @@ from swapgate_core.config import load_config
 from swapgate_core.errors import UsageError
 from swapgate_core.web import local_only, serve_http
 from swapgate_daemon.control.endpoint import SERVICE, find_endpoint
-from swapgate_daemon.receivers.access import Access
+from swapgate_daemon.receive.access import Access
 from tests.support.collecting import PROTOBUF, TRACES, collecting
 
 RECEIPTS = "/v1/receipts?suite=s"

@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from swapgate_core.config import load_config
-from swapgate_daemon import capture as capturing
-from swapgate_daemon import framing
-from swapgate_daemon.capture import capture
 from swapgate_daemon.control import open_sink
-from swapgate_daemon.records import recognised
+from swapgate_daemon.decode import framing
+from swapgate_daemon.receive import capture as capturing
+from swapgate_daemon.receive.capture import capture
+from swapgate_daemon.receive.decoding import recognised
 from swapgate_daemon.status import read_status
 from tests.support.collecting import collecting, json_lines, stored
 from tests.support.traffic import export_request, logged_call

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import pytest
 
-from swapgate_daemon.tail import ledger, watch
+from swapgate_daemon.receive.tail import ledger, watch
 from tests.support.collecting import JSON, collecting, fail_commits, json_lines, stored
 from tests.support.project import eventually
 from tests.support.traffic import START, export, export_request, logged_call

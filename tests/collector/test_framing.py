@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swapgate_daemon import framing
-from swapgate_daemon.framing import START, Kind, read_pieces
+from swapgate_daemon.decode import framing
+from swapgate_daemon.decode.framing import START, Kind, read_pieces
 
 A, B = {"a": ['}"{\\', {"n": []}]}, {"b": {"c": "[\n"}}
 LINE_A, LINE_B = json.dumps(A), json.dumps(B)

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from swapgate_core.chat import items
 from swapgate_core.errors import TooLargeError
-from swapgate_daemon import framing
-from swapgate_daemon.batch import Batch
-from swapgate_daemon.otlp import wire
-from swapgate_daemon.records import read_frames
+from swapgate_daemon.decode import framing
+from swapgate_daemon.decode.batch import Batch
+from swapgate_daemon.decode.frames import read_frames
+from swapgate_daemon.decode.otlp import wire
 from tests.support.collecting import JSON, collecting, stored
 from tests.support.decoding import read_protobuf, span, to_protobuf, traces
 

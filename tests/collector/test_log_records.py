@@ -6,7 +6,7 @@ import random
 import pytest
 
 from swapgate_core.config import load_config
-from swapgate_daemon.batch import Batch
+from swapgate_daemon.decode.batch import Batch
 from swapgate_daemon.pipeline import Pipeline
 from tests.support.decoding import START, log, logs, read_protobuf, span, traces
 from tests.support.stores import rows

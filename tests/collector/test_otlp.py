@@ -21,8 +21,8 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
 from swapgate_core import web
-from swapgate_daemon import metered
-from swapgate_daemon.receivers import admission, grpc_server, intake
+from swapgate_daemon.receive import admission, grpc_server, intake
+from swapgate_daemon.receive import metrics as metered
 from tests.support.collecting import JSON, PROTOBUF, collecting, fail_commits, json_lines, stored
 from tests.support.traffic import export_request, logged_call
 

@@ -9,10 +9,10 @@ import pytest
 
 from swapgate_core.config import load_config
 from swapgate_core.errors import UsageError
-from swapgate_daemon.capture import capture
-from swapgate_daemon.metered import MeteredPipeline
 from swapgate_daemon.pipeline import Pipeline
-from swapgate_daemon.tail import Follower, Pattern, follower
+from swapgate_daemon.receive.capture import capture
+from swapgate_daemon.receive.metrics import MeteredPipeline
+from swapgate_daemon.receive.tail import Follower, Pattern, follower
 from tests.support.collecting import collecting, json_lines, stored
 from tests.support.project import eventually
 

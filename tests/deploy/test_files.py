@@ -10,7 +10,7 @@ import pytest
 
 from swapgate.cli import swapgate
 from swapgate_core.config import load_config
-from swapgate_daemon.receivers.access import Access
+from swapgate_daemon.receive.access import Access
 from tests.support.deploy import DEPLOY, containers, environment, pods, read_yaml, resources
 from tests.support.project import REPOSITORY
 

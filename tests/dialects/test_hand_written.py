@@ -6,10 +6,10 @@ import json
 import pytest
 
 from swapgate_core.errors import TooLargeError
-from swapgate_daemon import dialects
-from swapgate_daemon.batch import Batch, Origin
-from swapgate_daemon.framing import read_pieces
-from swapgate_daemon.records import LOG_LINE, read_frames
+from swapgate_daemon.decode.batch import Batch, Origin
+from swapgate_daemon.decode.formats import read_export
+from swapgate_daemon.decode.frames import LOG_LINE, read_frames
+from swapgate_daemon.decode.framing import read_pieces
 from tests.support.decoding import read, read_protobuf, span, traces
 from tests.support.traffic import export_request
 
@@ -99,7 +99,7 @@ def test_an_export_in_snake_case_is_rejected_by_name():
 
 
 def test_a_request_with_too_many_records_is_refused(monkeypatch):
-    monkeypatch.setattr("swapgate_daemon.otlp.records.MAX_REQUEST_RECORDS", 2)
+    monkeypatch.setattr("swapgate_daemon.decode.otlp.records.MAX_REQUEST_RECORDS", 2)
     assert len(read_protobuf(traces(span(CHAT, 1), span(CHAT, 2))).events) == 2
     with pytest.raises(TooLargeError, match="2 records"):
         read_protobuf(traces(span(CHAT, 1), span(CHAT, 2), span(CHAT, 3)))
@@ -149,7 +149,7 @@ def test_an_endless_list_costs_only_its_own_record(monkeypatch):
     for number in range(21):
         wide.attributes.add(key=f"extra.{number}").value.int_value = number
     batch = Batch("otel")
-    dialects.read_export("traces", request.SerializeToString(), "protobuf", Origin("test"), batch)
+    read_export("traces", request.SerializeToString(), "protobuf", Origin("test"), batch)
     assert len(batch.events) == 1
     assert [reject.reason for reject in batch.rejects] == [
         "A list has more than 20 messages",

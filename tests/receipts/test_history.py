@@ -26,7 +26,7 @@ from swapgate_core.errors import (
 from swapgate_core.history.ledger import ledger_path
 from swapgate_core.store.run_views import create_views
 from swapgate_core.web import serve_http
-from swapgate_daemon.receivers.receipt_routes import routes
+from swapgate_daemon.receive.receipt_routes import routes
 from swapgate_evaluator.receipt.issue import recording
 from swapgate_evaluator.receipt.keys import Signer, trusted_keys
 from swapgate_evaluator.receipt.latest import StaleReceiptError, Wanted, local_latest, remote_latest

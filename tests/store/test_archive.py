@@ -12,7 +12,7 @@ from swapgate_core.event import Reject
 from swapgate_core.store import scan
 from swapgate_core.times import parse_duration
 from swapgate_daemon import forget
-from swapgate_daemon.batch import Batch
+from swapgate_daemon.decode.batch import Batch
 from swapgate_daemon.pipeline import Pipeline
 from tests.support.stores import event, files_holding, rows, store_events
 

@@ -10,7 +10,7 @@ from swapgate_core.config import load_config
 from swapgate_core.errors import UsageError
 from swapgate_core.event import Fragment
 from swapgate_daemon import forget
-from swapgate_daemon.batch import Batch
+from swapgate_daemon.decode.batch import Batch
 from swapgate_daemon.pipeline import Pipeline
 from tests.support.project import eventually
 from tests.support.stores import event, files_holding, rows, store_events

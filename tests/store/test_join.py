@@ -12,8 +12,8 @@ from swapgate_core.errors import StoreError
 from swapgate_core.store.live import Store
 from swapgate_core.store.sealing import seal
 from swapgate_daemon import join
-from swapgate_daemon.batch import Batch, Origin
-from swapgate_daemon.dialects import read_record
+from swapgate_daemon.decode.batch import Batch, Origin
+from swapgate_daemon.decode.formats import read_record
 from swapgate_daemon.pipeline import Pipeline
 from tests.support.project import TELEMETRY, eventually
 from tests.support.stores import files_holding, rows

@@ -9,8 +9,8 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from swapgate_core.event import Fragment, Reject, TraceEvent
 from swapgate_core.tables import to_table
-from swapgate_daemon.batch import Batch, Origin
-from swapgate_daemon.dialects import read_export, read_record
+from swapgate_daemon.decode.batch import Batch, Origin
+from swapgate_daemon.decode.formats import read_export, read_record
 
 TRACE_ID = "0af7651916cd43dd8448eb211c80319c"
 START = 1_767_225_600_000_000_000

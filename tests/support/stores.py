@@ -5,7 +5,7 @@ import pyarrow.parquet as pq
 from swapgate_core.event import TraceEvent
 from swapgate_core.store import reader
 from swapgate_core.store.sealing import seal
-from swapgate_daemon.batch import Batch
+from swapgate_daemon.decode.batch import Batch
 from tests.support.traffic import START
 
 

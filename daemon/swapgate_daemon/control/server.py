@@ -16,8 +16,8 @@ from swapgate_core.web import check_bearer
 from swapgate_daemon.control import control_pb2 as messages
 from swapgate_daemon.control.endpoint import SERVICE, announce, withdraw
 from swapgate_daemon.control.tables import unpack
-from swapgate_daemon.metered import MeteredPipeline
-from swapgate_daemon.receivers.grpc_server import Call, Method, grpc_server
+from swapgate_daemon.receive.grpc_server import Call, Method, grpc_server
+from swapgate_daemon.receive.metrics import MeteredPipeline
 from swapgate_daemon.redacted import Redacted
 
 _MAX_MESSAGE_BYTES = 2**30  # above what the largest record can grow to

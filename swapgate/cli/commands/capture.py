@@ -10,7 +10,7 @@ from swapgate.cli.output import progress_bar, say, say_json
 from swapgate_core.errors import InputError
 
 if TYPE_CHECKING:
-    from swapgate_daemon.capture import Captured
+    from swapgate_daemon.receive.capture import Captured
 
 
 @click.command()
@@ -33,8 +33,8 @@ def command(source: str, paths: tuple[Path, ...], redact: str | None, as_json: b
     JSON lines, arrays, pretty-printed JSON and gzip are all read. Importing a file twice changes
     nothing, and a collector may be running.
     """
-    from swapgate_daemon.capture import capture
-    from swapgate_daemon.records import recognised
+    from swapgate_daemon.receive.capture import capture
+    from swapgate_daemon.receive.decoding import recognised
 
     with progress_bar() as progress:
         captured = capture(settings(redaction={"profile": redact}), source, paths, progress)

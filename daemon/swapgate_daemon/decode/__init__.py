@@ -1,0 +1,1 @@
+"""From bytes in any input format to a `Batch` of unredacted records."""

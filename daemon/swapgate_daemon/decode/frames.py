@@ -1,0 +1,87 @@
+"""Reading the frames of a log into a batch."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterable
+
+from swapgate_core.chat.items import TooManyItemsError, item_limit, worth_counting
+from swapgate_core.errors import InputError
+from swapgate_daemon.decode.batch import Batch, Origin
+from swapgate_daemon.decode.formats import read_record
+from swapgate_daemon.decode.framing import MAX_RECORD_BYTES, Frame, Kind
+
+LOG_LINE = "an ordinary log line"
+
+UNREADABLE_FILE = (OSError, EOFError, zlib.error, InputError)
+"""What reading a log can raise: gzip reports damage in three ways."""
+
+_SHARES_ITS_LOG = frozenset({"litellm"})  # prints its payloads among the proxy's other output
+_OVERSIZE = f"larger than the limit of {MAX_RECORD_BYTES >> 20} MiB a record"
+
+
+class Gzip(gzip.GzipFile):
+    """Hands over everything before a damaged ending, and only then raises."""
+
+    _damage: Exception | None = None
+
+    def read(self, size: int | None = -1) -> bytes:
+        if self._damage:
+            raise self._damage
+        data, wanted = bytearray(), size or 0
+        try:
+            while len(data) != wanted and (chunk := self.read1(wanted - len(data))):
+                data += chunk
+        except UNREADABLE_FILE as error:
+            if not data:
+                raise
+            self._damage = error
+        return bytes(data)
+
+
+def open_log(file: io.BufferedReader) -> io.BufferedIOBase:
+    """The file itself, or its content if it is gzip."""
+    magic = file.peek(2)[:2]
+    if magic in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        raise InputError("The file is UTF-16", "Save it as UTF-8.")
+    return Gzip(fileobj=file) if magic == b"\x1f\x8b" else file
+
+
+def read_frames(frames: Iterable[Frame], name: str, batch: Batch) -> None:
+    name = name.encode(errors="replace").decode()
+    for frame in frames:
+        kind, data, line, mark = frame
+        if kind is Kind.TEXT and batch.source in _SHARES_ITS_LOG:
+            if not (data := _payload_in(data)):
+                batch.skipped[LOG_LINE] += 1
+                continue
+            kind = Kind.RECORD
+        origin = Origin(f"{name}:{line}", mark)
+        if kind is Kind.RECORD and worth_counting(data):
+            _read_large(data, origin, batch)
+        elif kind is Kind.RECORD:
+            read_record(data, origin, batch)
+        else:
+            reason = "not a JSON object" if kind is Kind.TEXT else _OVERSIZE
+            batch.reject(origin, reason, data.decode(errors="replace"))
+
+
+def _read_large(record: bytes, origin: Origin, batch: Batch) -> None:
+    """One with too many items is listed without its content, as one with too many bytes is."""
+    own = Batch(batch.source)
+    try:
+        with item_limit(record, is_json=True):
+            read_record(record, origin, own)
+    except TooManyItemsError as error:
+        batch.reject(origin, error.problem, "")
+    else:
+        batch.extend(own)
+
+
+def _payload_in(line: bytes) -> bytes:
+    """The payload after a logger's prefix. Debug lines show a request or a response, not both."""
+    is_payload = line.endswith(b"}") and b'"messages":' in line and b'"response":' in line
+    return line[line.find(b"{") :] if is_payload else b""

@@ -1,0 +1,1 @@
+"""From spans and log records, in any emitter's dialect, to events."""

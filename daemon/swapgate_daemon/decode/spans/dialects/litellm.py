@@ -1,0 +1,17 @@
+"""What LiteLLM's two OpenTelemetry callbacks add to the GenAI conventions."""
+
+from swapgate_daemon.decode.faults import LITELLM_CALLS
+from swapgate_daemon.decode.spans.dialect import Dialect
+
+DIALECT = Dialect(
+    rank=30,
+    calls=LITELLM_CALLS,
+    sources={
+        "session_id": ["litellm.session_id"],
+        "user_id": ["litellm.end_user.id", "metadata.user_api_key_end_user_id"],
+        "tools": ["gen_ai.tool.N"],
+        # Here N counts the tool calls of one answer, not answers.
+        "tool_calls": ["gen_ai.completion.N.function_call"],
+        "cost": ["gen_ai.cost.total_cost", "litellm.cost.total"],
+    },
+)

@@ -1,0 +1,1 @@
+"""The ways that traffic arrives: gRPC, HTTP, followed logs and imported files."""

@@ -1,0 +1,162 @@
+"""From a request's body to its acknowledgement, the same for every transport.
+
+Requests wait on the event loop, where waiting is free. Those that wait at the same time are
+redacted and committed as one batch, since both steps have a fixed cost.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections import deque
+from collections.abc import AsyncIterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from swapgate_core.errors import StoreError, SwapgateError
+from swapgate_daemon.decode.batch import Batch
+from swapgate_daemon.receive.admission import Admission, Body
+from swapgate_daemon.receive.decoding import Bodies, Decode, Replies, decode_together
+from swapgate_daemon.receive.metrics import MeteredPipeline
+from swapgate_daemon.receive.replies import classify
+from swapgate_daemon.receive.workers import Workers
+from swapgate_daemon.redacted import Outcome
+
+_GROUP_BYTES = 2**20
+_GROUPS_AT_ONCE = 4
+_SLICE_EVENTS = 2048
+_OWN_GROUP_BYTES = 2**18  # less than this waits for the commit that is under way
+_LINGER_STEPS, _LINGER_STEP_SECONDS = 12, 0.002
+
+
+@dataclass
+class _Request:
+    source: str
+    body: bytes
+    decode: Decode
+    done: asyncio.Event = field(default_factory=asyncio.Event)
+    outcome: Outcome = field(default_factory=Outcome)
+    error: SwapgateError | None = None
+
+
+class Intake:
+    def __init__(
+        self, pipeline: MeteredPipeline, thread: ThreadPoolExecutor, workers: Workers
+    ) -> None:
+        self.pipeline = pipeline
+        self._thread, self._workers = thread, workers
+        self._in_thread = 0  # groups that it has, or that wait for it
+        self._admission = Admission()
+        self._waiting: deque[tuple[_Request, int]] = deque()
+        self._waiting_bytes = 0
+        self._tasks: set[asyncio.Task[None]] = set()
+        pipeline.metrics.held_bytes.set_function(lambda: self._admission.held)
+
+    async def accept(self, source: str, body: Body, decode: Decode) -> Outcome:
+        """Return once the request is on disk. Its resent records are counted as stored."""
+        async with self._admission.admit(body) as data:
+            request = _Request(source, data, decode)
+            self._enqueue(request)
+            try:
+                await request.done.wait()
+                if request.error:
+                    raise request.error
+                return request.outcome
+            finally:
+                request.body, request.error = b"", None  # no longer counted, so no longer held
+
+    def _enqueue(self, request: _Request) -> None:
+        self._waiting.append((request, len(request.body)))
+        self._waiting_bytes += len(request.body)
+        worthwhile = self._waiting_bytes >= _OWN_GROUP_BYTES or not self._tasks
+        if worthwhile and len(self._tasks) < _GROUPS_AT_ONCE + self._workers.capacity:
+            self._tasks.add(asyncio.create_task(self._work()))
+
+    async def drain(self) -> None:
+        await asyncio.gather(*self._tasks)
+
+    async def _work(self) -> None:
+        try:
+            while self._waiting:
+                await self._store(self._next_group())
+                await self._linger()
+        finally:
+            self._tasks -= {asyncio.current_task()}
+
+    async def _linger(self) -> None:
+        """Let a crowd of small requests grow for as long as more keep coming.
+
+        Otherwise commits run back to back, and their fixed cost takes the time to receive in.
+        """
+        for _ in range(_LINGER_STEPS):
+            if not 0 < (before := self._waiting_bytes) < _OWN_GROUP_BYTES:
+                return
+            await asyncio.sleep(_LINGER_STEP_SECONDS)
+            if self._waiting_bytes == before:
+                return
+
+    def _next_group(self) -> list[_Request]:
+        """The oldest request, and those of its source that follow, up to a size."""
+        source, group, total = self._waiting[0][0].source, [], 0
+        others: list[tuple[_Request, int]] = []
+        while self._waiting and total < _GROUP_BYTES:
+            request, size = self._waiting.popleft()
+            if request.source == source:
+                group.append(request)
+                total += size
+            else:
+                others.append((request, size))
+        self._waiting.extendleft(reversed(others))
+        self._waiting_bytes -= total
+        return group
+
+    async def _store(self, group: list[_Request]) -> None:
+        try:
+            bodies = [(request.decode, request.body) for request in group]
+            replies, commit = await self._submit(group[0].source, bodies)
+            await asyncio.wrap_future(commit)
+        except Exception as error:
+            if len(group) > 1 and not isinstance(error, StoreError):
+                for request in group:  # one request is at fault, and must not cost the others
+                    await self._store([request])
+                return
+            replies = [error] * len(group)
+        for request, reply in zip(group, replies, strict=True):
+            if isinstance(reply, Outcome):
+                request.outcome = reply
+            else:
+                request.error = classify(reply)
+            request.done.set()
+
+    async def _submit(self, source: str, bodies: Bodies) -> tuple[Replies, Future[Outcome]]:
+        busy = self._in_thread or self._workers.running
+        if busy and (prepared := await self._workers.prepare(source, bodies)):
+            replies, batch = prepared
+            return replies, self.pipeline.submit_redacted(batch)
+        self._in_thread += 1
+        try:
+            return await asyncio.wrap_future(self._thread.submit(self._submit_here, source, bodies))
+        finally:
+            self._in_thread -= 1
+
+    def _submit_here(self, source: str, bodies: Bodies) -> tuple[Replies, Future[Outcome]]:
+        replies, merged = decode_together(source, bodies)
+        # Redacting and writing copy their input several times, so a huge request goes in slices.
+        # If it fails halfway, the ids that were stored are dropped from its resend.
+        while len(merged.events) > _SLICE_EVENTS:
+            self.pipeline.submit(Batch(merged.source, merged.events[:_SLICE_EVENTS])).result()
+            del merged.events[:_SLICE_EVENTS]
+        return replies, self.pipeline.submit(merged)
+
+
+@contextlib.asynccontextmanager
+async def open_intake(pipeline: MeteredPipeline) -> AsyncIterator[Intake]:
+    with (
+        ThreadPoolExecutor(1, "decode") as thread,
+        contextlib.closing(Workers(pipeline.redactor)) as workers,
+    ):
+        intake = Intake(pipeline, thread, workers)
+        try:
+            yield intake
+        finally:
+            await intake.drain()

@@ -1,1 +1,0 @@
-"""The ways that traffic reaches a running collector."""
