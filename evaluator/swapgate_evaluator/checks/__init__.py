@@ -11,10 +11,31 @@ from typing import TYPE_CHECKING, Annotated, Union
 
 from pydantic import Field
 
-from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks.base import Check, Fault, Rates
+from swapgate_evaluator.checks.findings import (
+    Finding,
+    examine,
+    find_faults,
+    is_closed,
+    same_answer,
+    same_call,
+)
+from swapgate_evaluator.checks.seeding import seeded_faults
 
-__all__ = ["CHECKS", "AnyCheck", "Check", "Fault", "Rates", "find_faults"]
+__all__ = [
+    "CHECKS",
+    "AnyCheck",
+    "Check",
+    "Fault",
+    "Finding",
+    "Rates",
+    "examine",
+    "find_faults",
+    "is_closed",
+    "same_answer",
+    "same_call",
+    "seeded_faults",
+]
 
 for _module in pkgutil.iter_modules(__path__):
     importlib.import_module(f"{__name__}.{_module.name}")
@@ -28,8 +49,3 @@ if TYPE_CHECKING:
     AnyCheck = Check
 else:
     AnyCheck = Annotated[Union[tuple(CHECKS.values())], Field(discriminator="check")]  # noqa: UP007
-
-
-def find_faults(case: Case, answer: Answer) -> list[Fault]:
-    """One fault for each of the case's checks that the answer fails."""
-    return [fault for check in case.checks if (fault := check.fault(answer, case))]

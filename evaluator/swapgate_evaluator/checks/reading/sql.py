@@ -1,0 +1,36 @@
+"""Parsing SQL with sqlglot, which is imported only when a query is met."""
+
+from __future__ import annotations
+
+import functools
+import logging
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sqlglot import exp
+
+_DIALECTS = ("", "sqlite", "postgres", "mysql", "tsql", "bigquery", "snowflake", "duckdb", "oracle")
+
+
+@functools.lru_cache(maxsize=64)
+def parse_sql(query: str) -> tuple[exp.Expr, ...]:
+    """The statements, in the first dialect that reads them; none if no dialect does.
+
+    Callers share the trees: copy one before changing it.
+    """
+    import sqlglot
+
+    logging.getLogger("sqlglot").setLevel(logging.CRITICAL)  # its warnings quote the query
+    for dialect in _DIALECTS:
+        try:
+            statements = sqlglot.parse(query, dialect=dialect)
+        except Exception:  # on malformed input it raises more than its own errors
+            continue
+        return tuple(s for s in statements if s and not isinstance(s, sqlglot.exp.Semicolon))
+    return ()
+
+
+def sort_directions(query: str) -> list[bool]:
+    """Whether each key of the outermost ORDER BY is descending."""
+    orders = (statement.args.get("order") for statement in parse_sql(query))
+    return [bool(key.args.get("desc")) for order in orders if order for key in order.expressions]
