@@ -13,8 +13,8 @@ from swapgate_core.config import load_config
 from swapgate_core.redaction import PSEUDONYM, Redactor, pseudonym_key
 from swapgate_core.redaction.kinds import KINDS
 from swapgate_evaluator.case import Answer
-from swapgate_evaluator.checks import find_faults
-from swapgate_evaluator.checks.text import Contains, Length, Regex
+from swapgate_evaluator.checks.text import Contains
+from swapgate_evaluator.replay.privacy import Privacy
 from swapgate_evaluator.replay.standins import StandIns
 from tests.support.faults import completion, error, faulty_server
 from tests.support.replay import ask, case_of, gate, settings_for, write_catalog, written
@@ -176,29 +176,41 @@ def test_without_the_stores_key_such_a_value_is_not_called_wrong(project):
     assert not (project.data / "keys" / "pseudonym.key").exists()
 
 
-def test_values_that_the_case_holds_stay_while_new_ones_beside_them_go():
-    case = case_of("Call +1 415 867 5309", recorded=Answer(f"Mail {ADDRESS}"))
+def test_a_judge_is_sent_the_values_that_the_case_holds_and_no_new_ones():
+    case = case_of("Call 4158675309 now", recorded=Answer(f"Mail {ADDRESS}"))
     arguments = {"phone": 4158675309, "to": ADDRESS, "cc": OTHER, "card": 4111111111111111}
-    reply = answered(case, f"+14158675309, {OTHER}", tool_calls=[tool_call("c", "f", arguments)])
-    assert re.fullmatch(r"\+14158675309, <EMAIL_\w+>", reply.answer.output)
-    judged = json.loads(reply.answer.tool_calls[0]["function"]["arguments"])
+    answer = Answer(f"{ADDRESS}, {OTHER}", [tool_call("c", "f", arguments)])
+    sent = Privacy(load_config()).redact(answer, case)
+    assert re.fullmatch(rf"{ADDRESS}, <EMAIL_\w+>", sent.output)
+    judged = json.loads(sent.tool_calls[0]["function"]["arguments"])
     assert (judged["phone"], judged["to"]) == (4158675309, ADDRESS)
     assert [PSEUDONYM.fullmatch(judged[name])[1] for name in ("cc", "card")] == ["EMAIL", "CARD"]
 
 
-@pytest.mark.parametrize(
-    "check", [Regex(pattern=r"^\S+@\S+$"), Length(max=16), Contains(text="@corp.io")]
-)
-def test_hiding_a_new_value_does_not_fail_a_right_answer(check):
-    case = case_of(checks=[check])
-    assert not find_faults(case, answered(case, ADDRESS).answer)
+def test_an_answer_is_scored_as_it_came_even_when_resumed_and_is_written_redacted():
+    with faulty_server(lambda call: f"Write to {ADDRESS}") as server:
+        replies = [ask(settings_for(server.url), resume=resume)[0] for resume in (False, True)]
+    assert len(server.calls) == 1
+    assert [reply.answer.output for reply in replies] == [f"Write to {ADDRESS}"] * 2
     assert ADDRESS not in written()
 
 
-def test_an_answer_that_no_mask_suits_is_unscored():
-    case = case_of(checks=[Regex(pattern=r"^p\w+\.\w@c\w+\.io$")])
-    assert answered(case, ADDRESS).status == "withheld"
-    assert ADDRESS not in written()
+def test_an_answer_that_cannot_be_decrypted_is_asked_for_again(project):
+    with faulty_server(lambda call: ADDRESS) as server:
+        ask(settings_for(server.url))
+        (project.data / "keys" / "checkpoint.key").unlink()
+        assert ask(settings_for(server.url), resume=True)[0].answer.output == ADDRESS
+    assert len(server.calls) == 2
+
+
+def test_supplying_the_stores_key_scores_a_withheld_answer_without_a_new_call(monkeypatch):
+    recorded = Redactor(load_config().redaction, b"k" * 32).text(ADDRESS)
+    case = case_of(recorded=Answer(recorded))
+    with faulty_server(lambda call: ADDRESS) as server:
+        assert ask(settings_for(server.url), case)[0].status == "withheld"
+        monkeypatch.setenv("SWAPGATE_REDACTION_KEY", "k" * 32)
+        assert ask(settings_for(server.url), case, resume=True)[0].answer.output == recorded
+    assert len(server.calls) == 1
 
 
 def test_a_catalog_that_holds_an_address_passes_and_its_receipt_hides_it():

@@ -129,5 +129,5 @@ def _entry(
     for repeat in repeats:
         if repeat.verdict == result.verdict:
             repeat.output, repeat.tool_calls = None, []
-    entry.repeats = list(map(session.privacy.result, repeats))
+    entry.repeats = list(map(session.privacy.redact, repeats))
     return entry

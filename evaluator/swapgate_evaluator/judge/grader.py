@@ -47,7 +47,7 @@ class Grader:
 
     async def grade(self, case: Case, answer: Answer, session: Session) -> Grade:
         """Equal answers to a case share one call, so a judge's noise cannot tell them apart."""
-        messages = self._messages(case, answer)
+        messages = self._messages(case, session.privacy.redact(answer, case))
         key = f"judge/{case.id}/{hashlib.sha256(json.dumps(messages).encode()).hexdigest()[:16]}"
         async with self._turns[key]:
             if key not in self._grades:

@@ -38,6 +38,7 @@ class Finished(msgspec.Struct, tag="call", omit_defaults=True):
     terms: str = ""  # a digest of the settings that an answer was withheld under
     at: float | None = None  # when it was answered, in seconds since 1970
     events: list[str] = []  # the stored calls that its case was made from
+    encrypted: str = ""  # the answer as it came, if redaction changed the one in `reply`
 
 
 class Checkpoint:

@@ -78,9 +78,9 @@ def case_result(
         template=case.template,
         cluster=case.cluster,
         must_pass=case.must_pass,
-        prompt=privacy.text(last_message(case.request))[-_PROMPT_CHARACTERS:],
-        baseline=privacy.result(baseline) if baseline else None,
-        candidate=privacy.result(candidate),
+        prompt=privacy.redact(last_message(case.request))[-_PROMPT_CHARACTERS:],
+        baseline=privacy.redact(baseline) if baseline else None,
+        candidate=privacy.redact(candidate),
     )
 
 

@@ -30,7 +30,11 @@ Item = TypeVar("Item")
 
 
 class Session:
-    """Made by `open_session`."""
+    """Calls to any number of models, under one budget and with one checkpoint.
+
+    The answers that it returns are for scoring in memory. Pass them through `privacy.redact`
+    before they are written or sent anywhere.
+    """
 
     def __init__(self, config: Config, suite: Suite, checkpoint: Checkpoint) -> None:
         self.suite = suite
@@ -44,8 +48,7 @@ class Session:
         self._unpriced = False
         self.oldest_answer_at: float | None = None
         """When the oldest answer taken from the checkpoint was given, in seconds since 1970."""
-        allowed = config.redaction.allow, config.redaction.allow_patterns, config.redaction.profile
-        self._terms = digest(config.replay.max_output_tokens, self.privacy.keyed, allowed)
+        self._terms = digest(config.replay.max_output_tokens)
 
     @property
     def stopped(self) -> str | None:
@@ -114,15 +117,14 @@ class Session:
         """
         endpoint = self._endpoint(model)
         call = digest(key, fingerprint(model), request, limit_usd)
+        case = case or self._cases.get(id(request))
         if stored := self._stored(call):
-            reply = stored.reply
             endpoint.adapter.notes.update(stored.adaptations)
         elif model.stored_only:
-            reply = not_made("There is no stored answer")
+            return not_made("There is no stored answer")
         elif self.stopped:
-            reply = not_made(self.stopped)
+            return not_made(self.stopped)
         else:
-            case = case or self._cases.get(id(request))
             stand_ins = StandIns(request, case)
             reply = await Call(
                 stand_ins.request,
@@ -135,12 +137,10 @@ class Session:
             ).run()
             if reply.answer:
                 reply = replace(reply, answer=edit_answer(reply.answer, stand_ins.restore))
-            if reply.status != "not-made":
-                reply = self.privacy.reply(reply, request, case)
-            self._store(call, reply, sorted(endpoint.adapter.notes), case)
-        if reply.served_model:
-            endpoint.served.add(reply.served_model)
-        return self._counted(reply)
+            stored = self._store(call, reply, sorted(endpoint.adapter.notes), case)
+        if stored.reply.served_model:
+            endpoint.served.add(stored.reply.served_model)
+        return self._for_scoring(stored, request, case)
 
     async def pay(
         self,
@@ -156,9 +156,9 @@ class Session:
         A reply with no cost is charged `worst_usd`. Its checkpoint is found by `key` alone, so
         put whatever the outcome depends on into that.
         """
-        call = digest(key)
+        call, request = digest(key), case.request if case else None
         if stored := self._stored(call):
-            return self._counted(stored.reply)
+            return self._for_scoring(stored, request, case)
         try:
             async with self._budget.hold(worst_usd) as hold, self._halt.within(None):
                 reply = await work()
@@ -167,31 +167,52 @@ class Session:
             return not_made(self.stopped)
         if reply.cost_usd is None and worst_usd:
             reply = replace(reply, cost_usd=worst_usd)
-        reply = self.privacy.reply(reply, case.request if case else None, case)
-        self._store(call, reply, [], case)
-        return self._counted(reply)
+        return self._for_scoring(self._store(call, reply, [], case), request, case)
 
     async def close(self) -> None:
         for endpoint in self._endpoints.values():
             await endpoint.transport.close()
 
-    def _store(self, call: str, reply: Reply, adaptations: list[str], case: Case | None) -> None:
+    def _store(
+        self, call: str, reply: Reply, adaptations: list[str], case: Case | None
+    ) -> Finished:
+        """Checkpoint a reply, redacted. If that changes the answer, an encrypted copy goes with it.
+
+        A resumed run then scores the very same text, and so reaches the same verdict.
+        """
+        if reply.status != "not-made":
+            reply = self.privacy.without_keys(reply)
         terms = self._terms if reply.status == "withheld" else ""
         events = list(case.events) if case else []
-        self._checkpoint.record(Finished(call, reply, adaptations, terms, time.time(), events))
+        line = Finished(call, reply, adaptations, terms, time.time(), events)
+        if reply.answer and (redacted := self.privacy.redact(reply.answer)) != reply.answer:
+            line.reply = replace(reply, answer=redacted)
+            line.encrypted = self.privacy.encrypt(reply.answer)
+        self._checkpoint.record(line)
+        return line
 
     def _stored(self, call: str) -> Finished | None:
-        """A withheld answer was never judged, so it is asked for again if that could now help."""
+        """The checkpoint's reply, unless the call is to be made again.
+
+        That is so if the answer was cut off under another token limit, or cannot be decrypted.
+        """
         stored = self._checkpoint.finished.get(call)
         if stored is None or stored.reply.transient or stored.terms not in ("", self._terms):
+            return None
+        if stored.encrypted and not self.privacy.decrypt(stored.encrypted):
             return None
         at = stored.at or self._checkpoint.modified_at
         self.oldest_answer_at = min(at, self.oldest_answer_at or at)
         return stored
 
-    def _counted(self, reply: Reply) -> Reply:
+    def _for_scoring(self, stored: Finished, request: Request | None, case: Case | None) -> Reply:
+        """New and resumed replies both come this way, so they cannot be scored differently."""
+        reply = stored.reply
         self._unpriced |= reply.answer is not None and reply.cost_usd is None
-        return reply
+        if not stored.encrypted:
+            return reply
+        reply = replace(reply, answer=self.privacy.decrypt(stored.encrypted))
+        return self.privacy.comparable(reply, request, case)
 
     def _endpoint(self, model: Model) -> Endpoint:
         if (endpoint := self._endpoints.get(model)) is None:
