@@ -12,7 +12,7 @@ import hmac
 import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar, cast
-from urllib.parse import parse_qsl, quote, unquote
+from urllib.parse import quote
 
 import msgspec
 
@@ -25,7 +25,6 @@ from swapgate_evaluator.case import Answer, Case, Request
 from swapgate_evaluator.replay.models import Model
 from swapgate_evaluator.replay.reply import Reply
 from swapgate_evaluator.replay.text import all_text, edit_answer, edit_calls, replace_values
-from swapgate_evaluator.replay.transport import basic_token
 from swapgate_evaluator.results import Result
 
 if TYPE_CHECKING:
@@ -82,12 +81,7 @@ class Privacy:
 
     def guard(self, model: Model) -> None:
         """Learn the secrets that this model's server is sent, and so might repeat."""
-        secrets = [model.key or ""]
-        secrets += [value for name, value in parse_qsl(model.query) if "version" not in name]
-        if model.login:
-            user, _, password = model.login.partition(":")
-            secrets += [unquote(password or user), basic_token(model.login)]
-        spelt = {form for secret in secrets for form in (secret, quote(secret, safe=""))}
+        spelt = {form for secret in model.secrets for form in (secret, quote(secret, safe=""))}
         self._secrets = sorted({*self._secrets, *spelt} - {""}, key=len, reverse=True)
 
     def redact(self, value: Written, case: Case | None = None) -> Written:
