@@ -79,7 +79,7 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for
         (SUITE.replace("check: label", "check: lable"), "line 10: .*lable"),
         (SUITE.replace("    share", "\tshare"), "line 8"),
         (SUITE.replace('"no # comment"', "42"), "line 15: .*quotes"),
-        (SUITE.replace("version: 1", "version: 2"), "format 2.*Upgrade"),
+        (SUITE.replace("version: 1", "version: 3"), "format 3.*Upgrade"),
         (SUITE.replace("{check: label}", "{check: label, when: json}"), "no checks for case one"),
         (SUITE[: SUITE.index("    cases")] + "    cases: []", "no cases"),
         (SUITE + SUITE[SUITE.index("      - id: one") :], "two cases with the id one"),

@@ -15,9 +15,9 @@ from swapgate_core.event import TraceEvent
 from swapgate_core.parallel import Mapper, open_mapper
 from swapgate_core.progress import Progress, silent
 from swapgate_core.store import scan
-from swapgate_evaluator.case import Answer, Case, Request
+from swapgate_evaluator.case import Case
 from swapgate_evaluator.cluster import Cluster
-from swapgate_evaluator.draft import policy
+from swapgate_evaluator.draft.events import case_of
 from swapgate_evaluator.draft.rare import unusual, with_rare_decisions
 from swapgate_evaluator.draft.sample import Tally, allocate
 from swapgate_evaluator.draft.survey import take_stock
@@ -122,23 +122,13 @@ def _read_cases(
     by_template = defaultdict(list)
     for event_id, key in wanted.items():
         if event_id in events:  # unless it was erased meanwhile
-            by_template[clusters[key].template].append(_case(events[event_id], clusters[key]))
+            template = clusters[key].template
+            by_template[template].append(case_of(events[event_id], template, key))
     return by_template
 
 
 def _events(ids: Collection[str], part: scan.Part) -> list[TraceEvent]:
     return part.events(ids)
-
-
-def _case(event: TraceEvent, cluster: Cluster) -> Case:
-    case = Case(
-        id=event.id,
-        template=cluster.template,
-        cluster=cluster.id,
-        request=Request(event.messages or [], event.tools or [], event.params or {}),
-        recorded=Answer(event.output or "", event.tool_calls or [], event.finish_reason),
-    )
-    return policy.with_decision(case, event) if event.source == policy.SOURCE else case
 
 
 def _traffic(tally: Tally, sampled: Collection[str]) -> Traffic:

@@ -14,7 +14,7 @@ from swapgate_core.files import read_text, write_atomic
 from swapgate_evaluator.suite.layout import render
 from swapgate_evaluator.suite.model import FORMAT_VERSION, SuiteFile
 from swapgate_evaluator.suite.notes import GENERATED, find_notes
-from swapgate_evaluator.suite.yaml_reader import MAX_BYTES, read_as, read_yaml
+from swapgate_evaluator.suite.yaml_reader import MAX_BYTES, read_as, read_suite_bytes, read_yaml
 
 _SEAL = f"{GENERATED} Drafting again replaces this file only while it is exactly as drafted: "
 _FIGURE = re.compile(r"\d[\d,.]*")
@@ -51,7 +51,7 @@ def write_draft(path: Path, suite: SuiteFile) -> None:
     text = render(suite, {})
     if len(text.encode()) > MAX_BYTES - 2**16:  # with room for the seal and an approval
         raise SuiteError(f"The suite would exceed {MAX_BYTES >> 20} MiB", "Ask for fewer --cases.")
-    replace_text(path, f"{_seal(text)}\n{text}")
+    replace_text(path, sealed(text))
 
 
 def refuse_to_overwrite(path: Path) -> None:
@@ -59,8 +59,7 @@ def refuse_to_overwrite(path: Path) -> None:
     if not path.is_file():
         return
     with contextlib.suppress(UsageError):
-        seal, _, text = read_text(path).partition("\n")
-        if seal == _seal(text) or not (seal + text).strip():
+        if is_sealed(text := read_text(path)) or not text.strip():
             return
     raise SuiteError(
         f"{path} has been edited or approved, or is no draft, so it was not overwritten",
@@ -68,7 +67,7 @@ def refuse_to_overwrite(path: Path) -> None:
     )
 
 
-def replace_text(path: Path, text: str, over: str | None = None) -> None:
+def replace_text(path: Path, text: str | bytes, over: str | None = None) -> None:
     """A suite holds prompts, so one that was made private stays private.
 
     With `over`, the file must still hold that text.
@@ -80,9 +79,14 @@ def replace_text(path: Path, text: str, over: str | None = None) -> None:
 
 def _holds(path: Path, text: str) -> bool:
     with contextlib.suppress(FileNotFoundError, UsageError):
-        return read_text(path) == text
+        return read_suite_bytes(path) == text.encode()
     return False
 
 
-def _seal(text: str) -> str:
-    return _SEAL + hashlib.sha256(text.encode()).hexdigest()[:12]
+def sealed(text: str) -> str:
+    """`text` under a first line that holds its checksum."""
+    return f"{_SEAL}{hashlib.sha256(text.encode()).hexdigest()[:12]}\n{text}"
+
+
+def is_sealed(text: str) -> bool:
+    return text.startswith(_SEAL) and text == sealed(text.partition("\n")[2])

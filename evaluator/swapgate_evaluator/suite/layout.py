@@ -17,10 +17,15 @@ _INTRODUCTION = (
 )
 
 
-def render(suite: SuiteFile, notes: Mapping[str | None, list[str]]) -> str:
-    """`notes` are a person's comments. Those whose case or cluster is gone move to the top."""
+def render(
+    suite: SuiteFile, notes: Mapping[str | None, list[str]], content: dict[str, Any] | None = None
+) -> str:
+    """`notes` are a person's comments. Those whose case or cluster is gone move to the top.
+
+    `content` is what `suite` was read from, to be written exactly so that its hash stays.
+    """
     notes = dict(notes)
-    content = suite.model_dump(mode="json", exclude_defaults=True)
+    content = dict(content or suite.model_dump(mode="json", exclude_defaults=True))
     content["clusters"] = [
         _cluster(cluster, fields, notes)
         for cluster, fields in zip(suite.clusters, content["clusters"], strict=True)
@@ -35,7 +40,11 @@ def coverage_statement(suite: SuiteFile) -> str:
         return f"It covers {suite.coverage:.1%} of recorded calls."
     statement = f"It covers {suite.coverage:.1%} of {suite.traffic.calls:,} recorded calls."
     reasons = [f"{count:,} ({reason})" for reason, count in suite.traffic.left_out.items()]
-    return f"{statement} Left out: {', '.join(reasons)}." if reasons else statement
+    if reasons:
+        statement += f" Left out: {', '.join(reasons)}."
+    if suite.recorded_by:
+        statement += f" Its recorded answers are by {', '.join(suite.recorded_by)}."
+    return statement
 
 
 def _cluster(
@@ -47,13 +56,16 @@ def _cluster(
             f" As drafted, its checks passed {test.recorded_pass:.1%} of recorded answers and "
             f"caught {test.faults_caught:.1%} of seeded faults."
         )
+        if test.needs_judge:
+            summary += " Its answers are open: a judge or an oracle must decide their content."
         if test.weak:
             summary += " WEAK: they catch little. Add checks, or use an LLM judge."
+    fields = dict(fields)
     fields["checks"] = [
         Commented(written, _explain(check.describe()))
         for check, written in zip(cluster.checks, fields["checks"], strict=True)
     ]
-    fields["cases"] = [Commented(case, notes.pop(case["id"], [])) for case in fields["cases"]]
+    fields["cases"] = [Commented(case, notes.pop(str(case["id"]), [])) for case in fields["cases"]]
     return Commented(fields, [*_explain(summary), *notes.pop(cluster.id, [])])
 
 

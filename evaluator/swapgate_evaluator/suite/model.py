@@ -9,10 +9,10 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeIn
 
 from swapgate_core.chat import Message, Tool, ToolCall
 from swapgate_core.config.base import Share
-from swapgate_evaluator.case import Answer, Case, Request
+from swapgate_evaluator.case import Answer, Case, Request, Step
 from swapgate_evaluator.checks import AnyCheck
 
-FORMAT_VERSION: Final = 1
+FORMAT_VERSION: Final = 2
 
 
 def _message(message: Message) -> Message:
@@ -61,6 +61,13 @@ def _answer(answer: Answer) -> Answer:
     return answer
 
 
+def _step(step: Step) -> Step:
+    for result in step.results:
+        _message(result)
+    _answer(step.answer)
+    return step
+
+
 Messages = list[Annotated[Message, AfterValidator(_message)]]
 Tools = list[Annotated[Tool, AfterValidator(_tool)]]
 Name = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
@@ -80,6 +87,7 @@ class Traffic(Entry):
     """The recorded calls that the suite was drawn from."""
 
     calls: NonNegativeInt
+    days: float | None = Field(None, gt=0, description="Over which they were recorded.")
     left_out: dict[str, NonNegativeInt] = Field(
         default_factory=dict, description="The calls that no cluster stands for, by reason."
     )
@@ -92,6 +100,9 @@ class SelfTest(Entry):
     faults_caught: Share = Field(description="The share of seeded faults that fail.")
     by_fault: dict[str, Share] = Field(default_factory=dict)
     weak: bool = Field(False, description="The checks catch little: add some, or use an LLM judge.")
+    needs_judge: bool = Field(
+        False, description="Its answers are open: checks see only their form."
+    )
 
 
 class Shared(Entry):
@@ -113,12 +124,24 @@ class CaseEntry(Entry):
     recorded: Annotated[Answer, AfterValidator(_answer)] | None = Field(
         None, description="What production answered."
     )
+    later_steps: list[Annotated[Step, AfterValidator(_step)]] = Field(
+        default_factory=list,
+        description="The rest of an agent's turn: tool results, and what production said to them.",
+    )
     denied: Annotated[list[ToolCall], AfterValidator(_calls)] = Field(
         default_factory=list, description="Calls that production's policy refused."
     )
     key_terms: str = Field("", description="For the `coverage` check, separated by spaces.")
     checks: list[AnyCheck] = Field(default_factory=list, description="On top of the cluster's.")
     rubric: str | None = Field(None, description="In place of the cluster's.")
+    conversation: Name | None = Field(None, description="Cases that share one are gated together.")
+    input_tokens: NonNegativeInt | None = Field(None, description="Of the recorded request.")
+    events: list[Name] = Field(
+        default_factory=list, description="The ids of the stored calls that it was made from."
+    )
+    salt: Name | None = Field(
+        None, description="Erased with the case, so that its hash cannot confirm a guess."
+    )
 
 
 class ClusterEntry(Entry):
@@ -128,6 +151,10 @@ class ClusterEntry(Entry):
     template_name: str | None = None
     share: Share = Field(description="Of all recorded calls.")
     must_pass: bool = Field(False, description="Marks every case.")
+    recorded_by: list[str] = Field(
+        default_factory=list, description="The models that wrote its recorded answers."
+    )
+    judge: Name | None = Field(None, description="Judges its cases, in place of the run's judge.")
     rubric: str | None = Field(None, description="In words, for an LLM judge.")
     checks: list[AnyCheck]
     self_test: SelfTest | None = None
@@ -171,19 +198,32 @@ class ClusterEntry(Entry):
             must_pass=entry.must_pass or self.must_pass,
             key_terms=entry.key_terms.split(),
             denied=entry.denied,
+            later_steps=entry.later_steps,
+            conversation=entry.conversation,
+            events=entry.events or [entry.id],  # format 1 named a case after its event
+            input_tokens=entry.input_tokens,
+            judge=self.judge,
         )
         checks = [check for check in (*self.checks, *entry.checks) if check.applies(case)]
         return dataclasses.replace(case, checks=checks)
 
 
 class SuiteFile(Entry):
-    version: Literal[1]
+    version: Literal[1, 2]
     name: Name
     approval: Approval | None = None
     traffic: Traffic | None = None
     clusters: list[ClusterEntry]
+    erased: dict[str, str] = Field(
+        default_factory=dict, description="The hash that each erased case had, by its id."
+    )
 
     @property
     def coverage(self) -> float:
         """The share of recorded calls that the clusters which still have cases stand for."""
         return min(round(sum(cluster.share for cluster in self.clusters if cluster.cases), 5), 1)
+
+    @property
+    def recorded_by(self) -> list[str]:
+        """The models that wrote the recorded answers."""
+        return sorted({model for cluster in self.clusters for model in cluster.recorded_by})

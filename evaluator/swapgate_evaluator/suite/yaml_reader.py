@@ -7,6 +7,7 @@ text.
 
 from __future__ import annotations
 
+import codecs
 import functools
 import math
 import re
@@ -16,12 +17,13 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from swapgate_core.errors import SuiteError
+from swapgate_core.errors import SuiteError, UsageError
 from swapgate_core.files import read_text
 
 Model = TypeVar("Model", bound=BaseModel)
 
-MAX_BYTES = 512 * 2**20
+_MIB = 2**20
+MAX_BYTES = 512 * _MIB
 MAX_DEPTH = 200
 _TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
 _ALIAS_ALLOWANCE = 10_000_000
@@ -49,16 +51,30 @@ _MISTAKES = {
 
 def read_yaml(path: Path) -> Any:
     """The file's one document, or None if it is empty. Keys are always text."""
-    return parse_yaml(read_suite_text(path), path)
+    return parse_yaml(read_suite_bytes(path), path)
+
+
+def read_suite_bytes(path: Path) -> bytes:
+    """UTF-8 with plain line ends. As a `str`, one emoji would make it four times the size."""
+    if path.stat().st_size > MAX_BYTES:
+        raise SuiteError(f"{path} is larger than {MAX_BYTES >> 20} MiB", "Split it.")
+    data = path.read_bytes()
+    try:
+        for _ in codecs.iterdecode(
+            (data[n : n + _MIB] for n in range(0, len(data), _MIB)), "utf-8"
+        ):
+            pass
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text", "Save it as UTF-8.") from error
+    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def read_suite_text(path: Path) -> str:
-    if path.stat().st_size > MAX_BYTES:
-        raise SuiteError(f"{path} is larger than {MAX_BYTES >> 20} MiB", "Split it.")
-    return read_text(path)
+    return read_suite_bytes(path).decode()
 
 
-def parse_yaml(text: str, path: Path) -> Any:
+def parse_yaml(text: str | bytes, path: Path) -> Any:
+    text = text.encode() if isinstance(text, str) else text
     try:
         return _Builder(text).document()
     except yaml.MarkedYAMLError as error:
@@ -67,7 +83,7 @@ def parse_yaml(text: str, path: Path) -> Any:
         if error.context and error.context_mark:
             problem += f" {error.context} that starts on line {error.context_mark.line + 1}"
     except yaml.reader.ReaderError as error:
-        line, problem = text.encode().count(b"\n", 0, error.position) + 1, error.reason
+        line, problem = text.count(b"\n", 0, error.position) + 1, error.reason
     remedy = "Indent with plain spaces, not tabs, and quote text that has YAML's marks in it."
     raise SuiteError(f"{path}, line {line}: {problem}", remedy if _SYNTAX.search(problem) else "")
 
@@ -137,7 +153,7 @@ def _plain(text: str) -> Any:
 
 
 class _Builder:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: bytes) -> None:
         self._next = yaml.CBaseLoader(text).get_event
         self._anchors: dict[str, tuple[Any, int]] = {}  # each with its size once expanded
         self._named: set[str] = set()  # those still open too

@@ -77,4 +77,8 @@ def _as_text(out: Path, suite: SuiteFile) -> None:
     say(f"\nDrafted {cases} in {counted(len(rows), 'cluster')}. {coverage_statement(suite)}")
     if weak:
         say(f"The checks of {weak} of them are weak: add some, or use an LLM judge.", fg="yellow")
+    if unsure := sum(bool(c.self_test and c.self_test.needs_judge) for c in suite.clusters):
+        say(
+            f"The answers of {unsure} of them are open: a judge or an oracle decides their content."
+        )
     say(f"{out} is pending approval. Next: swapgate review {out}")

@@ -1,0 +1,25 @@
+"""Loading either kind of file as a suite that is fit to run."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from swapgate_core.config import Config
+from swapgate_core.errors import SuiteError
+from swapgate_evaluator.case import Suite
+from swapgate_evaluator.suite import open_suite, read_yaml
+
+
+def load_suite(config: Config, path: Path) -> Suite:
+    """An approved drafted suite, or a catalog, which needs no approval."""
+    content = read_yaml(path)
+    if isinstance(content, dict) and "clusters" in content:
+        return open_suite(path, content)
+    if not isinstance(content, dict) or "tasks" not in content:
+        raise SuiteError(
+            f"{path}, line 1: this is no suite or catalog, as `clusters` or `tasks` is missing",
+            "Draft a suite with `swapgate build-evals`, or list your own under `tasks:`.",
+        )
+    from swapgate_evaluator.catalog.reader import read_catalog
+
+    return read_catalog(path, content)
