@@ -72,11 +72,26 @@ def test_calls_that_share_a_response_id_are_both_kept():
         ({"previous_response_id": "r"}, "earlier turns kept by the provider"),
         ({"tools": [{"type": "web_search"}]}, "uses the provider's own tools"),
         ({"messages": []}, "no content"),
+        ({"response": None}, "answer lost"),
+        (
+            {"messages": [*ASKED, {"role": "assistant", "content": ""}, *ASKED]},
+            "message content lost",
+        ),
+        (
+            {"response": {"tool_calls": [{"name": "g"}]}, "tools": [{"name": "f"}]},
+            "tool definitions lost",
+        ),
     ],
 )
 def test_what_spoils_a_replay(fields, reason):
-    (event,) = read("litellm", {"model": "m", "messages": ASKED} | fields).events
+    (event,) = read("litellm", {"model": "m", "messages": ASKED, "response": "Hi"} | fields).events
     assert event.incomplete == reason
+
+
+def test_a_generation_that_ended_in_an_error_is_a_failed_call():
+    response = {"choices": [{"message": {"content": "It seems"}, "finish_reason": "error"}]}
+    (event,) = read("litellm", {"model": "m", "messages": ASKED, "response": response}).events
+    assert (event.status, event.output) == ("error", "It seems")
 
 
 def test_a_tool_only_record_keeps_its_decision_and_result():

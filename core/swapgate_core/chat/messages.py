@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections import deque
+import re
+from collections import Counter, deque
 from typing import Any
 
-from swapgate_core.chat.parts import Part, are_parts, sort_parts, to_call
-from swapgate_core.chat.shape import Message, ToolCall
+from swapgate_core.chat.media import Part
+from swapgate_core.chat.parts import are_parts, sort_parts, to_call, to_result
+from swapgate_core.chat.shape import Message, ToolCall, keep_cache_control, text_of
 from swapgate_core.chat.values import as_name, as_object, as_text, few, first, wrong_type
 
 _ROLES = {role: role for role in ("system", "developer", "user", "assistant", "tool")} | {
@@ -17,6 +19,7 @@ _ROLES = {role: role for role in ("system", "developer", "user", "assistant", "t
     "function": "tool",
 }
 _SPEAKERS = frozenset({"system", "user", "assistant"})
+_is_made_up = re.compile(r"call_\d+_\d+").fullmatch
 
 
 def to_messages(items: Any, role: str = "user") -> list[Message]:
@@ -42,11 +45,13 @@ def only_text(item: Any) -> str | None:
     try:
         if "parts" in item:
             (part,) = item["parts"]
-            text = part["content"] if part["type"] == "text" else None
+            text = part["content"] if part["type"] == "text" and len(part) == 2 else None
         else:
             text = item["content"]
-        has_calls = len(item) > 2 and (item.get("tool_calls") or item.get("function_call"))
-        return text if type(text) is str and item["role"] in _SPEAKERS and not has_calls else None
+        has_more = len(item) > 2 and (
+            item.get("tool_calls") or item.get("function_call") or item.get("cache_control")
+        )
+        return text if type(text) is str and item["role"] in _SPEAKERS and not has_more else None
     except (KeyError, TypeError, ValueError):
         return None
 
@@ -54,21 +59,54 @@ def only_text(item: Any) -> str | None:
 def pair_calls(messages: list[Message]) -> bool:
     """Give ids to tool calls and results that came without, pairing them in order.
 
-    Returns False if some result follows no call, which every API refuses.
+    Returns False if a result follows no call, or a call has no result. Every API refuses both.
     """
     all_paired = True
-    unanswered: deque[str] = deque()
+    calls: deque[ToolCall] = deque()
+    unanswered: Counter[str | None] = Counter()
     for position, message in enumerate(messages):
-        if calls := message.get("tool_calls"):
+        if message["role"] == "tool":
+            all_paired = _answer(message, calls, unanswered) and all_paired
+        elif calls or unanswered or "tool_calls" in message:
+            all_paired = all_paired and not unanswered.total()
+            calls = deque(message.get("tool_calls") or ())
             for index, call in enumerate(calls):
                 call["id"] = call["id"] or f"call_{position}_{index}"
-            unanswered = deque(call["id"] for call in calls)
-        elif message["role"] == "tool" and not unanswered:
-            all_paired = False
-        elif message["role"] == "tool":
-            due = unanswered.popleft()
-            message["tool_call_id"] = message.get("tool_call_id") or due
-    return all_paired
+            unanswered = Counter(call["id"] for call in calls)
+    return all_paired and not unanswered.total()
+
+
+def _answer(result: Message, calls: deque[ToolCall], unanswered: Counter[str | None]) -> bool:
+    """Count off the call with the result's id or, if either came without one, the earliest."""
+    given = result.get("tool_call_id")
+    if unanswered[given]:
+        unanswered[given] -= 1
+        return True
+    while calls and not unanswered[calls[0]["id"]]:
+        calls.popleft()
+    if not calls or (given and not _is_made_up(calls[0]["id"])):
+        return False
+    call = calls.popleft()
+    unanswered[call["id"]] -= 1
+    call["id"] = result["tool_call_id"] = given or call["id"]
+    return True
+
+
+def _extend(messages: list[Message], new: list[Message]) -> None:
+    """Keep the calls of one turn in one message, and their results directly after it."""
+    for message in new:
+        last = messages[-1] if messages else {"role": None}
+        if "tool_calls" in last and "tool_calls" in message and not message["content"]:
+            last["tool_calls"] += message["tool_calls"]
+        elif message["role"] == "tool" and _ends_with_media_of_a_result(messages):
+            messages.insert(-1, message)
+        else:
+            messages.append(message)
+
+
+def _ends_with_media_of_a_result(messages: list[Message]) -> bool:
+    roles = [message["role"] for message in messages[-2:]]
+    return roles == ["tool", "user"] and not text_of(messages[-1])
 
 
 def _add(messages: list[Message], item: Any, default_role: str) -> None:
@@ -80,9 +118,9 @@ def _add(messages: list[Message], item: Any, default_role: str) -> None:
     elif (role := _role(item)) or not ("type" in item or are_parts([item])):
         if not role and not item.keys() & {"content", "parts", "tool_calls", "function_call"}:
             raise wrong_type("A message", item, "one with a role or content")
-        messages += _from_message(role or default_role, item)
+        _extend(messages, _from_message(role or default_role, item))
     elif item.get("type") == "message":
-        messages += _from_message(default_role, item)
+        _extend(messages, _from_message(default_role, item))
     else:
         _add_loose_part(messages, item, default_role)
 
@@ -99,7 +137,7 @@ def _role(item: dict[str, Any]) -> str | None:
 def _add_loose_part(messages: list[Message], part: Part, role: str) -> None:
     """Responses lists tool calls and their results beside the messages, not inside them."""
     content, calls, results = sort_parts([part])
-    messages += results
+    _extend(messages, results)
     if calls and messages and messages[-1]["role"] == "assistant":
         messages[-1].setdefault("tool_calls", []).extend(calls)
     elif calls or content:
@@ -116,10 +154,11 @@ def _from_message(role: str, item: dict[str, Any]) -> list[Message]:
     calls = calls or _calls(item)
     if results and not content and not calls:
         return results
-    message = _message("user" if results and role == "tool" else role, content, calls)
-    if message["role"] == "tool":
-        message["tool_call_id"] = as_name(first(item, "tool_call_id", "id"))
-    return [*results, message]
+    if role == "tool" and not results:
+        result, media = to_result(item | {"response": body if are_parts(body) else "".join(body)})
+        return [result, _message("user", media, [])] if media else [result]
+    message = _message("user" if role == "tool" else role, content, calls)
+    return [*results, keep_cache_control(item, message)]
 
 
 def _calls(item: dict[str, Any]) -> list[ToolCall]:
@@ -133,8 +172,8 @@ def _calls(item: dict[str, Any]) -> list[ToolCall]:
 def _message(role: str, parts: list[Part], calls: list[ToolCall]) -> Message:
     content: str | list[Part] = parts
     # Several texts in a prompt stay apart: joined, the last word of one would run into the next.
-    joinable = len(parts) < 2 or role in ("assistant", "tool")
-    if joinable and all(part["type"] == "text" for part in parts):
+    joinable = len(parts) < 2 or role == "assistant"
+    if joinable and all(part["type"] == "text" and "cache_control" not in part for part in parts):
         content = "".join(part["text"] for part in parts)
     if calls:
         return {"role": role, "content": content or None, "tool_calls": calls}

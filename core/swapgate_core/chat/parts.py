@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from swapgate_core.chat.shape import Message, ToolCall, tool_call
+from swapgate_core.chat.media import MEDIA_TYPES, Part, to_media
+from swapgate_core.chat.shape import (
+    Message,
+    ToolCall,
+    cache_control_of,
+    keep_cache_control,
+    tool_call,
+)
 from swapgate_core.chat.values import as_name, as_object, as_text, first, shallow
-
-Part = dict[str, Any]
 
 OPENAI_PARTS = frozenset({"text", "image_url", "input_audio", "file"})
 """A part of any other type had no equivalent in OpenAI chat, and is kept as it came."""
@@ -15,11 +20,9 @@ OPENAI_PARTS = frozenset({"text", "image_url", "input_audio", "file"})
 _TEXT = frozenset({"text", "input_text", "output_text", "refusal"})
 _CALL = frozenset({"tool_call", "tool_use", "tool-call", "function_call"})
 _RESULT = frozenset({"tool_call_response", "tool_result", "tool-result", "function_call_output"})
-_MEDIA = frozenset(
-    {"image_url", "image", "input_image", "file", "input_file", "document", "blob", "uri", "binary"}
-)
 _UNSPOKEN = frozenset({"reasoning", "thinking", "redacted_thinking", "reasoning_text"})
-_KNOWN = OPENAI_PARTS | _TEXT | _CALL | _RESULT | _MEDIA | _UNSPOKEN
+_KNOWN = OPENAI_PARTS | _TEXT | _CALL | _RESULT | MEDIA_TYPES | _UNSPOKEN | {"cachePoint"}
+_MEDIA_SIGNS = ('"image', ";base64,", "application/pdf")
 
 # Gemini and Bedrock parts have no `type`: their one key says what they are.
 _TYPE_OF_KEY = {
@@ -34,7 +37,9 @@ _TYPE_OF_KEY = {
     "fileData": "uri",
     "file_data": "uri",
     "reasoningContent": "reasoning",
-    "cachePoint": "reasoning",
+    "cachePoint": "cachePoint",
+    "image": "image",
+    "document": "document",
 }
 
 
@@ -49,36 +54,50 @@ def are_parts(value: Any) -> bool:
 
 def sort_parts(parts: list[Any]) -> tuple[list[Part], list[ToolCall], list[Message]]:
     """Split parts into content, tool calls and `tool` messages. Reasoning is left out."""
-    content, calls, results = [], [], []
+    content: list[Part] = []
+    calls: list[ToolCall] = []
+    results: list[Message] = []
+    last: dict[str, Any] = {}
     for item in parts:
         part = _typed(item) if isinstance(item, dict) else {"type": "text", "text": item}
         kind = part["type"]
         if kind in _TEXT:
-            if (text := first(part, "text", "content", "refusal")) is not None:
-                content.append({"type": "text", "text": as_text(text)})
+            if (text := first(part, "text", "content", "refusal")) is None:
+                continue
+            content.append(last := {"type": "text", "text": as_text(text)})
         elif kind in _CALL:
-            calls.append(to_call(part))
+            calls.append(last := to_call(part))
         elif kind in _RESULT:
-            result, media = _result(part)
-            results.append(result)
+            last, media = to_result(part)
+            results.append(last)
             content += media  # a `tool` message cannot hold images, so they follow it
-        elif kind not in _UNSPOKEN:
-            content.append((_media(part) if kind in _MEDIA else None) or shallow(part))
+        elif kind == "cachePoint":
+            last["cache_control"] = cache_control_of(item)
+        elif kind in _UNSPOKEN:
+            continue
+        else:
+            content.append(last := (kind in MEDIA_TYPES and to_media(part)) or shallow(part))
+        keep_cache_control(part, last)
     return content, calls, results
 
 
 def to_call(call: dict[str, Any]) -> ToolCall:
     function = as_object(call.get("function")) or call
-    return tool_call(
+    made = tool_call(
         first(call, "call_id", "id", "toolCallId", "toolUseId"),
         first(function, "name", "toolName"),
         first(function, "arguments", "input", "args"),
     )
+    return keep_cache_control(call, made)
 
 
 def _typed(part: Part) -> Part:
-    if isinstance(part.get("type"), str):
-        return part
+    if isinstance(kind := part.get("type"), str):
+        # Strands gives a Bedrock block its key as a type, and moves its fields to `content`.
+        is_moved = kind in _TYPE_OF_KEY and isinstance(part.get("content"), dict)
+        return {**part["content"], "type": _TYPE_OF_KEY[kind]} if is_moved else part
+    if guarded := as_object(part.get("guardContent")):
+        part = as_object(guarded.get("text")) or guarded
     if part.get("text") is not None:
         return {"type": "reasoning" if part.get("thought") else "text", "text": part["text"]}
     for key, kind in _TYPE_OF_KEY.items():
@@ -87,57 +106,40 @@ def _typed(part: Part) -> Part:
     return {**part, "type": "unknown"}
 
 
-def _result(part: Part) -> tuple[Message, list[Part]]:
+def to_result(part: Part) -> tuple[Message, list[Part]]:
+    """A tool's result as a `tool` message, and the images and files that were in it."""
     value = first(part, "response", "result", "output", "content")
-    if part["type"] == "tool-result" and isinstance(value, dict) and "type" in value:
+    if part.get("type") == "tool-result" and isinstance(value, dict) and "type" in value:
         value = value.get("value", value)
-    media = []
-    if isinstance(value, list):
-        blocks = [_json_block(block) for block in value]
-        if are_parts(blocks):
-            content = sort_parts(shallow(blocks))[0]
-            value = "".join(block["text"] for block in content if block["type"] == "text")
-            media = [block for block in content if block["type"] != "text"]
     call_id = first(part, "tool_use_id", "call_id", "tool_call_id", "toolCallId", "toolUseId", "id")
-    text = "" if value is None else as_text(value)
-    return {"role": "tool", "content": text, "tool_call_id": as_name(call_id)}, media
+    message = {"role": "tool", "content": "", "tool_call_id": as_name(call_id)}
+    blocks = list(map(_json_block, value)) if isinstance(value, list) else None
+    if not (blocks and are_parts(blocks)):
+        message["content"] = text = "" if value is None else as_text(value)
+        if not (blocks := _serialised_media(text)):
+            return keep_cache_control(part, message), []
+    content = sort_parts(shallow(blocks))[0]
+    message["content"] = "".join(block["text"] for block in content if block["type"] == "text")
+    for marked in (*content, part):
+        keep_cache_control(marked, message)
+    return message, [block for block in content if block["type"] != "text"]
+
+
+def _serialised_media(text: str) -> list[Part] | None:
+    """The parts in a result with an image, which instrumentation wrote down as JSON text."""
+    if not (text.startswith(("[", "{")) and any(sign in text for sign in _MEDIA_SIGNS)):
+        return None
+    value = as_object(f'{{"value": {text}}}').get("value")
+    if isinstance(value, dict):  # an MCP result, or one part
+        value = value.get("content", [value]) if "type" not in value else [value]
+    if not are_parts(value):
+        return None
+    typed = list(map(_typed, value or ()))
+    media = (to_media(part) for part in typed if part["type"] in MEDIA_TYPES)
+    return typed if any(found and ";base64," in str(found)[:200] for found in media) else None
 
 
 def _json_block(block: Any) -> Any:
     """Bedrock wraps a structured tool result as `{"json": value}`."""
     is_wrapped = isinstance(block, dict) and block.keys() == {"json"}
     return {"text": as_text(block["json"])} if is_wrapped else block
-
-
-def _media(part: Part) -> Part | None:
-    """An image, sound or document in OpenAI's shape, if its bytes or address are there."""
-    fields = dict(part)
-    for key in ("source", "image_url", "image", "file"):
-        if isinstance(part.get(key), dict):
-            fields |= part[key]
-    mime = as_name(first(fields, "mime_type", "media_type", "mediaType", "mimeType")) or ""
-    places = ("url", "uri", "fileUri", "file_uri", "file_data", "data", "content", "image_url")
-    place = first(fields, *places, "image")
-    if not place or not isinstance(place, str):
-        return None
-    if fields.get("type") == "text":
-        return {"type": "text", "text": place}
-    if place.startswith("data:"):
-        mime = place[5:100].partition(";")[0]
-    elif "://" not in place[:16]:
-        if not mime:
-            return None
-        place = f"data:{mime};base64,{place}"
-    if mime.startswith("image") or "image" in part["type"] or part.get("modality") == "image":
-        return {"type": "image_url", "image_url": {"url": place} | _texts(fields, "detail")}
-    if not place.startswith("data:") or mime.startswith("video"):
-        return None
-    if mime.startswith("audio"):
-        encoding = "mp3" if mime == "audio/mpeg" else mime.rpartition("/")[2]
-        audio = {"data": place.partition(",")[2], "format": encoding}
-        return {"type": "input_audio", "input_audio": audio}
-    return {"type": "file", "file": {"file_data": place} | _texts(fields, "filename")}
-
-
-def _texts(fields: Part, key: str) -> dict[str, str]:
-    return {key: fields[key]} if isinstance(fields.get(key), str) else {}

@@ -8,23 +8,27 @@ import msgspec
 
 from swapgate_core.chat.messages import only_text, to_messages
 from swapgate_core.chat.shape import ToolCall, text_of
-from swapgate_core.chat.values import as_count, as_name, as_object, as_text, few, first, wrong_type
+from swapgate_core.chat.usage import to_usage
+from swapgate_core.chat.values import as_name, as_object, as_text, few, first, wrong_type
 
 _FINISH_REASONS = {
     spelling: reason
     for reason, others in {
-        "stop": "end_turn stop_sequence complete completed eos",
+        "stop": "end_turn stop_sequence complete completed eos eos_token",
         "length": "max_tokens max_output_tokens model_length model_context_window_exceeded",
         "tool_calls": "tool_call tool-calls tool_use function_call",
-        "content_filter": "content-filter content_filtered refusal safety guardrail_intervened",
+        "content_filter": "content-filter content_filtered refusal safety guardrail_intervened "
+        "recitation blocklist prohibited_content spii language model_armor sensitive error_toxic "
+        "image_safety image_recitation image_prohibited_content",
+        "error": "failed cancelled canceled abort aborted timeout server_error network_error "
+        "insufficient_system_resource malformed_function_call malformed_tool_use "
+        "malformed_model_output malformed_response unexpected_tool_call too_many_tool_calls",
     }.items()
     for spelling in (reason, *others.split())
 }
 _FINISH_KEYS = ("finish_reason", "stop_reason", "finishReason", "stopReason", "done_reason")
 _ANSWER_KEYS = ("output", "message", "content", "parts", "tool_calls")
 _TEXT_KEYS = ("output_text", "text", "completion", "response")
-_INPUT_KEYS = ("prompt_tokens", "input_tokens", "prompt_token_count", "promptTokenCount", "input")
-_OUTPUT_KEYS = ("completion_tokens", "output_tokens", "candidates_token_count", "output")
 
 
 class Reply(msgspec.Struct, gc=False):
@@ -37,6 +41,13 @@ class Reply(msgspec.Struct, gc=False):
     model: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = None
+    reasoning_tokens: int | None = None
+
+    def count(self, usage: Any) -> None:
+        """Take the token counts from any API's usage object."""
+        counts = to_usage(usage)
+        self.input_tokens, self.output_tokens, self.cached_tokens, self.reasoning_tokens = counts
 
 
 def to_finish_reason(value: Any) -> str | None:
@@ -47,8 +58,8 @@ def to_finish_reason(value: Any) -> str | None:
         return None
     if value in _FINISH_REASONS:
         return _FINISH_REASONS[value]
-    # Some senders write a whole list as text, or an enum with its class.
-    word = value.partition(",")[0].strip("[]()\"' ").rpartition(".")[2].lower()
+    # Some senders write a whole list as text, an enum with its class, or a detail after a colon.
+    word = value.partition(",")[0].partition(":")[0].strip("[]()<\"' ").rpartition(".")[2].lower()
     return _FINISH_REASONS.get(word, word) or None
 
 
@@ -62,21 +73,11 @@ def to_reply(response: Any) -> Reply:
         raise wrong_type("The response", response, "an object or text")
     reply = _answer(response)
     reply.finish_reason = reply.finish_reason or _finish_reason(response, reply)
-    reply.id = as_name(response.get("id") or response.get("response_id"))
-    reply.model = as_name(response.get("model") or response.get("model_version"))
+    reply.id = as_name(first(response, "id", "response_id", "responseId"))
+    reply.model = as_name(first(response, "model", "model_version", "modelVersion"))
     if usage := first(response, "usage", "usage_metadata", "usageMetadata"):
-        reply.input_tokens, reply.output_tokens = to_usage(usage)
+        reply.count(usage)
     return reply
-
-
-def to_usage(value: Any) -> tuple[int | None, int | None]:
-    """Input tokens, cached ones included, and output tokens."""
-    usage = as_object(value)
-    read = as_count(first(usage, *_INPUT_KEYS, "inputTokens"))
-    if "prompt_tokens" not in usage:  # Anthropic counts cached tokens apart
-        for key in ("cache_read_input_tokens", "cache_creation_input_tokens"):
-            read = (read or 0) + (as_count(usage.get(key)) or 0) or None
-    return read, as_count(first(usage, *_OUTPUT_KEYS, "candidatesTokenCount", "outputTokens"))
 
 
 def _answer(response: dict[str, Any]) -> Reply:
@@ -99,6 +100,11 @@ def _finish_reason(response: dict[str, Any], reply: Reply) -> str | None:
         return to_finish_reason(cut.get("reason"))
     if response.get("status") == "completed":
         return "tool_calls" if reply.tool_calls else "stop"
+    feedback = as_object(first(response, "promptFeedback", "prompt_feedback"))
+    if first(feedback, "blockReason", "block_reason"):
+        return "content_filter"
+    if response.get("status") in ("failed", "cancelled"):
+        return "error"
     return to_finish_reason(first(response, *_FINISH_KEYS))
 
 
@@ -109,7 +115,7 @@ def _from_items(items: list[Any]) -> Reply:
     reply = Reply()
     texts: list[str] = []
     has_choice = False
-    for item in few(items, "answers"):
+    for item in _without_commentary(few(items, "answers")):
         reason = None
         if type(item) is dict:
             reason = to_finish_reason(first(item, *_FINISH_KEYS))
@@ -131,6 +137,15 @@ def _from_items(items: list[Any]) -> Reply:
             reply.finish_reason = reason or reply.finish_reason
     reply.output = "".join(texts) if items else None
     return reply
+
+
+def _without_commentary(items: list[Any]) -> list[Any]:
+    """A Responses model may say what it is about to do before it gives its final answer."""
+    phases = [item.get("phase") if type(item) is dict else None for item in items]
+    if "commentary" not in phases:
+        return items
+    rest = [item for item, phase in zip(items, phases, strict=True) if phase != "commentary"]
+    return rest if any(map(text_of, to_messages(rest, "assistant"))) else items
 
 
 def _inside_choice(choice: dict[str, Any]) -> Any:

@@ -18,7 +18,6 @@ from swapgate_core.chat import (
     to_reply,
     to_tools,
 )
-from swapgate_core.chat.reply import to_usage
 from swapgate_core.chat.values import as_count, as_name, as_number, as_object, as_text, first
 from swapgate_core.errors import InputError
 from swapgate_core.event import TOOLS_LOST, TraceEvent
@@ -26,6 +25,13 @@ from swapgate_daemon.decode import gaps, repair
 from swapgate_daemon.decode.memo import Memo
 
 _SYSTEM_KEYS = ("system", "instructions", "system_instruction", "systemInstruction")
+_KEPT_ELSEWHERE = (
+    "previous_response_id",
+    "previous_interaction_id",
+    "conversation",
+    "cached_content",
+    "cachedContent",
+)
 _MESSAGE_KEYS = frozenset({"content", "parts", "text", "tool_calls", "function_call"})
 _CHOICE_KEYS = frozenset({"message", "delta", "index", "finish_reason"})
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*[{"\]]|\{\s*["}])').match
@@ -55,18 +61,21 @@ class Call(msgspec.Struct, gc=False):
     usage: Any = None
     cost: Any = None
     error: Any = None
+    previous_response: Any = None
 
 
 def to_event(call: Call, source: str, params: dict[str, Any], lost: list[str]) -> TraceEvent:
     """An event without its ids and times. `params` holds parameters that came one by one."""
     if call.options or call.request:
-        params = _open_request(call, params, lost)
+        params = _open_request(call, params)
     messages = [] if call.messages is None else to_messages(_structured(call.messages, lost))
     if call.system:
         _put_first(_system(call.system), messages)
     reply = _reply(call, lost)
     if call.usage:
-        reply.input_tokens, reply.output_tokens = to_usage(call.usage)
+        reply.count(call.usage)
+    if call.previous_response:
+        lost.append(gaps.HISTORY_ELSEWHERE)
     cost = call.cost and as_number(call.cost)
     served = as_name(call.response_model) or reply.model
     event = TraceEvent(
@@ -81,7 +90,7 @@ def to_event(call: Call, source: str, params: dict[str, Any], lost: list[str]) -
         params=to_params(params) or None,
         output=reply.output,
         tool_calls=reply.tool_calls,
-        finish_reason=reply.finish_reason or to_finish_reason(call.finish_reason),
+        finish_reason=_finish_reason(reply.finish_reason, to_finish_reason(call.finish_reason)),
         input_tokens=as_count(call.input_tokens) or reply.input_tokens,
         output_tokens=as_count(call.output_tokens) or reply.output_tokens,
         cost_usd=cost if cost and cost > 0 else None,
@@ -91,6 +100,13 @@ def to_event(call: Call, source: str, params: dict[str, Any], lost: list[str]) -
     if call.error:
         event.status, event.error = "error", as_text(call.error)
     return event
+
+
+def _finish_reason(of_answer: str | None, of_call: str | None) -> str | None:
+    """Instrumentation writes `stop` on a message when it knows no better."""
+    if of_answer == "stop" and of_call in ("error", "content_filter", "length"):
+        return of_call
+    return of_answer or of_call
 
 
 def set_times(event: TraceEvent, start: int | None, end: int | None) -> None:
@@ -180,7 +196,7 @@ def _message_or_text(item: Any) -> Any:
     return decoded if _is_message(decoded := maybe_json(item)) else item
 
 
-def _open_request(call: Call, params: dict[str, Any], lost: list[str]) -> dict[str, Any]:
+def _open_request(call: Call, params: dict[str, Any]) -> dict[str, Any]:
     """Fill the call from the API's own request fields, and return those for their parameters."""
     request = as_object(call.request)
     body = as_object(call.options) | request
@@ -190,11 +206,11 @@ def _open_request(call: Call, params: dict[str, Any], lost: list[str]) -> dict[s
         call.system = None
     call.system = call.system or first(config, *_SYSTEM_KEYS)
     call.tools = request.get("tools") or call.tools or first(config, "tools", "functions")
+    call.tools = call.tools or as_object(body.get("toolConfig")).get("tools")
     call.model = call.model or first(body, "model", "model_name", "modelId")
     call.user_id = call.user_id or first(body, "user", "safety_identifier")
     call.user_id = call.user_id or as_object(body.get("metadata")).get("user_id")
-    if body.get("previous_response_id") or body.get("conversation"):
-        lost.append(gaps.HISTORY_ELSEWHERE)
+    call.previous_response = call.previous_response or any(map(config.get, _KEPT_ELSEWHERE))
     return params | body
 
 

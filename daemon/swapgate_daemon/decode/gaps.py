@@ -18,6 +18,7 @@ MEDIA_LOST = "media lost"
 PROVIDER_TOOLS = "uses the provider's own tools"
 SCHEMA_LOST = "output schema lost"
 HISTORY_ELSEWHERE = "earlier turns kept by the provider"
+ANSWER_LOST = "answer lost"
 TOOL_ONLY = "tool call only"
 
 SEPARATOR = "; "
@@ -37,24 +38,46 @@ def mark_gaps(event: TraceEvent, known: Iterable[str] = ()) -> TraceEvent:
     uses_tools = event.tool_calls is not None
     for message in messages:
         content = message["content"]
-        uses_tools = uses_tools or len(message) > 2
+        uses_tools = uses_tools or "tool_calls" in message or "tool_call_id" in message
         if type(content) is not str or len(content) < _SHORT or _CUT_WORD in content:
             reasons += _gaps_in_message(message)
     if event.output and (len(event.output) < _SHORT or _CUT_WORD in event.output):
         reasons += _gaps_in_text(event.output)
     if uses_tools and not pair_calls(messages):
         reasons.append(MESSAGE_LOST)
-    if uses_tools and not event.tools:
+    if uses_tools and _lost_tools(event):
         reasons.append(TOOLS_LOST)
+    if event.finish_reason == "error" and event.status == "ok":
+        event.status, event.error = "error", "The generation ended in an error"
     if event.params and "response_format" in event.params and _lost_schema(event):
         reasons.append(SCHEMA_LOST)
     if not messages:
         reasons.insert(0, NO_CONTENT)
+    elif not (reasons or event.tool_calls) and event.status == "ok" and _lost_answer(event):
+        reasons.append(ANSWER_LOST)
     if reasons:
         event.incomplete = SEPARATOR.join(dict.fromkeys(reasons))
         if WITHHELD in reasons:
             _drop_placeholders(event)
     return event
+
+
+def _lost_tools(event: TraceEvent) -> bool:
+    """Earlier turns may have had other tools, but the answer calls only those on offer."""
+    if not event.tools:
+        return True
+    offered = {tool["function"]["name"]: tool["function"] for tool in event.tools}
+    for call in event.tool_calls or ():
+        tool = offered.get(call["function"]["name"])
+        if not tool or ("parameters" not in tool and call["function"]["arguments"] != "{}"):
+            return True
+    return False
+
+
+def _lost_answer(event: TraceEvent) -> bool:
+    if event.finish_reason in ("content_filter", "length"):
+        return False
+    return event.output is None or event.finish_reason == "tool_calls"
 
 
 def _gaps_in_text(text: str) -> list[str]:
@@ -66,7 +89,8 @@ def _gaps_in_text(text: str) -> list[str]:
 def _gaps_in_message(message: Message) -> list[str]:
     content = message["content"]
     if not content:
-        return [MESSAGE_LOST] if message["role"] == "user" else []
+        is_turn = message["role"] in ("user", "assistant") and "tool_calls" not in message
+        return [MESSAGE_LOST] if is_turn else []
     if isinstance(content, str):
         return _gaps_in_text(content)
     reasons = []

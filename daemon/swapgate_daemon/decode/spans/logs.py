@@ -35,7 +35,7 @@ _OF_A_WHOLE_CALL = [
     for name in TraceEvent.__struct_fields__
     if name not in ("id", "trace_id", "span_id", "user_id")
 ]
-_ALWAYS_RECHECKED = (NO_CONTENT, TOOLS_LOST, gaps.SCHEMA_LOST)
+_ALWAYS_RECHECKED = (NO_CONTENT, TOOLS_LOST, gaps.SCHEMA_LOST, gaps.ANSWER_LOST)
 _encode = msgspec.json.Encoder().encode
 
 

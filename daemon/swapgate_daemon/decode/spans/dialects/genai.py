@@ -29,6 +29,11 @@ DIALECT = Dialect(
         "finish_reason": ["gen_ai.response.finish_reasons", "gen_ai.response.finish_reason"],
         "input_tokens": ["gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens"],
         "output_tokens": ["gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens"],
+        "previous_response": [
+            "gen_ai.request.previous_response.id",
+            "gen_ai.request.previous_response_id",
+            "gen_ai.openai.request.previous_response_id",
+        ],
         "cost": ["gen_ai.usage.cost"],
         "error": ["error.message", "error.type"],
     },
