@@ -205,8 +205,13 @@ def latest(
     url: str | None = None,
     token: str | None = None,
     candidate: str | None = None,
-    kind: Literal["compare", "eval"] = "compare",
+    kind: Literal["compare", "eval", "plan", "watch"] | None = None,
     max_age: Age = "36h",
+    baseline: str | None = None,
+    suite_file: File | None = None,
+    prompts: Sequence[File] = (),
+    fail_under: float | None = None,
+    max_regression: float | None = None,
     public_key: File | None = None,
     key: File | None = None,
     out: File | None = None,
@@ -215,8 +220,10 @@ def latest(
     """A suite's newest receipt, verified. Raises if it is missing, stale, or the run crashed."""
     clear_outputs([_optional(out)], map(_optional, (key, public_key)))
     config = _settings(config)
-    wanted, keys = Wanted(suite, _age(max_age), candidate, kind), _keys(config, key, public_key)
-    found = find_latest(config, wanted, keys, url, token)
+    gate = {"fail_under": fail_under, "max_regression": max_regression}
+    pins = baseline, _optional(suite_file), [Path(prompt) for prompt in prompts], gate
+    wanted = Wanted(suite, _age(max_age), candidate, kind, *pins)
+    found = find_latest(config, wanted, _keys(config, key, public_key), url, token)
     _copy(found.content, out)
     return found.receipt
 

@@ -20,16 +20,16 @@ from swapgate_evaluator.suite import SuiteFile
 def generate() -> dict[str, str]:
     """The text of each schema, by file name."""
     models: dict[str, type[BaseModel]] = {
-        "catalog": CatalogFile,
-        "config": Config,
-        "receipt": Receipt,
-        "suite": SuiteFile,
+        "catalog-v1": CatalogFile,
+        "config-v1": Config,
+        "receipt-v2": Receipt,
+        "suite-v2": SuiteFile,
     }
     schemas = {name: model.model_json_schema() for name, model in models.items()}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return {
-        f"{name}-v1.json": json.dumps(dialect | schema, indent=2) + "\n"
-        for name, schema in (schemas | {"event": _event()}).items()
+        f"{name}.json": json.dumps(dialect | schema, indent=2) + "\n"
+        for name, schema in (schemas | {"event-v1": _event()}).items()
     }
 
 

@@ -56,7 +56,7 @@ def _number(number: float) -> float | msgspec.Raw:
     return int(number) if number.is_integer() else number
 
 
-def portable(value: Any, depth: int = 0) -> Any:
+def json_safe(value: Any, depth: int = 0) -> Any:
     """A copy that has a canonical form and reads the same in every language.
 
     Lone surrogates become U+FFFD, NaN and the infinities null, integers that a double would
@@ -75,7 +75,7 @@ def portable(value: Any, depth: int = 0) -> Any:
     if depth >= MAX_DEPTH // 2:
         return "…"
     if isinstance(value, dict):
-        return {portable(str(key)): portable(item, depth + 1) for key, item in value.items()}
+        return {json_safe(str(key)): json_safe(item, depth + 1) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
-        return [portable(item, depth + 1) for item in value]
-    return portable(str(value))
+        return [json_safe(item, depth + 1) for item in value]
+    return json_safe(str(value))

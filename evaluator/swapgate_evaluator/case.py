@@ -29,6 +29,7 @@ class Step:
 
     results: list[Message]  # the tool messages that answered the calls of the step before
     answer: Answer  # what production said next
+    checks: Sequence[Check] = ()  # those of its cluster that apply to this answer
 
 
 class Fault(NamedTuple):
@@ -50,7 +51,7 @@ class Check(Protocol):
 
     def describe(self) -> str: ...
 
-    def model_dump_json(self, *, exclude_defaults: bool = False) -> str: ...
+    def model_dump_json(self, *, exclude: Any = None, exclude_defaults: bool = False) -> str: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,3 +93,5 @@ class Suite:
     cases: Sequence[Case]
     left_out: Mapping[str, int] = field(default_factory=dict)  # calls with no case, by reason
     erased: int = 0  # cases that were approved, and have been erased since
+    file: str | None = None  # as a command would name it
+    only: Sequence[str] = ()  # the templates that it was cut down to, if it was

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from swapgate_core.config import Config
@@ -14,7 +15,7 @@ def load_suite(config: Config, path: Path) -> Suite:
     """An approved drafted suite, or a catalog, which needs no approval."""
     content = read_yaml(path)
     if isinstance(content, dict) and "clusters" in content:
-        return open_suite(path, content)
+        return replace(open_suite(path, content), file=_shown(path))
     if not isinstance(content, dict) or "tasks" not in content:
         raise SuiteError(
             f"{path}, line 1: this is no suite or catalog, as `clusters` or `tasks` is missing",
@@ -22,4 +23,10 @@ def load_suite(config: Config, path: Path) -> Suite:
         )
     from swapgate_evaluator.catalog.reader import read_catalog
 
-    return read_catalog(path, content)
+    return replace(read_catalog(path, content), file=_shown(path))
+
+
+def _shown(path: Path) -> str:
+    """Receipts are shared, so they name no folder above the working one."""
+    here = Path.cwd()
+    return str(path.resolve().relative_to(here)) if here in path.resolve().parents else path.name

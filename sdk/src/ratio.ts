@@ -21,3 +21,8 @@ export function minus([a, b]: Ratio, [c, d]: Ratio): Ratio {
 export function above(left: Ratio, right: Ratio): boolean {
   return minus(left, right)[0] > 0n;
 }
+
+/** The whole part of a product that is not negative. */
+export function floorTimes([part, whole]: Ratio, count: number): number {
+  return Number((part * BigInt(count)) / whole);
+}

@@ -42,6 +42,13 @@ export function list<T>(item: Shape<T>): Shape<T[]> {
   return (value, path) => anyList(value, path).map((each, at) => item(each, `${path}.${at}`));
 }
 
+export function record<T>(item: Shape<T>): Shape<Record<string, T>> {
+  return (value, path) => {
+    const entries = Object.entries(anyObject(value, path));
+    return Object.fromEntries(entries.map(([key, each]) => [key, item(each, `${path}.${key}`)]));
+  };
+}
+
 export function object<T extends Record<string, Shape<unknown>>>(
   fields: T,
 ): Shape<{ [K in keyof T]: ReturnType<T[K]> }> {

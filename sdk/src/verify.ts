@@ -1,12 +1,14 @@
 /** Checking a receipt. The steps are numbered as in docs/receipts.md and `receipt/verify.py`. */
 
-import { contentHash } from "./canonical.js";
+import { canonical, contentHash } from "./canonical.js";
 import { InvalidReceiptError } from "./errors.js";
 import { decide } from "./gate.js";
 import { type Key, type Keys, loadKeys } from "./keys.js";
 import { parse } from "./parse.js";
 import * as format from "./receipt.js";
+import { chooseRoutes, wrongTrial } from "./routes.js";
 import { type Shape, ShapeError } from "./shape.js";
+import { erased, isIntact } from "./text.js";
 
 /**
  * Return the receipt if every step holds, whatever its verdict, or throw.
@@ -16,9 +18,9 @@ import { type Shape, ShapeError } from "./shape.js";
 export function verify(file: string | Uint8Array, keys: Keys): format.Receipt {
   const trusted = loadKeys(keys);
   const content = parse(typeof file === "string" ? Buffer.from(file) : file);
-  if (content.version !== format.VERSION) {
+  if (!format.VERSIONS.some((version) => version === content.version)) {
     const found = typeof content.version === "number" ? content.version : "none";
-    throw new InvalidReceiptError(2, `it has version ${found}, and this package reads 1`);
+    throw new InvalidReceiptError(2, `it has version ${found}, and this package reads 1 and 2`);
   }
   checkSignatures(content.signatures, checkedHash(content), trusted);
   const receipt = read(6, format.receipt, content, "receipt");
@@ -35,14 +37,16 @@ function read<T>(step: number, shape: Shape<T>, value: unknown, name: string): T
 }
 
 function checkedHash({ content_hash, signatures, ...signed }: Record<string, unknown>): string {
-  let actual: string;
+  const cases = signed.version === 1 ? undefined : signed.cases;
+  let actual: string, intact: boolean;
   try {
-    actual = contentHash(signed);
+    actual = contentHash(cases === undefined ? signed : { ...signed, cases: erased(cases) });
+    intact = !Array.isArray(cases) || cases.every(isIntact);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     throw new InvalidReceiptError(3, `it has no canonical form, as ${error.message}`);
   }
-  if (actual !== content_hash) {
+  if (actual !== content_hash || !intact) {
     throw new InvalidReceiptError(3, "its content has been changed since it was hashed");
   }
   return actual;
@@ -80,6 +84,15 @@ function checkFindings(receipt: format.Receipt): void {
     if (side ? side.pass_rate !== passed / (results.length || 1) : results.length > 0) {
       throw new InvalidReceiptError(7, `the ${role}'s pass rate does not follow from the cases`);
     }
+  }
+  const { cases, thresholds, plan } = receipt;
+  const trial = plan && wrongTrial(cases, thresholds, plan);
+  if (trial) {
+    const which = `${trial.model} for ${trial.template}`;
+    throw new InvalidReceiptError(8, `the verdict on ${which} does not follow from the cases`);
+  }
+  if (canonical(receipt.routes) !== canonical(plan ? chooseRoutes(cases, plan) : [])) {
+    throw new InvalidReceiptError(8, "its routes do not follow from its trials");
   }
   const verdict = decide(receipt);
   if (verdict !== receipt.verdict) {

@@ -21,6 +21,13 @@ for (const name of readdirSync(fixture("good"))) {
   });
 }
 
+for (const name of readdirSync(fixture("../version-1")).filter((file) => file.endsWith(".json"))) {
+  test(`accepts ${name} of version 1`, () => {
+    const read = (file) => readFileSync(fixture(`../version-1/${file}`));
+    assert.equal(verify(read(name), { publicKey: read("public.pem") }).verdict, name.split("-")[0]);
+  });
+}
+
 for (const name of readdirSync(fixture("broken"))) {
   test(`refuses ${name}`, () => {
     assert.throws(() => verify(readFileSync(fixture(`broken/${name}`)), { publicKey, hmacKey }), {

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from swapgate.cli.output import say, say_table
-from swapgate.cli.summary import say_verdict
+from swapgate.cli.summary import say_evidence, say_verdict
 from swapgate_core.escape import one_line
 from swapgate_evaluator.gate import regressed_tasks
 from swapgate_evaluator.gate.words import counted
@@ -36,6 +36,7 @@ def say_evaluation(receipt: Receipt) -> None:
         flaky = [case for case in receipt.cases if is_flaky(case)]
         _say_tasks("Flaky", flaky, _flakiness)
         say(f"\n{counted(repeats, 'repeat')} found {counted(len(flaky), 'flaky task')}.")
+    say_evidence(receipt)
     say(f"\n{wording.spend(receipt) or 'The spend is unknown: a model has no price.'}")
 
 

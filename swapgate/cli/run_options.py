@@ -34,6 +34,17 @@ _OPTIONS = (
 )
 
 
+def threshold_options(command: Command) -> Command:
+    options = (
+        click.option("--confidence", metavar="LEVEL", help="Pass only if this sure, such as 0.95."),
+        click.option("--max-regression", metavar="RATE", help="Largest drop.  [default: 0.05]"),
+        click.option("--fail-under", metavar="RATE", help="Lowest pass rate.  [default: 0.5]"),
+    )
+    for option in options:
+        command = option(command)
+    return command
+
+
 def run_options(command: Command) -> Command:
     """Add `resume` and the flags that `run_settings` and `deliver` read."""
     for option in reversed(_OPTIONS):
@@ -56,12 +67,23 @@ def run_settings(flags: dict[str, Any], **more: Any) -> Config:
         budget_usd="none" if uncapped else _number(flags, "budget", "dollars, or none"),
         replay={"concurrency": _number(flags, "concurrency", "a count such as 16")},
         judge={"name": flags["judge"], "model": flags["judge_model"]},
-        gate={
-            name: _number(flags, name, "a share from 0 to 1, such as 0.05 for 5%", most=1)
-            for name in ("fail_under", "max_regression", "confidence")
-        },
+        gate=thresholds(flags),
         **more,
     )
+
+
+def thresholds(flags: dict[str, Any]) -> dict[str, float | None]:
+    return {
+        name: _number(flags, name, "a share from 0 to 1, such as 0.05 for 5%", most=1)
+        for name in ("fail_under", "max_regression", "confidence")
+    }
+
+
+def single(flags: dict[str, Any], name: str, remedy: str = "Give it once.") -> str | None:
+    """The value of an option that is declared `multiple`, so that click drops none of them."""
+    if len(given := list(dict.fromkeys(flags[name]))) > 1:
+        raise UsageError(f"--{name} is given {len(given)} times", remedy)
+    return next(iter(given), None)
 
 
 def _number(flags: dict[str, Any], name: str, wanted: str, most: float = math.inf) -> float | None:
@@ -83,6 +105,7 @@ def deliver(
 ) -> int:
     """Write the files that were asked for, show the outcome, and return its exit code."""
     from swapgate_core.files import write_atomic
+    from swapgate_evaluator.receipt.evidence import next_step
     from swapgate_evaluator.receipt.model import EXIT_CODES
     from swapgate_evaluator.report import write_reports
 
@@ -96,6 +119,7 @@ def deliver(
     else:
         summarise(receipt)
         say(f"Receipt: {path}")
+        say(f"Next: {next_step(receipt, str(path))}")
     return EXIT_CODES[receipt.verdict]
 
 

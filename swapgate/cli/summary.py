@@ -8,6 +8,7 @@ from swapgate.cli.output import say
 from swapgate_core.escape import one_line
 from swapgate_evaluator.gate.words import counted, dollars, duration, rate
 from swapgate_evaluator.receipt import wording
+from swapgate_evaluator.receipt.evidence import evidence, needs
 from swapgate_evaluator.receipt.model import Receipt, Side
 
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
@@ -23,6 +24,26 @@ def say_verdict(receipt: Receipt) -> None:
 
 def say_summary(receipt: Receipt) -> None:
     say_verdict(receipt)
+    if receipt.plan:
+        from swapgate.cli.plan_summary import say_grid
+
+        say_grid(receipt)
+    elif receipt.watch is None:
+        _say_comparison(receipt)
+    say_evidence(receipt)
+    if money := [line for line in (wording.saving(receipt), wording.spend(receipt)) if line]:
+        say("\n" + " ".join(money))
+
+
+def say_evidence(receipt: Receipt) -> None:
+    sections = {"What it rests on": evidence(receipt), "The application will need": needs(receipt)}
+    for title, lines in sections.items():
+        if lines:
+            say(f"\n{title}", bold=True)
+            _say_lines(lines)
+
+
+def _say_comparison(receipt: Receipt) -> None:
     _say_lines([wording.undecided(receipt, role) for role in ("baseline", "candidate")])
     say()
     _say_sides({"baseline": receipt.baseline, "candidate": receipt.candidate})
@@ -35,8 +56,6 @@ def say_summary(receipt: Receipt) -> None:
     if rest := broken[_TEMPLATES:]:
         cases = counted(sum(len(breakage.cases) for breakage in rest), "case")
         say(f"  and {cases} in {counted(len(rest), 'more template')}")
-    if money := [line for line in (wording.saving(receipt), wording.spend(receipt)) if line]:
-        say("\n" + " ".join(money))
 
 
 def _say_lines(lines: Sequence[str | None]) -> None:
@@ -50,7 +69,8 @@ def _say_sides(sides: dict[str, Side | None]) -> None:
     say(row("", "pass rate", "by traffic", "cost", "median", "p95"), dim=True)
     for role, side in sides.items():
         if side:
-            rates = rate(side.pass_rate), rate(side.weighted_pass_rate)
+            known = side.estimated_pass_rate if side.undecided else side.pass_rate
+            rates = rate(known), rate(side.weighted_pass_rate)
             latency = duration(side.latency_p50_ms), duration(side.latency_p95_ms)
             say(row(role, *rates, dollars(side.cost_usd), *latency))
 

@@ -23,7 +23,7 @@ from swapgate_core import history
 from swapgate_core.config import Config
 from swapgate_core.errors import SwapgateError, UsageError
 from swapgate_evaluator.receipt.keys import trusted_keys
-from swapgate_evaluator.receipt.latest import Wanted, local_latest
+from swapgate_evaluator.receipt.latest import Wanted, find_latest
 from swapgate_evaluator.receipt.verify import RefusedError, verify
 
 _INSTRUCTIONS = (
@@ -97,7 +97,7 @@ class _Tools:
         with _as_tool_errors():
             if suite and not receipt:
                 wanted = Wanted(suite, max_age=timedelta.max)
-                return summarise(local_latest(data, wanted, trusted_keys(data)).receipt)
+                return summarise(find_latest(self._config, wanted, trusted_keys(data)).receipt)
             if suite or not receipt:
                 raise UsageError("Give either receipt or suite.")
             if receipt.lower().endswith(".json"):

@@ -50,7 +50,10 @@ def test_the_receipt_verifies_under_both_keys(project):
 def test_the_checkpoint_answers_the_approved_suite(project):
     then = json.loads((project.root / "receipt.json").read_text())
     now = project.compare(then["candidate"]["model"].partition("@")[2], "--rejudge")
-    assert now["cases"] == then["cases"]
+    kept = ("verdict", "output", "latency_ms", "cost_usd")
+    for old, new in zip(then["cases"], now["cases"], strict=True):
+        for side in ("baseline", "candidate"):
+            assert [new[side][name] for name in kept] == [old[side][name] for name in kept]
 
 
 def test_the_baseline_shows_a_regression(project):

@@ -13,7 +13,8 @@ from swapgate_core.files import write_atomic
 from swapgate_evaluator.canonical import content_hash
 from swapgate_evaluator.receipt.keys import Signer
 from swapgate_evaluator.receipt.reissue import reissue
-from tests.support.receipts import cases, issue
+from swapgate_evaluator.receipt.text import erased, signed_part
+from tests.support.receipts import cases, issue, queued
 
 FIXTURES = Path(__file__).with_name("fixtures")
 ODD = {
@@ -35,6 +36,7 @@ def good(folder):
         "pass-odd-values": receipt(cases(pp=1, after=ODD)),
         "pass-reviewed": reissue(load_config(data_dir=folder), undecided, ruling, "tester").receipt,
         "pass-eval-no-baseline": receipt(cases(**{"-p": 1}), kind="eval"),
+        "pass-sampled": receipt(queued("judge", cases(pp=50, uu=30))),
         "fail-must-pass": receipt(cases(pp=2) + cases(must_pass=True, pf=1), loose),
         "fail-template": receipt(cases(pf=11) + cases("labels", fp=1, pp=14), loose),
         "fail-eval-score": receipt(
@@ -50,8 +52,10 @@ def broken(base, signer, stranger):
     """Variations on an inconclusive receipt."""
 
     def hashed(**changes):
-        content = {k: v for k, v in base.items() if k not in ("content_hash", "signatures")}
-        return base | changes | {"content_hash": content_hash(content | changes)}
+        return base | changes | {"content_hash": content_hash(signed_part(base | changes))}
+
+    def with_case(**changes):
+        return base | {"cases": [base["cases"][0] | changes, *base["cases"][1:]]}
 
     def signed(by=signer, **changes):
         content = hashed(**changes)
@@ -67,10 +71,13 @@ def broken(base, signer, stranger):
         "1-duplicate-key": '{"verdict": "pass", ' + text[1:],
         "1-duplicate-key-escaped": text.replace('"suite": {', '"suite": {"n\\u0061me": "other", '),
         "1-nan": base | {"spend_usd": float("nan")},
-        "2-newer-version": signed(version=2),
+        "2-newer-version": signed(version=3),
         "2-version-true": signed(version=True),
         "3-verdict-changed": base | {"verdict": "pass"},
         "3-case-removed": base | {"cases": base["cases"][:1]},
+        "3-text-changed": with_case(prompt="Another question"),
+        "3-text-kept-without-salt": with_case(salt=None),
+        "3-erased-and-changed": with_case(**erased(base["cases"][0]) | {"must_pass": True}),
         "3-lone-surrogate": base | {"stopped": "\ud800"},
         "3-number-out-of-range": base | {"spend_usd": 10**400},
         "3-nested-too-deep": base | {"stopped": json.loads("[" * 64 + "]" * 64)},
@@ -88,6 +95,7 @@ def broken(base, signer, stranger):
         "6-threshold-out-of-range": signed(thresholds=base["thresholds"] | {"max_regression": 5}),
         "7-pass-rate": signed(candidate=base["candidate"] | {"pass_rate": 1}),
         "7-baseline-hidden": signed(baseline=None),
+        "8-routes": signed(routes=[{"template": "orders", "model": "new"}]),
         "8-verdict": signed(verdict="pass"),
     }
 
@@ -100,7 +108,8 @@ def main():
     write_atomic(FIXTURES / "public.pem", signer.public.pem)
     write_atomic(FIXTURES / "hmac.txt", signer.shared.secret + b"\n")
     invalid = broken(valid["inconclusive-undecided"], signer, stranger)
-    resaved = json.dumps(valid["pass-plain"] | {"version": 1.0}, sort_keys=True)
+    resaved = json.dumps(valid["pass-plain"] | {"version": 2.0}, sort_keys=True)
+    valid["pass-erased"] = valid["pass-plain"] | {"cases": erased(valid["pass-plain"]["cases"])}
     valid["pass-resaved"] = f"\ufeff{resaved}\r\n"
     for folder, receipts in (("good", valid), ("broken", invalid)):
         for name, content in receipts.items():

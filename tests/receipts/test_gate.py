@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from swapgate_evaluator.case import Template
 from swapgate_evaluator.gate import decide, regressed_tasks
 from swapgate_evaluator.receipt.model import Thresholds
 from tests.support.receipts import cases
 
+DEFAULT = Thresholds(fail_under=0.5, max_regression=0.05)
 ANYTHING = {"fail_under": 0, "max_regression": 1}
 
 
@@ -67,8 +69,11 @@ def test_a_must_pass_case_may_not_regress(pair, expected):
     ("counts", "others", "expected"),
     [
         ({"pf": 6}, 1, "fail"),  # 0.525 ** 6 is below 0.05 / 2
-        ({"pf": 5}, 1, "pass"),
-        ({"pf": 6}, 2, "pass"),  # but not below 0.05 / 3
+        ({"pf": 6}, 2, "inconclusive"),  # but not below 0.05 / 3
+        ({"pf": 7, "pp": 1}, 9, "inconclusive"),  # its whole interval is beyond the margin
+        ({"pf": 5}, 1, "inconclusive"),
+        ({"ff": 5}, 1, "inconclusive"),
+        ({"pf": 4, "pp": 1}, 1, "pass"),
         ({"pf": 5, "pe": 1}, 1, "inconclusive"),
         ({"pf": 12, "fp": 8, "pp": 20}, 1, "pass"),
     ],
@@ -76,6 +81,35 @@ def test_a_must_pass_case_may_not_regress(pair, expected):
 def test_one_broken_template_does_not_hide_in_the_average(counts, others, expected):
     healthy = [case for number in range(others) for case in cases(f"t{number}", pp=200)]
     assert verdict(healthy + cases("refunds", **counts)) == expected
+
+
+@pytest.mark.parametrize(("share", "expected"), [(0.5, "fail"), (0.01, "pass")])
+def test_a_template_counts_by_its_traffic(share, expected):
+    templates = {"orders": Template("", 1 - share), "wires": Template("", share)}
+    results = cases(pp=200) + cases("wires", pf=4)
+    assert decide(results, DEFAULT, templates=templates).verdict == expected
+
+
+def test_a_baseline_that_passes_nothing_is_no_yardstick():
+    assert verdict(cases(fp=50)) == "inconclusive"
+
+
+def test_broken_answers_fail_a_candidate_however_many_are_undecided():
+    answered = {"before": {"status": "success"}}
+    broken = cases(rf=6, after={"broken": True}, **answered)
+    assert verdict(cases(rr=94, **answered) + broken) == "fail"
+
+
+def test_small_losses_in_each_step_add_up_in_a_conversation():
+    results = cases(pp=390, pf=10)
+    assert verdict(results) == "pass"
+    for place, case in enumerate(results):
+        case.conversation = str(place % 50)
+    assert verdict(results) == "fail"
+
+
+def test_an_eval_in_which_most_tasks_fail_is_no_pass():
+    assert verdict(cases(**{"-f": 13, "-p": 12}), "eval") == "fail"
 
 
 @given(

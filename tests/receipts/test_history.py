@@ -2,10 +2,11 @@
 
 import contextlib
 import json
+import resource
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import duckdb
 import httpx2
@@ -29,7 +30,7 @@ from swapgate_core.web import serve_http
 from swapgate_daemon.receive.receipt_routes import routes
 from swapgate_evaluator.receipt.issue import recording
 from swapgate_evaluator.receipt.keys import Signer, trusted_keys
-from swapgate_evaluator.receipt.latest import StaleReceiptError, Wanted, local_latest, remote_latest
+from swapgate_evaluator.receipt.latest import StaleReceiptError, Wanted, find_latest
 from swapgate_evaluator.receipt.reissue import reissue
 from swapgate_evaluator.receipt.verify import check_chain, verify_file
 from tests.support.project import REPOSITORY
@@ -59,9 +60,7 @@ def latest(request, config):
     keys = [Signer(config.data).public]
 
     def find(name="support", max_age=DAY, **wanted):
-        if request.param == "folder":
-            return local_latest(config.data, Wanted(name, max_age, **wanted), keys)
-        return remote_latest(url, None, Wanted(name, max_age, **wanted), keys)
+        return find_latest(config, Wanted(name, max_age, **wanted), keys, url)
 
     with (
         serving(routes(config.data)) if request.param == "http" else contextlib.nullcontext() as url
@@ -95,13 +94,87 @@ def test_the_newest_run_of_that_suite_model_and_kind_counts(config, latest):
     issue(config, FAIL)
     issue(config, PASS, kind="eval")
     issue(config, PASS, name="other")
-    assert latest().receipt.verdict == latest(candidate="new").receipt.verdict == "fail"
+    with pytest.raises(UsageError, match="Name one with --candidate"):
+        latest()
+    assert latest(candidate="new").receipt.verdict == "fail"
     assert latest(candidate="cheap").receipt.verdict == "pass"
     assert latest(kind="eval").receipt.kind == "eval"
     with pytest.raises(NotFoundError):
         latest(candidate="che")
     with pytest.raises(StaleReceiptError):
         latest("other", max_age=timedelta(0))
+
+
+@pytest.mark.parametrize(
+    "easier",
+    [
+        {"results": cases(pp=10), "baseline": "new"},
+        {"results": cases(pp=10), "baseline": "weaker"},
+        {"results": cases(pp=1)},
+        {"results": cases(pp=10), "judge": "deterministic"},
+        {"results": cases(pp=10), "only": ["orders"]},
+    ],
+)
+def test_an_easier_run_does_not_overturn_a_failure(config, latest, easier):
+    issue(config, cases(pf=10))
+    issue(config, **easier)
+    assert latest().receipt.verdict == "fail"
+    issue(config, cases(pp=10))
+    assert latest().receipt.verdict == "pass"
+
+
+def test_a_pass_is_held_to_the_configured_thresholds(config, latest):
+    loose = {"fail_under": 0, "max_regression": 1}
+    assert issue(load_config(gate=loose), FAIL).receipt.verdict == "pass"
+    with pytest.raises(InvalidReceiptError, match="looser thresholds"):
+        latest()
+    assert latest(gate=loose).receipt.verdict == "pass"
+
+
+def test_a_pin_passes_over_other_runs(config, latest):
+    issue(config, PASS)
+    issue(config, FAIL, baseline="other")
+    assert latest(baseline="old").receipt.verdict == "pass"
+    with pytest.raises(NotFoundError, match="has the baseline other"):
+        latest(baseline="third")
+
+
+def test_age_counts_from_the_oldest_answer(config, latest):
+    issue(config, PASS, oldest_answer_at=(datetime.now(UTC) - 2 * DAY).isoformat())
+    with pytest.raises(StaleReceiptError, match="answers date from"):
+        latest()
+
+
+def test_a_run_that_a_full_disk_kept_out_of_the_history_hides_the_last_pass(config, latest):
+    issue(config, PASS)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            issue(config, PASS)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    with pytest.raises(history.UnfinishedRunError, match="disk space"):
+        latest()
+    issue(config, PASS)
+    assert latest().receipt.verdict == "pass"
+
+
+def test_old_receipts_are_pruned_and_the_chain_still_holds():
+    config = load_config(keep_runs=2)
+    other = issue(config, PASS, name="other")
+    issued = [issue(config, PASS) for _ in range(4)]
+    assert [path.exists() for _, path in [other, *issued]] == [True, False, False, True, True]
+    check_chain(issued[-1].receipt, config.data, trusted_keys(config.data))
+    assert len(history.past_runs(config.data, "support")) == 4
+
+
+def test_a_second_review_goes_on_from_the_first(config):
+    old = issue(config, cases(pp=1, pr=2)).receipt
+    reissue(config, old, RULING, "first")
+    new = reissue(config, old, {("orders-pr-1", "candidate"): "pass"}, "second").receipt
+    assert (new.verdict, new.review.was) == ("pass", "inconclusive")
+    assert new.review.reviewers == ["first", "second"]
 
 
 def test_a_suite_name_is_only_text(project, config, latest):
@@ -175,7 +248,7 @@ def test_the_server_is_not_trusted_to_pick_the_receipt(config, other):
         serving([Route("/v1/receipts/latest", lambda _: Response(content))]) as url,
         pytest.raises(InvalidReceiptError, match="not the one asked for"),
     ):
-        remote_latest(url, None, Wanted("support", DAY, "new"), trusted_keys(config.data))
+        find_latest(config, Wanted("support", DAY, "new"), trusted_keys(config.data), url)
 
 
 def test_latest_sends_the_token_and_exits_with_the_verdict(project, config, monkeypatch):
@@ -188,7 +261,7 @@ def test_latest_sends_the_token_and_exits_with_the_verdict(project, config, monk
     project.write("public.pem", Signer(config.data).public.pem)
     with serving([Route("/v1/receipts/latest", guarded)]) as url:
         with pytest.raises(UnauthenticatedError, match="READ_TOKEN"):
-            remote_latest(url, None, Wanted("support", DAY), trusted_keys(config.data))
+            find_latest(config, Wanted("support", DAY), trusted_keys(config.data), url)
         monkeypatch.setenv("SWAPGATE_COLLECTOR_READ_TOKEN", token)
         monkeypatch.setenv("SWAPGATE_DATA_DIR", "elsewhere")
         flags = ["--url", url, "--public-key", "public.pem", "--out", "got.json", "--json"]
@@ -208,7 +281,7 @@ def test_the_routes_list_runs_and_serve_only_receipts(config):
         assert client.post("/v1/receipts/latest?suite=support").status_code == 405
 
 
-@pytest.mark.parametrize(("text", "fault"), [('{"version": 2}', "version 2"), ("{", "damaged")])
+@pytest.mark.parametrize(("text", "fault"), [('{"version": 3}', "version 3"), ("{", "damaged")])
 def test_an_unreadable_history_is_refused_and_kept(config, text, fault):
     issue(config, PASS)
     ledger_path(config.data).write_text(text)

@@ -3,10 +3,12 @@
 import hmac
 import json
 import os
+import random
 import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,18 +18,22 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import swapgate
-from swapgate_core.errors import InvalidReceiptError, UsageError
+from swapgate_core.errors import SwapgateError, UsageError
 from swapgate_evaluator.canonical import canonical, content_hash
-from swapgate_evaluator.case import Case, Request
+from swapgate_evaluator.case import Case, Request, Template
 from swapgate_evaluator.gate import decide
+from swapgate_evaluator.receipt.erase import erase_cases
 from swapgate_evaluator.receipt.keys import PublicKey, SharedKey, Signer, trusted_keys
 from swapgate_evaluator.receipt.model import Thresholds
+from swapgate_evaluator.receipt.reissue import reissue
+from swapgate_evaluator.receipt.text import signed_part
 from swapgate_evaluator.receipt.verify import RefusedError, check_suite, verify, verify_file
 from tests.receipts.make_fixtures import FIXTURES, ODD
 from tests.support.project import REPOSITORY
 from tests.support.receipts import cases, issue, suite
 
 KEYS = [PublicKey.read(FIXTURES / "public.pem"), SharedKey.read(FIXTURES / "hmac.txt")]
+VERSION_1 = FIXTURES.with_name("version-1")
 in_one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
@@ -40,7 +46,7 @@ def json_values(text, numbers):
 FLOATS = st.floats(allow_nan=False, allow_infinity=False) | st.builds(
     lambda digits, power: float(f"{digits}e{power}"), st.integers(-999, 999), st.integers(-9, 23)
 )
-PORTABLE = json_values(st.text(), FLOATS | st.integers(-(2**53) + 1, 2**53 - 1))
+JSON_SAFE = json_values(st.text(), FLOATS | st.integers(-(2**53) + 1, 2**53 - 1))
 ANY_TEXT = st.text(st.characters() | st.sampled_from("\ud800\udfff😀"))
 
 
@@ -56,14 +62,50 @@ def test_the_shared_receipts(path):
     assert str(outcome(path.read_bytes())) == path.stem.split("-")[0]
 
 
+@pytest.mark.parametrize("path", sorted(VERSION_1.glob("*.json")), ids=lambda path: path.stem)
+def test_receipts_of_version_1_keep_their_verdict(path):
+    keys = [PublicKey.read(VERSION_1 / "public.pem")]
+    assert outcome(path.read_bytes(), keys) == path.stem.split("-")[0]
+
+
+def test_an_erased_case_leaves_no_text_and_a_receipt_that_verifies(config, node):
+    secret = {"output": "zebra", "reasons": ["zebra"], "tool_calls": [{"zebra": 1}]}
+    receipt, path = issue(config, cases(pp=1) + cases("hers", pp=1, before=secret, after=secret))
+    assert erase_cases(path, lambda case: case["template"] == "hers") == (1, True)
+    assert erase_cases(path, lambda case: case["template"] == "hers") == (0, True)
+    assert "zebra" not in path.read_text()
+    left = verify_file(config, path)
+    assert (left.content_hash, left.cases[0]) == (receipt.content_hash, receipt.cases[0])
+    assert node("verify", str(path), Signer(config.data).public.pem) == "pass"
+    reviewed = reissue(config, receipt, {("orders-pp-0", "candidate"): "pass"}, "tester").path
+    assert "zebra" not in reviewed.read_text()
+    assert verify_file(config, reviewed).cases[1].erased
+
+
+def test_a_receipt_of_version_1_cannot_be_erased(project):
+    path = Path(shutil.copy(VERSION_1 / "pass-plain.json", project.root))
+    assert erase_cases(path, lambda case: True) == (2, False)
+    assert path.read_bytes() == (VERSION_1 / "pass-plain.json").read_bytes()
+
+
+def test_lost_keys_are_not_replaced_unasked(project, config):
+    issue(config, cases(pp=1))
+    shutil.rmtree(config.data.keys)
+    with pytest.raises(UsageError, match="public-key --new"):
+        issue(config, cases(pp=1))
+    project.run("public-key", code=1)
+    project.run("public-key", "--new")
+    assert verify_file(config, issue(config, cases(pp=1)).path).sequence == 2
+
+
 @settings(max_examples=200)
-@given(PORTABLE)
+@given(JSON_SAFE)
 def test_the_canonical_form_is_that_of_the_reference_library(value):
     assert canonical(value) == rfc8785.dumps(value)
 
 
 @settings(max_examples=200)
-@given(PORTABLE | st.integers())
+@given(JSON_SAFE | st.integers())
 def test_node_has_the_same_canonical_form(node, value):
     assert node("canonical", value) == canonical(value).decode()
 
@@ -88,29 +130,52 @@ def test_values_that_json_cannot_carry_are_replaced(config):
     assert (call["big"], len(call["vast"]), call["nan"]) == ("9007199254740993", 5001, None)
 
 
-@settings(max_examples=300)
-@given(
-    st.lists(
-        st.fixed_dictionaries(
-            {"pp": st.integers(0, 60)},
-            optional=dict.fromkeys(["pf", "fp", "ff", "pe", "ur", "-p"], st.integers(0, 9)),
-        ),
-        max_size=3,
-    ),
-    st.builds(
-        Thresholds,
-        fail_under=st.sampled_from([0, 0.5]) | st.floats(0, 1),
-        max_regression=st.sampled_from([0, 1e-7, 0.05, 0.1, 0.2, 1]) | st.floats(0, 1),
-        confidence=st.sampled_from([None, 0.5, 0.95]),
-    ),
-    st.sampled_from(["compare", "compare", "compare", "eval"]),
-    st.integers(0, 60),
-)
-def test_node_reaches_the_same_verdict(node, groups, thresholds, kind, score):
-    scores = {"before": {"score": score / 60}, "after": {"score": (score - 8 - score % 2) / 60}}
-    results = [c for at, counts in enumerate(groups) for c in cases(str(at), **scores, **counts)]
-    run = {"cases": [case.model_dump() for case in results], "thresholds": dict(thresholds)}
-    assert node("decide", run | {"kind": kind}) == decide(results, thresholds, kind).verdict
+def made_up_run(rng):
+    """Templates of every health, with samples, conversations and reviews of all sizes."""
+    results = []
+    for template in range(rng.randint(0, 3)):
+        odds = [60, *(rng.choice([0, 0, 1, 3, 20]) for _ in range(6))]
+        pairs = rng.choices(["pp", "pf", "fp", "ff", "pe", "ur", "-p"], odds, k=rng.randint(1, 150))
+        queue, together = rng.choice([None, "replay", "judge", "person"]), rng.choice([1, 1, 3])
+        decided, audited = rng.choice([1, rng.random()]), rng.choice([0, rng.random()])
+        score = rng.randint(0, 60)
+        scores = {"score": score / 60}, {"score": (score - 8 - score % 2) / 60}
+        for place, pair in enumerate(pairs):
+            share = place / len(pairs)
+            [case] = cases(str(template), False, *scores, **{pair if share < decided else "uu": 1})
+            case.must_pass, case.queue, case.draw = rng.random() < 0.002, queue, place // together
+            case.conversation = str(place // together) if together > 1 else None
+            case.candidate.broken = case.candidate.verdict == "fail" and rng.random() < 0.5
+            for result in filter(None, (case.baseline, case.candidate)):
+                result.status = "success"
+                if share < audited * decided:
+                    result.overruled = rng.choice([result.verdict] * 5 + ["pass", "fail"])
+            results.append(case)
+    return results
+
+
+def test_node_reaches_the_same_verdict(node):
+    rng, seen = random.Random(1), Counter()
+    for _ in range(600):
+        results, kind = made_up_run(rng), rng.choice(["compare"] * 5 + ["eval"])
+        thresholds = Thresholds(
+            fail_under=rng.choice([0, 0.5, rng.random()]),
+            max_regression=rng.choice([0, 1e-7, 0.05, 0.1, 0.2, 0.2, 1, rng.random()]),
+            confidence=rng.choice([None, None, 0.5, 0.95]),
+        )
+        shares = {name: rng.random() / 3 for name in "012"}
+        templates, version = {k: Template(k, v) for k, v in shares.items()}, rng.choice([1, 2, 2])
+        verdict = decide(results, thresholds, kind, templates, version=version).verdict
+        run = {
+            "kind": kind,
+            "version": version,
+            "cases": [case.model_dump() for case in results],
+            "thresholds": dict(thresholds),
+            "templates": [{"id": name, "share": share} for name, share in shares.items()],
+        }
+        assert node("decide", run) == verdict
+        seen[verdict] += 1
+    assert min(seen[verdict] for verdict in ("pass", "fail", "inconclusive")) > 50
 
 
 @pytest.mark.parametrize(("broke", "expected"), [(44, "pass"), (45, "inconclusive")])
@@ -137,7 +202,7 @@ def test_both_refuse_a_damaged_file_at_the_same_step(project, node, data):
 def resigned(config, **changes):
     """The text of a receipt that the key's holder wrote with another program."""
     content = issue(config, cases(pp=1)).receipt.model_dump(exclude={"content_hash", "signatures"})
-    digest = content_hash(content | changes)
+    digest = content_hash(signed_part(content | changes))
     signatures = list(map(dict, Signer(config.data).sign(digest)))
     return json.dumps(content | changes | {"content_hash": digest, "signatures": signatures})
 
@@ -157,12 +222,12 @@ def test_both_refuse_an_interval_that_no_pass_rates_could_give(project, config, 
     assert outcome(path.read_bytes(), [key]) == node("verify", str(path), key.pem) == 6
 
 
-@pytest.mark.parametrize("time", ["yesterday", "2027-01-02T00:00:00"])
+@pytest.mark.parametrize("time", ["yesterday", "2027-01-02T00:00:00", "2999-01-01T00:00:00Z"])
 def test_a_receipt_whose_age_cannot_be_told_is_not_the_latest(config, time):
     text = resigned(config, finished_at=time)
     for path in config.data.receipts.glob("*.json"):
         path.write_text(text)
-    with pytest.raises(InvalidReceiptError, match="finished_at is not a time"):
+    with pytest.raises(SwapgateError, match=r"finished_at is not a time|in the future"):
         swapgate.latest("support")
 
 

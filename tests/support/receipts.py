@@ -1,5 +1,7 @@
 """Runs made up from outcomes, and their receipts, with no model involved."""
 
+from dataclasses import replace
+
 from swapgate_evaluator.case import Suite, Template
 from swapgate_evaluator.receipt.issue import Run, recording
 from swapgate_evaluator.receipt.model import CaseResult, JudgeInfo, ModelInfo, Result
@@ -36,6 +38,11 @@ def cases(template="orders", must_pass=False, before=None, after=None, **counts)
     ]
 
 
+def queued(queue, results):
+    """The cases as a random sample would hold them, drawn in this order."""
+    return [case.model_copy(update={"queue": queue, "draw": n}) for n, case in enumerate(results)]
+
+
 def suite(name="support", shares=None):
     templates = {key: Template(f"The {key} prompt", part) for key, part in (shares or {}).items()}
     return Suite(
@@ -50,11 +57,12 @@ def suite(name="support", shares=None):
 
 
 def run(results, name="support", candidate="new", shares=None, **fields):
+    baseline, judge = fields.pop("baseline", "old"), fields.pop("judge", "auto")
     return Run(
-        suite=suite(name, shares),
-        baseline=ModelInfo(model="old") if any(case.baseline for case in results) else None,
+        suite=replace(suite(name, shares), only=fields.pop("only", ())),
+        baseline=ModelInfo(model=baseline) if any(case.baseline for case in results) else None,
         candidate=ModelInfo(model=candidate),
-        judge=JudgeInfo(name="deterministic"),
+        judge=JudgeInfo(name=judge),
         cases=results,
         **fields,
     )

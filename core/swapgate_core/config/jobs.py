@@ -87,6 +87,10 @@ class JobConfig(Section):
             raise ValueError("set webhook_url or webhook_url_env, not both")
         return self
 
+    @property
+    def models(self) -> list[str]:
+        return [self.candidate]
+
     def next_after(self, moment: datetime) -> datetime:
         """The first time after `moment` at which the job fires, in UTC."""
         from cronsim import CronSim

@@ -37,6 +37,11 @@ class Config(Section):
         pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$",
         description="Runs in a group keep their checkpoints apart from all other runs'.",
     )
+    keep_runs: int = Field(
+        400,
+        ge=0,
+        description="Runs of each suite and candidate whose receipts are kept; 0 for all.",
+    )
     collector: CollectorConfig = Field(default_factory=CollectorConfig)
     redaction: RedactionConfig = Field(default_factory=RedactionConfig)
     store: StoreConfig = Field(default_factory=StoreConfig)

@@ -1,5 +1,13 @@
 """Which runs started, and the receipts that they left, in order."""
 
+from swapgate_core.history.latest import (
+    LIVE_RUNS_HEADER,
+    RECEIPTS_ROUTE,
+    Latest,
+    Selection,
+    UnfinishedRunError,
+    latest_receipt,
+)
 from swapgate_core.history.ledger import (
     Kind,
     Link,
@@ -9,19 +17,10 @@ from swapgate_core.history.ledger import (
     new_id,
     read_ledger,
     receipt_path,
+    remove_receipts,
     running,
 )
-from swapgate_core.history.lookup import (
-    LIVE_RUNS_HEADER,
-    RECEIPTS_ROUTE,
-    Latest,
-    PastRun,
-    UnfinishedRunError,
-    latest_receipt,
-    names_model,
-    past_runs,
-    read_receipt,
-)
+from swapgate_core.history.lookup import PastRun, names_model, past_runs, prune, read_receipt
 
 __all__ = [
     "LIVE_RUNS_HEADER",
@@ -30,6 +29,7 @@ __all__ = [
     "Latest",
     "Link",
     "PastRun",
+    "Selection",
     "Started",
     "UnfinishedRunError",
     "Verdict",
@@ -38,8 +38,10 @@ __all__ = [
     "names_model",
     "new_id",
     "past_runs",
+    "prune",
     "read_ledger",
     "read_receipt",
     "receipt_path",
+    "remove_receipts",
     "running",
 ]

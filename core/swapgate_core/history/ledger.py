@@ -1,8 +1,9 @@
 """The layout of the receipts folder.
 
-    ID.json              a receipt, never changed
+    ID.json              a receipt, never changed but to erase the text of a case
     history/ledger.json  every run in order of starting, and every receipt in order of issue
     history/ID.lock      held by the process of a run for as long as it lives
+    history/*.unrecorded an empty file for a run that could not be written to the ledger
 
 The ledger is replaced whole under a lock, so readers need none. Paths are made of ids alone:
 names of suites and models are users' text.
@@ -12,23 +13,25 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
+import hashlib
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from swapgate_core.datadir import DataDir
 from swapgate_core.files import exclusive
 from swapgate_core.versioned import Versioned, read_versioned, write_versioned
 
-VERSION = 1
+VERSION = 2
 
-Kind = Literal["compare", "eval"]
+Kind = Literal["compare", "eval", "plan", "watch"]
 Verdict = Literal["pass", "fail", "inconclusive"]
 Id = Annotated[str, msgspec.Meta(pattern=r"^\d{8}T\d{6}Z-[0-9a-f]+$")]
 
@@ -54,8 +57,12 @@ class Link(msgspec.Struct, frozen=True, kw_only=True):
     baseline_pass_rate: float | None
     candidate_pass_rate: float
     cases: int
-    spend_usd: float | None
+    spend_usd: float | None  # less what an earlier receipt has reported for the same answers
     reviewed_by: str | None
+    judge: str | None = None
+    prompts: list[str] = []  # the hashes of the changed prompts that the verdict rests on
+    partial: bool = False  # only some of the suite's templates ran
+    removed: bool = False  # its file was pruned or erased
 
 
 class Ledger(Versioned):
@@ -99,19 +106,34 @@ def running(
             return
     run_id = new_id()
     lock = _lock_path(data, run_id)
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    run = Started(id=run_id, kind=kind, suite=suite, candidate=candidate, started_at=now)
     try:
         with exclusive(lock):
-            with _editing(data) as ledger:
-                now = datetime.now(UTC).isoformat(timespec="seconds")
-                run = Started(
-                    id=run_id, kind=kind, suite=suite, candidate=candidate, started_at=now
-                )
-                ledger.runs.append(run)
+            # An empty file needs no disk space, so it stays to block `latest` on a full disk.
+            marker = lock.with_name(unrecorded_name(kind, suite, candidate))
+            try:
+                with _editing(data) as ledger:
+                    ledger.runs.append(run)
+            except OSError:
+                marker.touch()
+                raise
+            marker.unlink(missing_ok=True)
             _enclosing.set((data.root, run) if joinable else outer)
             yield run
     finally:
         _enclosing.set(outer)
         lock.unlink(missing_ok=True)
+
+
+def unrecorded_name(kind: Kind, suite: str, candidate: str | None) -> str:
+    """With no candidate, a pattern for them all."""
+
+    def digest(text: str) -> str:
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    model = "*" if candidate is None else digest(candidate.partition("@http")[0])
+    return f"{kind}-{digest(suite)}-{model}.unrecorded"
 
 
 def is_live(data: DataDir, run: Started) -> bool:
@@ -135,11 +157,20 @@ def chaining(data: DataDir) -> Iterator[list[Link]]:
         yield ledger.receipts
 
 
+def remove_receipts(data: DataDir, ids: Collection[str]) -> None:
+    """Delete these receipts' files. Their links stay, so the chain and the trends stay whole."""
+    with chaining(data) as chain:
+        chain[:] = [replace(link, removed=True) if link.id in ids else link for link in chain]
+    for receipt_id in ids:
+        receipt_path(data, receipt_id).unlink(missing_ok=True)
+
+
 @contextlib.contextmanager
 def _editing(data: DataDir) -> Iterator[Ledger]:
     with exclusive(_lock_path(data, "ledger"), wait=math.inf):
         ledger = read_ledger(data)
         yield ledger
+        ledger.version = VERSION
         write_versioned(ledger_path(data), ledger)
 
 

@@ -1,23 +1,20 @@
-"""Finding a suite's runs, and the receipt that speaks for it now."""
+"""Finding a suite's runs and their receipts."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
 from swapgate_core.datadir import DataDir
-from swapgate_core.errors import Exit, NotFoundError, SwapgateError
-from swapgate_core.history.ledger import Kind, Link, Started, is_live, read_ledger, receipt_path
-
-RECEIPTS_ROUTE = "/v1/receipts"
-LIVE_RUNS_HEADER = "Swapgate-Live-Runs"
-_HINTS = 3
-
-
-class UnfinishedRunError(SwapgateError):
-    """The run that counts has left no receipt."""
-
-    exit_code = Exit.INCONCLUSIVE
-    http_status = 409
+from swapgate_core.errors import NotFoundError
+from swapgate_core.history.ledger import (
+    Kind,
+    Link,
+    Started,
+    is_live,
+    read_ledger,
+    receipt_path,
+    remove_receipts,
+)
 
 
 class PastRun(NamedTuple):
@@ -25,11 +22,6 @@ class PastRun(NamedTuple):
     receipt: Link | None  # its newest, so a review takes the place of the receipt that it rules on
     live: bool
     finished: int | None  # the place of its first receipt in the chain
-
-
-class Latest(NamedTuple):
-    content: bytes
-    live_runs: int  # which were passed over
 
 
 def names_model(name: str, label: str) -> bool:
@@ -60,43 +52,24 @@ def past_runs(
     ]
 
 
-def latest_receipt(
-    data: DataDir, suite: str, candidate: str | None = None, kind: Kind = "compare"
-) -> Latest:
-    """The receipt of the last run to start, of those that have ended. It is not yet verified."""
-    runs = past_runs(data, suite, candidate, kind)
-    what = f"{kind} run of the suite {suite!r}" + (f" for {candidate}" if candidate else "")
-    if not runs:
-        newest = [run for run in reversed(read_ledger(data).runs) if run.kind == kind]
-        known = list(dict.fromkeys(f"{run.suite!r} for {run.candidate}" for run in newest))
-        hint = f" The latest runs are of {', '.join(known[:_HINTS])}." if known else ""
-        raise NotFoundError(
-            f"There is no {what}", f"Check the names, or run `swapgate {kind}`.{hint}"
-        )
-    ended = [past for past in runs if not past.live]
-    if not ended:
-        raise UnfinishedRunError(f"The first {what} is still going", "Ask again when it ends.")
-    run, link, _, finished = ended[-1]
-    if link is None or finished is None:
-        raise UnfinishedRunError(
-            f"The newest {what}, started at {run.started_at}, ended without a receipt",
-            "Its own output says why, such as a suite that awaits approval. `--resume` finishes "
-            "a run that was interrupted.",
-        )
-    if link.verdict == "pass":  # A run that began earlier but ended later is as new as this one.
-        later = [past.receipt for past in ended if (past.finished or 0) > finished]
-        link = next((other for other in later if other and other.verdict != "pass"), link)
-    return Latest(_content(data, link), len(runs) - len(ended))
+def prune(data: DataDir, suite: str, candidate: str, kind: Kind, keep: int) -> None:
+    """Remove the receipts of all but the newest `keep` runs of this suite and candidate."""
+    ledger = read_ledger(data)
+    key = suite, candidate, kind
+    ids = [run.id for run in ledger.runs if (run.suite, run.candidate, run.kind) == key]
+    old = set(ids[:-keep])
+    if doomed := {link.id for link in ledger.receipts if link.run_id in old and not link.removed}:
+        remove_receipts(data, doomed)
 
 
 def read_receipt(data: DataDir, receipt_id: str) -> bytes:
     for link in read_ledger(data).receipts:
         if link.id == receipt_id:
-            return _content(data, link)
+            return content_of(data, link)
     raise NotFoundError(f"There is no receipt {receipt_id!r}")
 
 
-def _content(data: DataDir, link: Link) -> bytes:
+def content_of(data: DataDir, link: Link) -> bytes:
     try:
         return receipt_path(data, link.id).read_bytes()
     except FileNotFoundError as error:

@@ -14,7 +14,7 @@ from swapgate_core.errors import InputError, SwapgateError
 from swapgate_core.history import (
     LIVE_RUNS_HEADER,
     RECEIPTS_ROUTE,
-    Kind,
+    Selection,
     latest_receipt,
     past_runs,
     read_receipt,
@@ -25,14 +25,15 @@ def routes(data: DataDir) -> list[Route]:
     """The routes under `/v1/receipts`. Whoever mounts them checks the token."""
 
     def runs(request: Request) -> Response:
+        asked = _selection(request)
         listed = [
             {**msgspec.to_builtins(past.run), "live": past.live, "receipt": past.receipt}
-            for past in past_runs(data, *_selection(request))
+            for past in past_runs(data, asked.suite, asked.candidate, asked.kind or "compare")
         ]
         return Response(msgspec.json.encode({"runs": listed}))
 
     def latest(request: Request) -> Response:
-        found = latest_receipt(data, *_selection(request))
+        found = latest_receipt(data, _selection(request))
         return Response(found.content, headers={LIVE_RUNS_HEADER: str(found.live_runs)})
 
     def by_id(request: Request) -> Response:
@@ -54,17 +55,10 @@ def _route(path: str, answer: Callable[[Request], Response]) -> Route:
     return Route(RECEIPTS_ROUTE + path, endpoint, methods=["GET"])
 
 
-class _Selection(msgspec.Struct, forbid_unknown_fields=True):
-    suite: str
-    candidate: str | None = None
-    kind: Kind = "compare"
-
-
-def _selection(request: Request) -> tuple[str, str | None, Kind]:
+def _selection(request: Request) -> Selection:
+    query = {**request.query_params, "prompts": request.query_params.getlist("prompts")}
     try:
-        asked = msgspec.convert(dict(request.query_params), _Selection)
+        return msgspec.convert(query, Selection, strict=False)
     except msgspec.ValidationError as error:
-        raise InputError(
-            f"Bad query: {error}", "Give suite, and optionally candidate and kind."
-        ) from error
-    return asked.suite, asked.candidate, asked.kind
+        remedy = f"Give suite, and optionally {', '.join(Selection.__struct_fields__[1:])}."
+        raise InputError(f"Bad query: {error}", remedy) from error

@@ -33,6 +33,7 @@ class Pairs(NamedTuple):
         return Fraction(self.broke - self.fixed, self.cases)
 
 
+@lru_cache(maxsize=4096)
 def dropped_more(pairs: Pairs, margin: Fraction, risk: Fraction) -> bool:
     """Whether the drop is shown to be above `margin`, with at most `risk` of being wrong."""
     below, total = _at_most(pairs.broke - 1, pairs.cases, margin, pairs.fixed + 1)

@@ -3,38 +3,100 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from swapgate_evaluator.gate.paired import Pairs
-from swapgate_evaluator.receipt.model import CaseResult, Result, Role
+from swapgate_evaluator.results import CaseResult, Queue, Result, Role
 
 
-class Reading(NamedTuple):
-    """The cases as they would be if every undecided call had gone one way."""
+class Span(NamedTuple):
+    """The least and the most that a count can be. They are equal once it is known."""
 
-    pairs: Pairs
-    passed: int  # by the candidate
-    must_pass_broke: int
+    least: int
+    most: int
 
 
-def read(cases: Sequence[CaseResult], *, favour: Role) -> Reading:
+class Passes(NamedTuple):
+    """How many of a unit's cases each model passes."""
+
+    baseline: Span
+    candidate: Span
+
+
+class Unit(NamedTuple):
+    """What is drawn and gated as one: a conversation, or a case that stands alone."""
+
+    template: str
+    size: int
+    queue: Queue | None
+    draw: int
+    passes: Passes
+    judged: Passes  # before any person ruled
+    reviewed: bool  # a person has ruled on every answer that was graded
+
+
+def units_of(cases: Sequence[CaseResult]) -> list[Unit]:
+    """In the order of their draws."""
+    groups: defaultdict[object, list[CaseResult]] = defaultdict(list)
+    for place, case in enumerate(cases):
+        groups[(case.template, case.conversation) if case.conversation else place].append(case)
+    return sorted(map(_unit, groups.values()), key=lambda unit: unit.draw)
+
+
+def _unit(cases: list[CaseResult]) -> Unit:
+    queues = {case.queue for case in cases}
+    queue = next((name for name in _QUEUES if name in queues), None)
+    sides = [case.baseline for case in cases], [case.candidate for case in cases]
+    passes = judged = Passes(*(_count(r and r.verdict for r in side) for side in sides))
+    reviewed = False
+    if any(r and r.overruled for side in sides for r in side):
+        judged = Passes(*(_count(r and (r.overruled or r.verdict) for r in s) for s in sides))
+        graded = (r for case in cases if case.queue for r in (case.baseline, case.candidate))
+        reviewed = all(r and (r.overruled or r.broken) for r in graded)
+    return Unit(cases[0].template, len(cases), queue, cases[0].draw, passes, judged, reviewed)
+
+
+_QUEUES: tuple[Queue, ...] = ("person", "judge", "replay")
+
+
+def _count(verdicts: Iterable[object]) -> Span:
+    least = most = 0
+    for verdict in verdicts:
+        least += verdict == "pass"
+        most += verdict != "fail"
+    return Span(least, most)
+
+
+def case_drop(unit: Unit, passes: Passes) -> Span:
+    """The cases that broke, less those that were fixed."""
+    before, after = passes
+    return Span(before.least - after.most, before.most - after.least)
+
+
+def unit_drop(unit: Unit, passes: Passes) -> Span:
+    """1 if only the baseline passes the whole unit, and -1 if only the candidate does."""
+    before, after = passes
+    return Span(
+        (before.least == unit.size) - (after.most == unit.size),
+        (before.most == unit.size) - (after.least == unit.size),
+    )
+
+
+def misses(unit: Unit, passes: Passes) -> Span:
+    return Span(unit.size - passes.candidate.most, unit.size - passes.candidate.least)
+
+
+def read(units: Sequence[Unit], *, favour: Role) -> Pairs:
     """Count as if the undecided calls of the favoured model passed, and the other's failed."""
-    broke = fixed = passed = must_pass_broke = 0
-    for case in cases:
-        before = _passes(case.baseline, favour == "baseline")
-        after = _passes(case.candidate, favour == "candidate")
-        passed += after
-        fixed += after and not before
-        if before and not after:
-            broke += 1
-            must_pass_broke += case.must_pass
-    return Reading(Pairs(len(cases), broke, fixed), passed, must_pass_broke)
+    drops = [unit_drop(unit, unit.passes)[favour == "baseline"] for unit in units]
+    return Pairs(len(units), drops.count(1), drops.count(-1))
 
 
-def _passes(result: Result | None, undecided: bool) -> bool:
-    return result.verdict == "pass" if result and result.decided else undecided
+def read_decided(units: Sequence[Unit]) -> Pairs:
+    drops = [least for least, most in (unit_drop(u, u.passes) for u in units) if least == most]
+    return Pairs(len(drops), drops.count(1), drops.count(-1))
 
 
 def is_decided(case: CaseResult) -> bool:
@@ -42,7 +104,8 @@ def is_decided(case: CaseResult) -> bool:
 
 
 def has_broken(case: CaseResult) -> bool:
-    return _passes(case.baseline, False) and case.candidate.verdict == "fail"
+    before = case.baseline
+    return before is not None and (before.verdict, case.candidate.verdict) == ("pass", "fail")
 
 
 def results_of(cases: Sequence[CaseResult], side: Role) -> list[Result]:
@@ -58,6 +121,13 @@ def by_template(cases: Sequence[CaseResult]) -> dict[str, list[CaseResult]]:
     groups = defaultdict(list)
     for case in cases:
         groups[case.template].append(case)
+    return dict(groups)
+
+
+def units_by_template(units: Sequence[Unit]) -> dict[str, list[Unit]]:
+    groups = defaultdict(list)
+    for unit in units:
+        groups[unit.template].append(unit)
     return dict(groups)
 
 

@@ -12,7 +12,7 @@ import msgspec
 from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
 from swapgate_core.files import write_atomic
-from swapgate_evaluator.canonical import content_hash, portable
+from swapgate_evaluator.canonical import content_hash, json_safe
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.receipt.issue import Issued
 from swapgate_evaluator.receipt.model import Changes, ModelInfo, Receipt, Result
@@ -52,7 +52,7 @@ def case_digest(case: Case) -> str:
     """Covers what is asked and how it is scored. A new layer or limit leaves a task comparable."""
     checks = (c.model_dump_json(exclude_defaults=True, exclude={"measured"}) for c in case.checks)
     parts = [case.request, case.recorded, case.rubric, sorted(checks), is_swarm(case)]
-    return content_hash(portable(msgspec.to_builtins(parts)))
+    return content_hash(json_safe(msgspec.to_builtins(parts)))
 
 
 @dataclass(frozen=True)

@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import msgspec
 
 from swapgate_core import history
 from swapgate_core.config import Config
 from swapgate_core.datadir import DataDir
 from swapgate_core.files import write_atomic
-from swapgate_evaluator.canonical import content_hash, portable
+from swapgate_evaluator.canonical import content_hash, json_safe
 from swapgate_evaluator.case import Suite, Template
-from swapgate_evaluator.gate import decide
+from swapgate_evaluator.gate import Gate, decide
 from swapgate_evaluator.gate.figures import Figures
+from swapgate_evaluator.gate.reviews import more_reviews
+from swapgate_evaluator.gate.routes import choose_routes
 from swapgate_evaluator.receipt import model
+from swapgate_evaluator.receipt.erase import as_file
 from swapgate_evaluator.receipt.keys import Signer
+from swapgate_evaluator.receipt.link import link_of
+from swapgate_evaluator.receipt.text import salted, signed_part
 
 TRIAL_PREFIX = "trial:"
 
@@ -34,12 +37,16 @@ class Run:
     baseline: model.ModelInfo | None
     candidate: model.ModelInfo
     judge: model.JudgeInfo
-    cases: list[model.CaseResult]
+    cases: Sequence[model.CaseResult]
     spend_usd: float | None = None
+    earlier_spend_usd: float = 0
     budget_usd: float | None = None
     prices: str | None = None
     stopped: str | None = None
+    oldest_answer_at: str | None = None
     changes: model.Changes | None = None
+    plan: model.Plan | None = None
+    watch: model.Watch | None = None
 
 
 class Issued(NamedTuple):
@@ -56,29 +63,35 @@ def recording(
     A run that leaves the block without a receipt stays in the history as one that crashed.
     """
     signer = Signer(config.data)
-    thresholds = model.Thresholds.model_validate(config.gate, from_attributes=True)
-    name = recorded_name(config, suite.name)
-    with history.running(config.data, kind, name, portable(candidate)) as started:
+    name, candidate = recorded_name(config, suite.name), json_safe(candidate)
+    with history.running(config.data, kind, name, candidate) as started:
 
         def issue(run: Run) -> Issued:
-            named = replace(run.suite, name=name)
+            about = {field: getattr(run.suite, field) for field in model.SuiteInfo.model_fields}
             facts = {
                 **vars(run),
-                "suite": model.SuiteInfo.model_validate(named, from_attributes=True),
-                "thresholds": thresholds,
+                "suite": about | {"name": name},
+                "thresholds": thresholds_of(config),
                 "run_id": started.id,
                 "started_at": started.started_at,
                 "finished_at": _now(),
                 "review": None,
             }
-            return seal(config.data, signer, facts, run.suite.templates)
+            issued = seal(config.data, signer, facts, run.suite.templates)
+            if config.keep_runs:
+                history.prune(config.data, name, candidate, kind, config.keep_runs)
+            return issued
 
         yield issue
 
 
+def thresholds_of(config: Config) -> model.Thresholds:
+    return model.Thresholds.model_validate(config.gate, from_attributes=True)
+
+
 def recorded_name(config: Config, suite_name: str) -> str:
     """The suite's name in receipts and the history. A trial is marked inside what is signed."""
-    name: str = portable(suite_name)
+    name: str = json_safe(suite_name)
     return TRIAL_PREFIX + name if config.trial else name
 
 
@@ -87,9 +100,12 @@ def seal(
 ) -> Issued:
     """Add what follows from `facts`, a receipt's other fields, then sign it into the chain."""
     # The verdict is drawn from the cases as they are stored, which is what a verifier sees.
-    stored = [portable(case.model_dump()) for case in facts["cases"]]
+    stored = [
+        case.model_dump() if case.erased else salted(json_safe(case.model_dump()))
+        for case in facts["cases"]
+    ]
     cases = [model.CaseResult.model_validate(case) for case in stored]
-    findings = _findings(facts, cases, {portable(key): t for key, t in templates.items()})
+    findings = _findings(facts, cases, {json_safe(key): t for key, t in templates.items()})
     with history.chaining(data) as chain:
         place = {
             "id": history.new_id(),
@@ -99,48 +115,37 @@ def seal(
         }
         unsigned = {"cases": [], "content_hash": "", "signatures": []}
         draft = model.Receipt.model_validate({**facts, **findings, **place, **unsigned})
-        content = portable(draft.model_dump(exclude=set(unsigned))) | {"cases": stored}
-        digest = content_hash(content)
+        content = json_safe(draft.model_dump(exclude=set(unsigned))) | {"cases": stored}
+        digest = content_hash(signed_part(content))
         signatures = [signature.model_dump() for signature in signer.sign(digest)]
         content |= {"content_hash": digest, "signatures": signatures}
         receipt = model.Receipt.model_validate(content | {"cases": cases})
         path = history.receipt_path(data, receipt.id)
-        write_atomic(path, msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n")
-        chain.append(_link(receipt))
+        write_atomic(path, as_file(content))
+        chain.append(link_of(receipt))
     return Issued(receipt, path)
 
 
 def _findings(
     facts: Mapping[str, Any], cases: list[model.CaseResult], templates: Mapping[str, Template]
 ) -> dict[str, Any]:
-    thresholds, kind = facts["thresholds"], facts["kind"]
-    names = {key: template.name for key, template in templates.items()}
+    thresholds, kind, plan = facts["thresholds"], facts["kind"], facts["plan"]
+    decision = decide(cases, thresholds, kind, templates, plan=plan, watch=facts["watch"])
     figures = Figures(cases, thresholds, templates)
+    overall, regressed = figures.overall(), []
+    if kind == "compare" and decision.verdict == "fail":
+        regressed = Gate(cases, thresholds, templates).regressed_templates()
+    if kind == "compare" and decision.verdict == "inconclusive":
+        overall.more_reviews = more_reviews(cases, thresholds, templates)
     return {
         "version": model.VERSION,
-        **decide(cases, thresholds, kind, names)._asdict(),
+        **decision._asdict(),
         "baseline": facts["baseline"] and figures.side(facts["baseline"], "baseline"),
         "candidate": figures.side(facts["candidate"], "candidate"),
-        "overall": figures.overall(),
-        "templates": figures.templates(kind),
+        "routes": choose_routes(cases, plan) if plan else [],
+        "overall": overall,
+        "templates": figures.templates(regressed),
     }
-
-
-def _link(receipt: model.Receipt) -> history.Link:
-    return history.Link(
-        id=receipt.id,
-        run_id=receipt.run_id,
-        content_hash=receipt.content_hash,
-        finished_at=receipt.finished_at,
-        verdict=receipt.verdict,
-        suite_hash=receipt.suite.hash,
-        baseline=receipt.baseline.model if receipt.baseline else None,
-        baseline_pass_rate=receipt.baseline.pass_rate if receipt.baseline else None,
-        candidate_pass_rate=receipt.candidate.pass_rate,
-        cases=len(receipt.cases),
-        spend_usd=receipt.spend_usd,
-        reviewed_by=receipt.review.by if receipt.review else None,
-    )
 
 
 def _now() -> str:

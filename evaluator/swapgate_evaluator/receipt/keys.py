@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from swapgate_core.datadir import DataDir
 from swapgate_core.errors import UsageError
 from swapgate_core.files import ensure_secret, random_key, read_text
+from swapgate_core.history import read_ledger
 from swapgate_evaluator.receipt.model import Scheme, Signature
 
 HMAC_KEY_FILE = "receipt-hmac.key"
@@ -89,7 +90,14 @@ Key = SharedKey | PublicKey
 class Signer:
     """The data folder's two keys, made on first use."""
 
-    def __init__(self, data: DataDir) -> None:
+    def __init__(self, data: DataDir, *, replace_lost: bool = False) -> None:
+        paths = data.keys / HMAC_KEY_FILE, data.keys / ED25519_KEY_FILE
+        lost = [path for path in paths if not path.exists()]
+        if lost and not replace_lost and read_ledger(data).receipts:
+            raise UsageError(
+                f"{lost[0]} is missing, and earlier receipts were signed with it",
+                "Restore it. Or run `swapgate public-key --new`, and give verifiers the new key.",
+            )
         # With no line end, the file's bytes are the key for a verifier that does not trim them.
         ensure_secret(data.create().keys / HMAC_KEY_FILE, lambda: random_key().strip())
         ensure_secret(data.keys / ED25519_KEY_FILE, _new_private_key)
@@ -141,6 +149,6 @@ def _read_private_key(path: Path) -> Ed25519PrivateKey:
     if not isinstance(key, Ed25519PrivateKey):
         raise UsageError(
             f"{path} is not an unencrypted Ed25519 private key in PEM form",
-            "Restore it, or move it away to have a new one made.",
+            "Restore it, or move it away and run `swapgate public-key --new`.",
         )
     return key

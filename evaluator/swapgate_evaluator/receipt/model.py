@@ -1,4 +1,4 @@
-"""The format of a receipt."""
+"""The format of a receipt. Fields that version 1 lacks have defaults."""
 
 from __future__ import annotations
 
@@ -9,55 +9,26 @@ from pydantic import Field
 from swapgate_core.errors import Exit
 from swapgate_core.history import Kind as Kind
 from swapgate_core.history import Verdict as Verdict
+from swapgate_evaluator.case import Template
+from swapgate_evaluator.gate.model import Interval as Interval
+from swapgate_evaluator.gate.model import Overall as Overall
+from swapgate_evaluator.gate.model import Plan as Plan
+from swapgate_evaluator.gate.model import Route as Route
+from swapgate_evaluator.gate.model import Side as Side
+from swapgate_evaluator.gate.model import TemplateResult as TemplateResult
+from swapgate_evaluator.gate.model import Thresholds as Thresholds
+from swapgate_evaluator.gate.model import Watch as Watch
 from swapgate_evaluator.results import CaseResult as CaseResult
 from swapgate_evaluator.results import Entry as Entry
+from swapgate_evaluator.results import JudgeInfo as JudgeInfo
 from swapgate_evaluator.results import ModelInfo as ModelInfo
 from swapgate_evaluator.results import Repeat as Repeat
 from swapgate_evaluator.results import Result as Result
+from swapgate_evaluator.results import Role as Role
 
-VERSION: Final = 1
-Role = Literal["baseline", "candidate"]
+VERSION: Final = 2
 Scheme = Literal["hmac-sha256", "ed25519"]
 EXIT_CODES = {"pass": Exit.PASS, "fail": Exit.FAIL, "inconclusive": Exit.INCONCLUSIVE}
-
-
-class Side(ModelInfo):
-    pass_rate: float  # over all cases, so an undecided call counts as not passed
-    weighted_pass_rate: float | None  # each template by its share of traffic
-    undecided: int
-    cost_usd: float | None
-    cost_per_call_usd: float | None  # weighted by traffic, on the cases priced for both models
-    latency_p50_ms: float | None
-    latency_p95_ms: float | None
-
-
-class Interval(Entry):
-    """Bounds on the candidate's true pass rate minus the baseline's."""
-
-    low: float = Field(ge=-1, le=1)
-    high: float = Field(ge=-1, le=1)
-
-
-class Comparison(Entry):
-    cases: int
-    broke: int  # the baseline passed and the candidate failed
-    fixed: int
-    undecided: int  # cases with a call that is neither pass nor fail
-    interval: Interval | None  # wide enough for any outcome of the undecided calls
-
-
-class Overall(Comparison):
-    level: float  # of every interval in the receipt
-    more_cases: int | None  # about how many would settle it: 0 if it is settled, null if too many
-
-
-class TemplateResult(Comparison):
-    id: str
-    name: str
-    share: float | None  # of recorded traffic
-    baseline_pass_rate: float | None
-    candidate_pass_rate: float
-    regressed: bool  # shown to have dropped by more than `max_regression`
 
 
 class SuiteInfo(Entry):
@@ -65,18 +36,11 @@ class SuiteInfo(Entry):
     hash: str
     origin: Literal["drafted", "catalog"]
     approved_by: str | None
-    coverage: float | None
-
-
-class JudgeInfo(Entry):
-    name: str
-    model: ModelInfo | None = None
-
-
-class Thresholds(Entry):
-    fail_under: float = Field(ge=0, le=1)
-    max_regression: float = Field(ge=0, le=1)
-    confidence: float | None = Field(default=None, gt=0, lt=1)
+    coverage: float | None  # the share of recorded calls that the cases of this run stand for
+    file: str | None = None
+    only: list[str] = []  # the templates that ran, if not all did
+    left_out: dict[str, int] = {}  # recorded calls that have no case, by reason
+    erased: int = 0  # cases that had been erased before the run
 
 
 class Changes(Entry):
@@ -94,13 +58,19 @@ class Overruled(Entry):
     side: Role
     was: str
     verdict: Literal["pass", "fail"]
+    by: str | None = None
 
 
 class Review(Entry):
     by: str
     receipt_id: str  # the receipt that was reviewed
     content_hash: str
-    rulings: list[Overruled]
+    rulings: list[Overruled]  # those of earlier reviews too
+    was: Verdict | None = None  # the run's verdict before any review
+
+    @property
+    def reviewers(self) -> list[str]:
+        return list(dict.fromkeys(ruling.by or self.by for ruling in self.rulings))
 
 
 class Signature(Entry):
@@ -110,12 +80,13 @@ class Signature(Entry):
 
 
 class Receipt(Entry):
-    version: Literal[1]
+    version: Literal[1, 2]
     kind: Kind
     id: str
-    run_id: str  # shared with the receipts of its reviews, as are the run's two times
+    run_id: str  # shared with the receipts of its reviews, as are the run's times
     started_at: str
     finished_at: str
+    oldest_answer_at: str | None = None  # if it used answers from before its start
     created_at: str
     sequence: int  # its place in the data folder's chain, from 1
     previous: str | None  # the content hash of the receipt before it
@@ -124,16 +95,28 @@ class Receipt(Entry):
     stopped: str | None  # why the run ended early
     suite: SuiteInfo
     baseline: Side | None
-    candidate: Side
+    candidate: Side  # of a plan, the mix of models that its routes give
     judge: JudgeInfo
     thresholds: Thresholds
     spend_usd: float | None
+    earlier_spend_usd: float = 0  # the part of it that an earlier receipt has reported
     budget_usd: float | None
     prices: str | None  # where the prices came from
     changes: Changes | None
     review: Review | None
+    routes: list[Route] = []
+    plan: Plan | None = None
+    watch: Watch | None = None
     overall: Overall
     templates: list[TemplateResult]
     cases: list[CaseResult]
     content_hash: str
     signatures: list[Signature]
+
+    def traffic(self) -> dict[str, Template]:
+        """The templates whose share of traffic is known, as the gate takes them."""
+        return {
+            template.id: Template(template.name, template.share, template.monthly_calls)
+            for template in self.templates
+            if template.share is not None
+        }

@@ -2,43 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Literal
-
+from swapgate_core import history
 from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
-from swapgate_evaluator.case import Template
+from swapgate_evaluator.gate.reviews import Rulings as Rulings
+from swapgate_evaluator.gate.reviews import with_rulings
 from swapgate_evaluator.receipt.issue import Issued, seal
 from swapgate_evaluator.receipt.keys import Signer, trusted_keys
-from swapgate_evaluator.receipt.model import Overruled, Receipt, Result, Review, Role
+from swapgate_evaluator.receipt.model import Overruled, Receipt, Result, Review
 from swapgate_evaluator.receipt.verify import verify
 
-Rulings = Mapping[tuple[str, Role], Literal["pass", "fail"]]
-"""A verdict for each answer that was ruled on, by case id and side."""
+
+def newest_of_run(config: Config, receipt: Receipt) -> Receipt:
+    """The same run as the data folder has it now: after its reviews, and without erased text."""
+    chain = history.read_ledger(config.data).receipts
+    links = [link for link in chain if link.run_id == receipt.run_id]
+    if not links or not (path := history.receipt_path(config.data, links[-1].id)).exists():
+        return receipt
+    return verify(path.read_bytes(), trusted_keys(config.data))
 
 
 def reissue(config: Config, receipt: Receipt, rulings: Rulings, by: str) -> Issued:
-    """Decide again under the same thresholds. The run keeps its times and its place in history."""
-    if not by.strip() or not rulings:
+    """Decide again under the same thresholds. The run keeps its times and its earlier rulings."""
+    if not (by := by.strip()) or not rulings:
         raise UsageError("A review needs the reviewer's name and at least one ruling")
+    if receipt.kind not in ("compare", "eval"):
+        raise UsageError(
+            f"The verdict of a {receipt.kind} cannot be reviewed",
+            "Run `swapgate compare --template` for the template in doubt, and review that.",
+        )
     # Signing a review vouches for everything else in the receipt too.
-    verify(receipt.model_dump_json().encode(), trusted_keys(config.data))
-    cases = [case.model_copy() for case in receipt.cases]
-    by_id = {case.id: case for case in cases}
-    recorded = []
+    verify(receipt.model_dump_json(exclude_unset=True).encode(), trusted_keys(config.data))
+    receipt = newest_of_run(config, receipt)
+    earlier = receipt.review
+    recorded = [
+        ruling.model_copy(update={"by": ruling.by or earlier.by})
+        for ruling in earlier.rulings
+    ] if earlier else []  # fmt: skip
+    before = {case.id: case for case in receipt.cases if not case.erased}
     for (case_id, side), verdict in rulings.items():
-        result: Result | None = getattr(by_id.get(case_id), side, None)
+        result: Result | None = getattr(before.get(case_id), side, None)
         if result is None or not result.answered:
             raise UsageError(f"The {side} has no answer to the case {case_id!r} to rule on")
-        recorded.append(Overruled(case=case_id, side=side, was=result.verdict, verdict=verdict))
-        reasons = [f"ruled {verdict} by {by.strip()}", *result.reasons]
-        # The judge's score goes with the judge's verdict, or it could still fail an `eval`.
-        score = result.score if verdict == result.verdict else None
-        ruled = {"verdict": verdict, "score": score, "probability": None, "reasons": reasons}
-        setattr(by_id[case_id], side, result.model_copy(update=ruled))
+        was = result.verdict
+        recorded.append(Overruled(case=case_id, side=side, was=was, verdict=verdict, by=by))
     review = Review(
-        by=by.strip(), receipt_id=receipt.id, content_hash=receipt.content_hash, rulings=recorded
+        by=by,
+        receipt_id=receipt.id,
+        content_hash=receipt.content_hash,
+        rulings=recorded,
+        was=earlier.was if earlier else receipt.verdict,
     )
-    facts = dict(receipt) | {"cases": cases, "review": review}
-    templates = {t.id: Template(t.name, t.share) for t in receipt.templates if t.share is not None}
-    return seal(config.data, Signer(config.data), facts, templates)
+    facts = dict(receipt) | {"cases": with_rulings(receipt.cases, rulings, by), "review": review}
+    return seal(config.data, Signer(config.data), facts, receipt.traffic())

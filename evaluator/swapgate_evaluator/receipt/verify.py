@@ -22,10 +22,12 @@ from swapgate_core.datadir import DataDir
 from swapgate_core.errors import InvalidReceiptError, NotFoundError, describe_invalid
 from swapgate_evaluator.canonical import content_hash
 from swapgate_evaluator.case import Suite
-from swapgate_evaluator.gate import decide, pass_rate
+from swapgate_evaluator.gate import Decision, decide, pass_rate
+from swapgate_evaluator.gate.routes import choose_routes, wrong_trial
 from swapgate_evaluator.gate.tally import results_of
 from swapgate_evaluator.receipt.keys import Key, trusted_keys
-from swapgate_evaluator.receipt.model import VERSION, Receipt, Role, Scheme, Signature
+from swapgate_evaluator.receipt.model import VERSION, Receipt, Role, Scheme, Signature, Thresholds
+from swapgate_evaluator.receipt.text import is_intact, signed_part
 
 _HEX = re.compile("(?:[0-9a-f]{2}){1,64}")
 
@@ -57,29 +59,54 @@ def read_intact(path: Path) -> Receipt:
     return _checked_fields(content)
 
 
+def decided(receipt: Receipt, thresholds: Thresholds) -> Decision:
+    """What its cases give under these thresholds, by the rule of its version."""
+    findings: dict[str, Any] = {"plan": receipt.plan, "watch": receipt.watch}
+    templates, version = receipt.traffic(), receipt.version
+    return decide(receipt.cases, thresholds, receipt.kind, templates, version=version, **findings)
+
+
 def check_suite(receipt: Receipt, suite: Suite) -> None:
     """Step 9: the receipt is of this suite as it stands, and of all its cases."""
     if receipt.suite.hash != suite.hash:
         raise RefusedError(9, f"it is not of the suite {suite.name!r} as that now stands")
+    if receipt.kind == "watch":  # whose cases are live calls
+        return
+    only = receipt.suite.only or _templates_changed(receipt)
+    due = (case for case in suite.cases if not only or case.template in only)
+    wanted = Counter((case.id, case.template, case.must_pass) for case in due)
     ran = Counter((case.id, case.template, case.must_pass) for case in receipt.cases)
-    if ran != Counter((case.id, case.template, case.must_pass) for case in suite.cases):
+    if wanted - ran or (ran - wanted).total() > suite.erased:
         raise RefusedError(9, f"its cases are not those of the suite {suite.name!r}")
 
 
+def _templates_changed(receipt: Receipt) -> list[str]:
+    """A run that changes prompts and not the model replays only the templates that have them."""
+    if receipt.baseline is None or receipt.baseline.model != receipt.candidate.model:
+        return []
+    return [template for change in receipt.candidate.prompts for template in change.templates]
+
+
 def check_chain(receipt: Receipt, data: DataDir, keys: Sequence[Key]) -> None:
-    """Step 10: every receipt before this one is in the data folder, unchanged."""
-    ids = {link.content_hash: link.id for link in history.read_ledger(data).receipts}
-    while wanted := receipt.previous:
-        number = receipt.sequence - 1
-        path = history.receipt_path(data, ids[wanted]) if wanted in ids else None
-        if path is None or not path.exists():
+    """Step 10: every receipt before this one is in the data folder, unchanged, or was removed
+    by swapgate itself."""
+    chain = history.read_ledger(data).receipts
+    places = {link.content_hash: place for place, link in enumerate(chain)}
+    wanted, number = receipt.previous, receipt.sequence - 1
+    while wanted:
+        place = places.get(wanted)
+        if place is not None and chain[place].removed:
+            wanted, number = chain[place - 1].content_hash if place else None, number - 1
+            continue
+        if place is None or not (path := history.receipt_path(data, chain[place].id)).exists():
             raise RefusedError(10, f"receipt {number} of its chain is missing")
         try:
-            receipt = verify(path.read_bytes(), keys)
+            earlier = verify(path.read_bytes(), keys)
         except RefusedError as error:
             raise RefusedError(10, f"{path}, earlier in its chain, does not verify") from error
-        if (receipt.content_hash, receipt.sequence) != (wanted, number):
+        if (earlier.content_hash, earlier.sequence) != (wanted, number):
             raise RefusedError(10, f"{path}, earlier in its chain, has been replaced")
+        wanted, number = earlier.previous, number - 1
 
 
 def _parse(text: bytes) -> dict[str, Any]:
@@ -95,8 +122,9 @@ def _parse(text: bytes) -> dict[str, Any]:
         raise RefusedError(1, f"it is not JSON in UTF-8: {error}") from error
     if not isinstance(content, dict):
         raise RefusedError(1, "it is not a JSON object")
-    if (version := content.get("version")) != VERSION or version is True:
-        raise RefusedError(2, f"it has version {version!r:.20}, and this swapgate reads {VERSION}")
+    if (version := content.get("version")) not in (1, VERSION) or version is True:
+        reason = f"it has version {version!r:.20}, and this swapgate reads 1 and {VERSION}"
+        raise RefusedError(2, reason)
     return content
 
 
@@ -119,12 +147,13 @@ def _no_constant(name: str) -> NoReturn:
 
 
 def _checked_hash(content: dict[str, Any]) -> str:
-    signed = {k: value for k, value in content.items() if k not in ("content_hash", "signatures")}
+    cases = content.get("cases") if content["version"] > 1 else None
     try:
-        actual = content_hash(signed)
-    except ValueError as error:
+        actual = content_hash(signed_part(content))
+        intact = not isinstance(cases, list) or all(map(is_intact, cases))
+    except (ValueError, RecursionError) as error:
         raise RefusedError(3, f"it has no canonical form, as {error}") from error
-    if actual != content.get("content_hash"):
+    if actual != content.get("content_hash") or not intact:
         raise RefusedError(3, "its content has been changed since it was hashed")
     return actual
 
@@ -160,7 +189,13 @@ def _checked_fields(content: dict[str, Any]) -> Receipt:
         results, side = results_of(receipt.cases, role), getattr(receipt, role)
         if side.pass_rate != float(pass_rate(results)) if side else results:
             raise RefusedError(7, f"the {role}'s pass rate does not follow from the cases")
-    verdict = decide(receipt.cases, receipt.thresholds, receipt.kind).verdict
+    plan = receipt.plan
+    if plan and (trial := wrong_trial(receipt.cases, receipt.thresholds, plan)):
+        which = f"{trial.model} for {trial.template}"
+        raise RefusedError(8, f"the verdict on {which} does not follow from the cases")
+    if receipt.routes != (choose_routes(receipt.cases, plan) if plan else []):
+        raise RefusedError(8, "its routes do not follow from its trials")
+    verdict = decided(receipt, receipt.thresholds).verdict
     if verdict != receipt.verdict:
         raise RefusedError(8, f"it says {receipt.verdict}, but its cases give {verdict}")
     return receipt

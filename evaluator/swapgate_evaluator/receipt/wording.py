@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from swapgate_evaluator.gate import regressed_tasks
 from swapgate_evaluator.gate.tally import by_template, has_broken, results_of
-from swapgate_evaluator.gate.words import counted, dollars, percent, points
+from swapgate_evaluator.gate.words import counted, dollars, listed, percent, points
 from swapgate_evaluator.receipt.model import (
     CaseResult,
     Interval,
@@ -16,6 +16,7 @@ from swapgate_evaluator.receipt.model import (
     Role,
     TemplateResult,
 )
+from swapgate_evaluator.receipt.plan_wording import bill
 
 _UNDECIDED = {"error": "failed", "unscored": "not made or not scored", "needs-review": "to review"}
 
@@ -27,16 +28,36 @@ class Breakage(NamedTuple):
 
 
 def headline(receipt: Receipt) -> str:
-    """Can I swap?"""
-    new = receipt.candidate.model
-    if receipt.kind == "eval" or receipt.baseline is None:
-        return f"{new} on {receipt.suite.name}"
-    swap = f"from {receipt.baseline.model} to {new}"
-    return {
-        "pass": f"You can swap {swap}",
-        "fail": f"Do not swap {swap}",
-        "inconclusive": f"This run cannot tell whether to swap {swap}",
-    }[receipt.verdict]
+    """Can I swap? It claims no more than the interval supports."""
+    new = receipt.candidate
+    if plan := receipt.plan:
+        moving = sum(route.model != plan.baseline for route in receipt.routes)
+        templates = counted(len(receipt.routes), "template")
+        return f"{moving:,} of {templates} can move from {plan.baseline}" + _proviso(receipt)
+    if receipt.kind != "compare" or receipt.baseline is None:
+        return f"{new.model} on {receipt.suite.name}"
+    swap = f"from {receipt.baseline.model} to {new.model}"
+    if new.prompts and new.model == receipt.baseline.model:
+        swap = f"to {listed([change.new_file for change in new.prompts])} on {new.model}"
+    elif new.prompts:
+        swap += _proviso(receipt)
+    if receipt.verdict == "fail":
+        return f"Do not swap {swap}"
+    if receipt.verdict == "inconclusive":
+        return f"This run cannot tell whether to swap {swap}"
+    interval, cases = receipt.overall.interval, counted(receipt.overall.cases, "case")
+    if any(case.decided_by == "form" for case in receipt.cases):
+        return f"No regression in form found in {cases}, {swap}"
+    if interval and -interval.low <= receipt.thresholds.max_regression:
+        return f"You can swap {swap}"
+    return f"No regression found in {cases}, {swap}"
+
+
+def _proviso(receipt: Receipt) -> str:
+    files = [change.new_file for change in receipt.candidate.prompts]
+    if not files:
+        return ""
+    return f", {'but only ' if receipt.verdict == 'pass' else ''}with the prompt in {listed(files)}"
 
 
 def breakages(receipt: Receipt) -> list[Breakage]:
@@ -60,7 +81,8 @@ def how_it_broke(case: CaseResult) -> str:
     before, after = case.baseline, case.candidate
     old, new = before.score if before else None, after.score
     if old is not None and new is not None and new < old and not has_broken(case):
-        return f"its score fell from {old:.2f} to {new:.2f}"
+        fell = f"its score fell from {old:.2f} to {new:.2f}"
+        return f"{'; '.join(after.reasons)} ({fell})" if after.reasons else fell
     status = None if after.status == "success" else after.status
     plainly = "it stopped passing" if has_broken(case) else "it did not pass"
     return "; ".join(after.reasons) or status or plainly
@@ -81,13 +103,17 @@ def interval_text(interval: Interval | None) -> str:
 def certainty(receipt: Receipt) -> list[str]:
     """How far the pass rate changed, how sure that is, and what would settle it."""
     overall, margin = receipt.overall, points(receipt.thresholds.max_regression)
-    if overall.interval is None or overall.undecided == overall.cases:
+    if overall.interval is None or overall.undecided == overall.cases or receipt.plan:
         return []
     lines = [
         f"Of {counted(overall.cases - overall.undecided, 'decided case')}, {overall.broke:,} broke "
         f"and {overall.fixed:,} got better. The change in pass rate is "
         f"{interval_text(overall.interval)} points at {percent(overall.level)} confidence."
     ]
+    if overall.conversations:
+        lines.append(f"That interval is of {counted(overall.conversations, 'whole conversation')}.")
+    if overall.more_reviews:
+        return lines
     if receipt.kind == "compare" and overall.more_cases is None:
         lines.append(f"The drop is too near {margin} for more cases to be likely to settle it.")
     elif receipt.kind == "compare" and overall.more_cases:
@@ -98,8 +124,11 @@ def certainty(receipt: Receipt) -> list[str]:
 
 def undecided(receipt: Receipt, role: Role) -> str | None:
     """One model's calls that are neither pass nor fail, with the commonest reason but the stop."""
-    results = [result for result in results_of(receipt.cases, role) if not result.decided]
-    if not results:
+    due = receipt.cases
+    if receipt.verdict != "inconclusive":  # a sample has spoken for the rest of its queue
+        due = [case for case in due if case.queue not in ("replay", "judge")]
+    results = [result for result in results_of(due, role) if not result.decided]
+    if not results or receipt.plan:
         return None
     kinds = Counter(result.verdict for result in results)
     counts = ", ".join(f"{count:,} {_UNDECIDED[kind]}" for kind, count in kinds.most_common())
@@ -110,7 +139,9 @@ def undecided(receipt: Receipt, role: Role) -> str | None:
 
 def saving(receipt: Receipt) -> str | None:
     """What would I save? None where there are not two models to choose from."""
-    if receipt.kind == "eval" or receipt.baseline is None:
+    if receipt.plan:
+        return bill(receipt.plan)
+    if receipt.kind != "compare" or receipt.baseline is None:
         return None
     before, after = receipt.baseline.cost_per_call_usd, receipt.candidate.cost_per_call_usd
     if before is None or after is None:

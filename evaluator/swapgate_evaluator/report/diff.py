@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Indel, Prefix
 
-from swapgate_evaluator.canonical import portable
+from swapgate_evaluator.canonical import json_safe
 from swapgate_evaluator.gate.words import counted
 from swapgate_evaluator.receipt.model import Result
 
@@ -47,7 +47,7 @@ def _arguments_text(arguments: object) -> str:
     """In one spelling, so that spacing and the order of keys are not marked as differences."""
     try:
         value = json.loads(arguments) if isinstance(arguments, str) else arguments
-        return str(portable(json.dumps(value, ensure_ascii=False, sort_keys=True)))
+        return str(json_safe(json.dumps(value, ensure_ascii=False, sort_keys=True)))
     except (ValueError, RecursionError):
         return str(arguments)
 

@@ -12,7 +12,7 @@ from swapgate_core.config import Config
 from swapgate_core.config.jobs import JobConfig
 from swapgate_core.errors import UsageError
 from swapgate_core.progress import Progress
-from swapgate_evaluator.canonical import portable
+from swapgate_evaluator.canonical import json_safe
 from swapgate_evaluator.compare import compare
 from swapgate_evaluator.receipt.issue import recorded_name
 from swapgate_evaluator.receipt.keys import trusted_keys
@@ -55,7 +55,7 @@ def recorded(config: Config, job: JobConfig) -> contextlib.AbstractContextManage
     except UsageError:  # which `compare` raises again, inside the run
         label = job.candidate.partition("@")[0].strip()  # a URL may hold credentials
     name = recorded_name(config, job.suite.stem)
-    return history.running(config.data, "compare", name, portable(label), joinable=True)
+    return history.running(config.data, "compare", name, json_safe(label), joinable=True)
 
 
 def discard_answers(config: Config) -> None:

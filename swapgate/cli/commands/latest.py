@@ -6,20 +6,22 @@ import click
 
 from swapgate.cli.common import EXISTING_FILE, FILE, json_option, report_option, settings
 from swapgate.cli.output import say, say_json
-from swapgate.cli.run_options import prepare_outputs
+from swapgate.cli.run_options import prepare_outputs, single, threshold_options, thresholds
 
 
 @click.command()
 @click.option("--suite", required=True, metavar="NAME", help="The suite's name.")
 @click.option("--url", metavar="URL", help="A collector to ask.  [default: the data folder]")
-@click.option("--candidate", metavar="M", help="Only runs for this model.")
+@click.option("--candidate", metavar="M", multiple=True, help="Only runs for this model.")
+@click.option("--baseline", metavar="M", multiple=True, help="Only runs against this model.")
+@click.option("--suite-file", type=FILE, help="Only runs of this suite as it stands.")
+@click.option("--prompt", type=FILE, multiple=True, help="Only runs that tested this new prompt.")
 @click.option(
     "--kind",
-    type=click.Choice(["compare", "eval"]),
-    default="compare",
-    show_default=True,
-    help="The command whose runs count.",
+    type=click.Choice(["compare", "eval", "plan", "watch"]),
+    help="The command whose runs count.  [default: compare, or plan if there are only plans]",
 )
+@threshold_options
 @click.option(
     "--max-age", metavar="AGE", default="36h", show_default=True, help="Refuse an older run."
 )
@@ -42,9 +44,18 @@ def command(url: str | None, max_age: str, as_json: bool, **flags: Any) -> int:
     from swapgate_evaluator.receipt.model import EXIT_CODES
     from swapgate_evaluator.report import write_reports
 
-    prepare_outputs(flags, flags["key"], flags["public_key"])
+    prepare_outputs(flags, flags["key"], flags["public_key"], flags["suite_file"], *flags["prompt"])
     config = settings()
-    wanted = Wanted(flags["suite"], parse_duration(max_age), flags["candidate"], flags["kind"])
+    wanted = Wanted(
+        suite=flags["suite"],
+        max_age=parse_duration(max_age),
+        candidate=single(flags, "candidate", "Ask about one model at a time."),
+        kind=flags["kind"],
+        baseline=single(flags, "baseline"),
+        suite_file=flags["suite_file"],
+        prompts=flags["prompt"],
+        gate=thresholds(flags),
+    )
     keys = trusted_keys(config.data, flags["key"], flags["public_key"])
     receipt, content, live_runs = find_latest(config, wanted, keys, url)
     if flags["out"]:

@@ -1,0 +1,140 @@
+"""What a verdict rests on and what it leaves out, as plain sentences. Callers escape them."""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+
+from swapgate_evaluator.gate.reviews import agreement
+from swapgate_evaluator.gate.tally import is_decided, results_of
+from swapgate_evaluator.gate.words import counted, listed, rate
+from swapgate_evaluator.receipt.model import ModelInfo, Receipt
+
+
+def evidence(receipt: Receipt) -> list[str]:
+    """Every summary and report shows these, in this order."""
+    parts = (deciders, judging, coverage, reviews)
+    return [line for part in parts for line in part(receipt)]
+
+
+def deciders(receipt: Receipt) -> Iterator[str]:
+    judge = receipt.judge.model.model if receipt.judge.model else receipt.judge.name
+    names = {
+        "same": "the same answer from both",
+        "broken": "a broken answer",
+        "oracle": f"an oracle ({', '.join(receipt.judge.oracles)})",
+        "judge": f"the judge ({judge})",
+        "recording": "agreement with the recording",
+        "form": "form alone",
+        "person": "a person",
+    }
+    pairs = [pair for case in receipt.cases for pair in case.pairs]
+    found = [p.decided_by for p in pairs] or [c.decided_by for c in receipt.cases if is_decided(c)]
+    counts = Counter(filter(None, found))
+    if counts:
+        yield f"Decided by {', '.join(f'{names[by]}: {n:,}' for by, n in counts.most_common())}."
+    if counts["form"]:
+        yield f"Nothing looked at the content of {counted(counts['form'], 'open answer')}."
+    spared = sum(case.queue == "judge" and not is_decided(case) for case in receipt.cases)
+    if spared and receipt.verdict != "inconclusive" and not receipt.stopped:
+        yield f"The graded pairs are a random sample; {spared:,} more were not needed."
+
+
+def judging(receipt: Receipt) -> Iterator[str]:
+    judge, names = receipt.judge, {template.id: template.name for template in receipt.templates}
+    if fit := [test for test in judge.tests if test.fit]:
+        yield (
+            f"Tested first, the judge failed {sum(t.faults_failed for t in fit)} of "
+            f"{counted(sum(t.faults for t in fit), 'seeded fault')} and passed "
+            f"{sum(t.recorded_passed for t in fit)} of "
+            f"{counted(sum(t.recorded for t in fit), 'recorded answer')}."
+        )
+    for test in (test for test in judge.tests if not test.fit):
+        why = test.problem or (
+            f"it failed {test.faults_failed} of {counted(test.faults, 'seeded fault')} and passed "
+            f"{test.recorded_passed} of {counted(test.recorded, 'recorded answer')}"
+        )
+        yield f'The judge was not used for "{listed([names.get(test.template, "")])}": {why}.'
+    judged = any(case.decided_by == "judge" for case in receipt.cases)
+    by_baseline = judge.model and receipt.baseline and judge.model.model == receipt.baseline.model
+    if judged and not by_baseline and judge.model and judge.model.model == receipt.candidate.model:
+        yield "The candidate is also the judge, and may favour its own answers."
+    elif judged and by_baseline and receipt.verdict == "fail":
+        yield (
+            "This rests on the baseline as judge, and a model tends to favour its own "
+            "answers. For a second opinion, add --rejudge --judge-model with another model."
+        )
+
+
+def coverage(receipt: Receipt) -> Iterator[str]:
+    suite = receipt.suite
+    if suite.only:
+        yield f"Only {counted(len(suite.only), 'template')} of the suite ran."
+    if suite.coverage is not None:
+        left = ", ".join(f"{count:,} {reason}" for reason, count in suite.left_out.items())
+        covered = f"The cases stand for {rate(suite.coverage)} of the recorded calls."
+        yield covered + (f" Left out: {left}." if left else "")
+    if erased := suite.erased + sum(case.erased for case in receipt.cases):
+        yield f"The text of {counted(erased, 'case')} has been erased."
+    if receipt.oldest_answer_at:
+        yield f"It reuses answers from as far back as {receipt.oldest_answer_at}."
+
+
+def reviews(receipt: Receipt) -> Iterator[str]:
+    if review := receipt.review:
+        ruled = counted(len({(ruling.case, ruling.side) for ruling in review.rulings}), "answer")
+        changed = review.was not in (None, receipt.verdict)
+        before = f" Before that, the verdict was {str(review.was).upper()}." if changed else ""
+        yield f"{listed(review.reviewers)} ruled on {ruled}.{before}"
+    agreed, answers = agreement(receipt.cases)
+    if answers:
+        yield f"The judge and a person agree on {agreed:,} of {counted(answers, 'answer')}."
+
+
+def needs(receipt: Receipt) -> list[str]:
+    """What the application must do differently, or be ready for, with the new model."""
+    if receipt.plan is None:
+        return list(_needs(receipt.candidate))
+    used = {route.model for route in receipt.routes}
+    models = (info for info in receipt.plan.candidates if info.model in used)
+    return [f"{info.model}: {need}" for info in models for need in _needs(info)]
+
+
+def _needs(info: ModelInfo) -> Iterator[str]:
+    for change in info.prompts:
+        yield f"use the prompt {change.new_file} in place of {change.old_file}"
+    for name, value in info.params.items():
+        yield f"set {name} to {value}"
+    yield from info.adaptations
+    yield from info.warnings
+
+
+def next_step(receipt: Receipt, path: str | None = None) -> str:
+    """`path` is the receipt's file."""
+    suite = shlex.quote(receipt.suite.file or f"{receipt.suite.name}.yaml")
+    path = shlex.quote(path) if path else "RECEIPT.json"
+    results = [*results_of(receipt.cases, "baseline"), *results_of(receipt.cases, "candidate")]
+    if receipt.verdict == "inconclusive":
+        if receipt.stopped or any(result.verdict == "error" for result in results):
+            return "Mend the cause, then run the same command with --resume."
+        if receipt.overall.more_reviews:
+            pairs = counted(receipt.overall.more_reviews, "pair")
+            return (
+                f"Rule on about {pairs} with `swapgate review {path}`, or run the same command "
+                "with --rejudge --judge-model and a stronger model."
+            )
+        if receipt.kind == "plan":
+            return "Run the same command with --resume --judge-model and a stronger model."
+    if receipt.verdict == "pass" and receipt.kind in ("compare", "plan"):
+        if receipt.plan and all(r.model == receipt.plan.baseline for r in receipt.routes):
+            return "Try other candidates, or add --repair to look for prompts that suit these."
+        return f"After the swap, check production with `swapgate watch --suite {suite} --since 1d`."
+    if receipt.verdict == "fail" and receipt.kind == "compare" and receipt.baseline:
+        models = shlex.join(["--baseline", receipt.baseline.model])
+        models += " " + shlex.join(["--candidate", receipt.candidate.model])
+        return (
+            f"Read the failures with `swapgate review {path}`, or find the templates that can "
+            f"move with `swapgate plan --suite {suite} {models}`."
+        )
+    return f"See every case with `swapgate report {path} --out report.html`."
