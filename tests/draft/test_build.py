@@ -10,7 +10,8 @@ from swapgate_core.config import load_config
 from swapgate_core.errors import SuiteError
 from swapgate_core.store import scan
 from swapgate_evaluator.draft import survey_traffic
-from swapgate_evaluator.draft.sample import Tally, allocate
+from swapgate_evaluator.draft.conversations import Census, Turn
+from swapgate_evaluator.draft.sample import choose
 from swapgate_evaluator.suite import (
     SuiteFile,
     approve,
@@ -61,18 +62,29 @@ def test_the_sample_follows_traffic_keeps_the_tail_and_states_its_coverage(traff
     assert draft(traffic, cases=1).traffic.left_out["more clusters than --cases"] >= 50
 
 
+def quotas(sizes, cases, turns=1):
+    """The cases that each cluster gets, if each is a template with so many conversations."""
+    conversations = [[Turn(["id"], key)] * turns for key, n in sizes.items() for _ in range(n)]
+    chosen = choose(Census(Counter(sizes), Counter(), conversations), {k: k for k in sizes}, cases)
+    return Counter(turn.cluster for conversation in chosen for turn in conversation)
+
+
 def test_a_long_tail_cannot_crowd_out_the_head():
-    sizes = {"head": 9000} | {f"rare-{n}": 2 for n in range(500)}
-    picks = {key: dict.fromkeys(range(size)) for key, size in sizes.items()}
-    quotas = allocate(Tally(None, Counter(sizes), picks=picks), {key: key for key in sizes}, 100)
-    assert (quotas["head"], len(quotas), quotas.total()) == (50, 51, 100)
+    given = quotas({"head": 9000} | {f"rare-{n}": 2 for n in range(500)}, 100)
+    assert (given["head"], len(given), given.total()) == (50, 51, 100)
 
 
 def test_a_small_template_gets_enough_cases_to_fail_the_gate():
-    sizes = {"large": 9900, "small": 100}
-    picks = {key: dict.fromkeys(range(size)) for key, size in sizes.items()}
-    quotas = allocate(Tally(None, Counter(sizes), picks=picks), {key: key for key in sizes}, 300)
-    assert quotas == {"large": 290, "small": 10}
+    assert quotas({"large": 9950, "small": 50}, 300) == {"large": 290, "small": 10}
+
+
+def test_by_default_each_busy_template_gets_enough_conversations_to_pass():
+    sizes = {"large": 9000, "medium": 800, "small": 180, "tiny": 20}
+    given = quotas(sizes, "auto")
+    assert given["large"] > 250
+    assert (given["medium"], given["small"], given["tiny"]) == (100, 100, 10)
+    assert quotas(sizes, "auto", turns=7)["small"] == 700
+    assert quotas(sizes, 300, turns=7).total() == 300
 
 
 def test_rare_decisions_are_a_template_of_their_own(project):

@@ -9,9 +9,9 @@ from swapgate_evaluator.checks import find_faults
 from swapgate_evaluator.draft import build_suite
 
 
-def draft(project, name="suite.yaml", cases="all", seed=0, **options):
-    config = load_config(None, draft={"cases": cases, "seed": seed})
-    return build_suite(config, project.root / name, **options)
+def draft(project, name="suite.yaml", cases="all", where=None, **settings):
+    config = load_config(None, draft={"cases": cases, **settings})
+    return build_suite(config, project.root / name, where=where)
 
 
 def cases_of(suite):

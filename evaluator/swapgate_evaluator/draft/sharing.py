@@ -45,8 +45,6 @@ def factor(cases: Sequence[Case]) -> tuple[Shared, list[CaseEntry]]:
             denied=list(case.denied),
             key_terms=" ".join(case.key_terms),
             rubric=case.rubric,
-            later_steps=list(case.later_steps),
-            conversation=case.conversation,
             input_tokens=case.input_tokens,
             events=list(case.events),
         )

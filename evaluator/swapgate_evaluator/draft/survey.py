@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-import functools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+
+import pyarrow as pa
 
 from swapgate_core.config import Config
 from swapgate_core.parallel import Mapper, open_mapper
 from swapgate_core.progress import Progress, silent
 from swapgate_core.store import scan
 from swapgate_evaluator.case import Suite, Template
-from swapgate_evaluator.cluster import Clusterer, learn
-from swapgate_evaluator.draft.sample import Tally, tally_part
+from swapgate_evaluator.cluster import Cluster, learn
+from swapgate_evaluator.draft.calls import CallReader
+from swapgate_evaluator.draft.conversations import Census, take_census
+from swapgate_evaluator.draft.feedback import BadFeedback
+from swapgate_evaluator.draft.lost_tools import LostTools, find_lost_tools
 
 
 @dataclass(frozen=True)
@@ -41,24 +45,33 @@ def survey_traffic(
 ) -> Survey:
     parts = scan.select(config, since, where)
     with open_mapper(config) as mapper:
-        clusterer, tally = take_stock(config, parts, mapper, 0, progress)
+        census, clusters, _ = count_traffic(config, parts, mapper, 0, progress)
     calls, names = Counter[str](), {}
-    for key, count in sorted(tally.calls.items()):
-        cluster = clusterer.clusters[key]
-        calls[cluster.template] += count
-        names[cluster.template] = cluster.template_name
-    templates = {key: Template(names[key], n / tally.total) for key, n in calls.most_common()}
-    return Survey(tally.total, templates)
+    for key, count in sorted(census.calls.items()):
+        calls[clusters[key].template] += count
+        names[clusters[key].template] = clusters[key].template_name
+    templates = {key: Template(names[key], n / census.total) for key, n in calls.most_common()}
+    return Survey(census.total, templates)
 
 
-def take_stock(
+def count_traffic(
     config: Config, parts: Sequence[scan.Part], mapper: Mapper, keep: int | None, progress: Progress
-) -> tuple[Clusterer, Tally]:
-    """Cluster and count every event, keeping the `keep` lowest ranks of each cluster."""
+) -> tuple[Census, Mapping[str, Cluster], LostTools]:
+    """Cluster and count every event, listing `keep` conversations of each cluster, or all."""
+    settings = config.draft
+    lost_tools = find_lost_tools(settings.tools, parts, mapper)
+    bad_feedback = BadFeedback([], [], [])
     progress("Clustering", 0, None)
-    clusterer, tally = learn(config, parts, mapper), Tally(keep)
-    work = functools.partial(tally_part, clusterer, config.draft.seed, keep)
-    for done, found in enumerate(mapper(work, parts), 1):
-        tally.add(found)
-        progress("Sampling", done, len(parts))
-    return clusterer, tally
+    clusterer = learn(config, parts, mapper)
+
+    def tables() -> Iterator[pa.Table]:
+        read = CallReader(clusterer, lost_tools, bad_feedback, settings.media)
+        for done, table in enumerate(mapper(read, parts), 1):
+            progress("Sampling", done, len(parts))
+            yield table
+
+    template_of = {key: cluster.template for key, cluster in clusterer.clusters.items()}
+    census = take_census(
+        tables(), template_of, models=settings.models, seed=settings.seed, keep=keep
+    )
+    return census, clusterer.clusters, lost_tools

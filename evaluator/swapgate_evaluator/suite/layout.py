@@ -53,8 +53,8 @@ def _cluster(
     summary = f"{cluster.share:.1%} of calls, {len(cluster.cases)} in this suite."
     if test := cluster.self_test:
         summary += (
-            f" As drafted, its checks passed {test.recorded_pass:.1%} of recorded answers and "
-            f"caught {test.faults_caught:.1%} of seeded faults."
+            f" Its checks pass {test.recorded_pass:.1%} of recorded answers and "
+            f"catch {test.faults_caught:.1%} of seeded faults."
         )
         if test.needs_judge:
             summary += " Its answers are open: a judge or an oracle must decide their content."

@@ -61,13 +61,6 @@ def _answer(answer: Answer) -> Answer:
     return answer
 
 
-def _step(step: Step) -> Step:
-    for result in step.results:
-        _message(result)
-    _answer(step.answer)
-    return step
-
-
 Messages = list[Annotated[Message, AfterValidator(_message)]]
 Tools = list[Annotated[Tool, AfterValidator(_tool)]]
 Name = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
@@ -94,7 +87,7 @@ class Traffic(Entry):
 
 
 class SelfTest(Entry):
-    """What a cluster's checks did together when they were drafted."""
+    """What a cluster's checks do together on its cases."""
 
     recorded_pass: Share = Field(description="The share of recorded answers that pass.")
     faults_caught: Share = Field(description="The share of seeded faults that fail.")
@@ -115,6 +108,13 @@ class Shared(Entry):
     params: dict[str, Any] = Field(default_factory=dict)
 
 
+class StepEntry(Entry):
+    """A later step of an agent's turn."""
+
+    results: Messages = Field(description="The tool messages that answered the step before.")
+    answer: Annotated[Answer, AfterValidator(_answer)] = Field(description="What production said.")
+
+
 class CaseEntry(Entry):
     id: Name
     must_pass: bool = Field(False, description="The gate fails if this case alone regresses.")
@@ -124,10 +124,7 @@ class CaseEntry(Entry):
     recorded: Annotated[Answer, AfterValidator(_answer)] | None = Field(
         None, description="What production answered."
     )
-    later_steps: list[Annotated[Step, AfterValidator(_step)]] = Field(
-        default_factory=list,
-        description="The rest of an agent's turn: tool results, and what production said to them.",
-    )
+    later_steps: list[StepEntry] = Field(default_factory=list)
     denied: Annotated[list[ToolCall], AfterValidator(_calls)] = Field(
         default_factory=list, description="Calls that production's policy refused."
     )
@@ -198,14 +195,26 @@ class ClusterEntry(Entry):
             must_pass=entry.must_pass or self.must_pass,
             key_terms=entry.key_terms.split(),
             denied=entry.denied,
-            later_steps=entry.later_steps,
             conversation=entry.conversation,
             events=entry.events or [entry.id],  # format 1 named a case after its event
             input_tokens=entry.input_tokens,
             judge=self.judge,
         )
-        checks = [check for check in (*self.checks, *entry.checks) if check.applies(case)]
-        return dataclasses.replace(case, checks=checks)
+        checks = [*self.checks, *entry.checks]
+        steps, so_far = [], case
+        for step in entry.later_steps:
+            so_far = _continued(so_far, step)
+            steps.append(Step(step.results, step.answer, [c for c in checks if c.applies(so_far)]))
+        own = [check for check in checks if check.applies(case)]
+        return dataclasses.replace(case, checks=own, later_steps=steps)
+
+
+def _continued(case: Case, step: StepEntry) -> Case:
+    answer = case.recorded or Answer()
+    said = {"role": "assistant", "content": answer.output or None, "tool_calls": answer.tool_calls}
+    messages = [*case.request.messages, said, *step.results]
+    request = dataclasses.replace(case.request, messages=messages)
+    return dataclasses.replace(case, request=request, recorded=step.answer)
 
 
 class SuiteFile(Entry):

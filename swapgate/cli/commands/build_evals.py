@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from swapgate.cli.common import (
+    EXISTING_FILE,
     FILE,
     json_option,
     scheduler_option,
@@ -23,8 +24,35 @@ _SHOWN = 15
 
 @click.command()
 @click.option("--out", required=True, type=FILE, help="The suite to write; it takes this name.")
-@click.option("--cases", metavar="N|all", help="How many cases to sample.  [default: 300]")
+@click.option(
+    "--cases",
+    metavar="N|all",
+    help="How many cases to sample.  [default: 300, and enough for each busy template]",
+)
 @click.option("--seed", type=int, help="Draw another sample.  [default: 0]")
+@click.option(
+    "--model",
+    "models",
+    metavar="NAME|all",
+    multiple=True,
+    help="Whose answers are references.  [default: each template's usual model]",
+)
+@click.option(
+    "--tools",
+    type=EXISTING_FILE,
+    multiple=True,
+    help="Tool definitions, for calls that were recorded without theirs.",
+)
+@click.option(
+    "--media/--no-media",
+    default=None,
+    help="Also draft calls with images, audio or PDFs, which are not redacted.",
+)
+@click.option(
+    "--ner/--no-ner",
+    default=None,
+    help="Find people and places with a model.  [default: under dpdp-strict]",
+)
 @since_option
 @where_option
 @scheduler_option
@@ -33,6 +61,10 @@ def command(
     out: Path,
     cases: str | None,
     seed: int | None,
+    models: tuple[str, ...],
+    tools: tuple[Path, ...],
+    media: bool | None,
+    ner: bool | None,
     since: str | None,
     where: str | None,
     as_json: bool,
@@ -41,7 +73,9 @@ def command(
     from swapgate_core.times import parse_duration
     from swapgate_evaluator.draft import build_suite
 
-    config = settings(draft={"cases": cases, "seed": seed})
+    draft = {"cases": cases, "seed": seed, "media": media, "ner": ner}
+    files = [path.resolve() for path in tools]
+    config = settings(draft=draft | {"models": models or None, "tools": files or None})
     age = parse_duration(since) if since else None
     with progress_bar() as progress:
         suite = build_suite(config, out, since=age, where=where, progress=progress)
@@ -50,7 +84,7 @@ def command(
 
 def _as_json(out: Path, suite: SuiteFile) -> None:
     clusters = [
-        cluster.model_dump(include={"id", "name", "template", "share", "self_test"})
+        cluster.model_dump(include={"id", "name", "template", "share", "recorded_by", "self_test"})
         | {"cases": len(cluster.cases), "checks": [check.check for check in cluster.checks]}
         for cluster in suite.clusters
     ]

@@ -1,0 +1,74 @@
+"""Which recorded answers may be references."""
+
+import base64
+
+import pytest
+
+from swapgate_evaluator.suite import approve, open_suite
+from tests.support.drafting import cases_of, draft
+from tests.support.traffic import START, logged_call
+
+BAD = "the answer got bad feedback"
+
+
+def items(numbers, **fields):
+    return [logged_call(n, f"Item {n}", system="Say ok.") | fields for n in numbers]
+
+
+def asked(suite):
+    return sorted(int(case.request.messages[-1]["content"][5:]) for case in cases_of(suite))
+
+
+def ended(records, reason):
+    for record in records:
+        record["response"]["choices"][0]["finish_reason"] = reason
+    return records
+
+
+def test_an_unfinished_answer_is_no_reference_unless_the_limit_is_meant(project):
+    filtered, cut = ended(items([5]), "content_filter"), ended(items([6]), "length")
+    project.capture(items(range(5)) + filtered + cut)
+    assert asked(draft(project)) == [0, 1, 2, 3, 4]
+    assert asked(draft(project, where="finish_reason = 'length'")) == [6]
+
+
+def test_a_candidates_answers_are_not_mixed_in_unasked(project):
+    replays = [
+        r | {"id": f"{r['id']}-{k}", "startTime": START + 99}
+        for k in range(3)
+        for r in items(range(8), model="new")
+    ]
+    project.capture(items(range(8)) + replays + items([8, 9], model="new"))
+    suite = draft(project)
+    assert (asked(suite), suite.recorded_by) == (list(range(8)), ["production"])
+    assert suite.traffic.left_out == {"answered by new; add --model": 26}
+    assert "answers are by production." in " ".join(
+        (project.root / "suite.yaml").read_text().replace("##", "").split()
+    )
+    assert draft(project, models=["new"]).recorded_by == ["new"]
+    assert asked(draft(project, models=["all"])) == list(range(10))
+
+
+def attached(n, mime, data):
+    url = f"data:{mime};base64,{base64.b64encode(data).decode()}"
+    part = {"type": "file", "file": {"file_data": url}}
+    return logged_call(n, [{"type": "text", "text": f"Item {n}"}, part], system="Say ok.")
+
+
+def test_what_cannot_be_read_stays_out_unless_asked(project):
+    project.capture([*items(range(3)), attached(3, "application/pdf", b"%PDF-1.7\x00\xff")])
+    said = project.run("build-evals", "--out", "suite.yaml").stdout
+    assert "1 (has images, audio or PDFs; add --media)" in " ".join(said.split())
+    assert len(cases_of(draft(project, media=True))) == 4
+
+
+def test_monthly_calls_follow_the_recorded_rate_despite_a_wrong_clock(project):
+    times = [0, *(START + n * 3600 for n in range(239))]
+    records = items(range(240))
+    project.capture(
+        [r | {"startTime": t + 1, "endTime": t + 2} for r, t in zip(records, times, strict=True)]
+    )
+    draft(project, cases=5)
+    approve(project.root / "suite.yaml", "Ana")
+    [template] = open_suite(project.root / "suite.yaml").templates.values()
+    assert template.monthly_calls == pytest.approx(720, rel=0.02)
