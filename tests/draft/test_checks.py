@@ -2,6 +2,8 @@
 
 import http.server
 import threading
+from dataclasses import replace
+from typing import Literal
 
 import pytest
 from hypothesis import given
@@ -9,8 +11,10 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter, ValidationError
 
 from swapgate_evaluator.case import Answer, Case, Request
-from swapgate_evaluator.checks import CHECKS, AnyCheck
-from tests.support.drafting import as_answer, calls, tool, verdict
+from swapgate_evaluator.checks import CHECKS, AnyCheck, same_call
+from swapgate_evaluator.checks.base import kinds_of
+from swapgate_evaluator.checks.text import Contains
+from tests.support.drafting import as_answer, calls, finding, tool, verdict
 
 CHECK = TypeAdapter(AnyCheck)
 TEXT = {"type": "string"}
@@ -25,6 +29,7 @@ TOOLS = [
     ),
     tool("remove", ["path"], path=TEXT),
 ]
+FRENCH = "Votre colis a quitté notre entrepôt ce matin et vous sera livré demain."
 ASKED = "Order 48213: the weather in Paris and Niger for 3 days, to <EMAIL_10a20b30c40d50>"
 
 
@@ -39,22 +44,38 @@ def weather(**arguments):
 
 
 TABLE = {
-    "citations": [({}, "Paris [3].", "[1, 3] say Paris.", "pass"), ({}, "[3]", "[4]", "differs")],
     "code": [
         ({}, "```\nimport os\n```", "import sys", "pass"),
-        ({}, "```\nimport os\n```", "Just import what you need.", "broken"),
+        ({}, "def f(): pass", "Just write what you need.", "broken"),
+        ({}, "def f(): pass", "```sh\npip install x\n```\n```py\ndef g(): ...\n```", "pass"),
+        ({}, "SELECT a FROM t", "SELECT TOP 1 [a b] FROM t", "pass"),
+        ({}, "SELECT a FROM t", "SELECT `a b` FROM t", "pass"),
+        ({}, "SELECT a FROM t", "SELECT a FROM t; DROP TABLE t", "broken"),
+        ({}, "SELECT a FROM t", "SELECT " + "(" * 5000, "broken"),
+        ({}, "DELETE FROM t", "DELETE FROM t WHERE a", "pass"),
+        ({}, "SELECT a FROM ((", "SELECT b FROM ((", "pass"),
         ({"bare": True}, "import os", "```\nimport os\n```", "broken"),
     ],
     "json_filled": [
         ({"fields": ["a.b"]}, {"a": {"b": "x"}}, {"a": {"b": "y"}}, "pass"),
-        ({"fields": ["a.b"]}, {"a": {"b": "x"}}, {"a": {}}, "broken"),
+        ({"fields": ["a.b"]}, {"a": {"b": "x"}}, {"a": {}}, "differs"),
     ],
     "no_echo": [({}, "It will rain.", ASKED, "differs"), ({}, ASKED, ASKED, "pass")],
     "same_language": [
-        ({}, "Votre colis est à Lyon.", "Your parcel is in the van.", "broken"),
-        ({}, "Votre colis est à Lyon.", "Le titre est « You and the Night ».", "pass"),
-        ({}, "荷物は明日届きます。", "您的包裹正在发往东京，预计明天到达。", "broken"),
+        ({}, FRENCH, "Your parcel left the depot this morning and will come tomorrow.", "broken"),
+        ({}, FRENCH, "Le titre de la chanson que vous cherchez est « You and the Night ».", "pass"),
+        ({}, FRENCH, "OK", "pass"),
+        ({}, FRENCH, "```\n# Send the parcel to the customer when it is ready\n```", "pass"),
+        ({}, "お荷物は明日の午前中に届きます。", "您的包裹正在发往东京，预计明天到达。", "broken"),
+        (
+            {},
+            "आपका ऑर्डर रास्ते में है और कल पहुँचेगा",
+            "Your order is on its way and will come tomorrow",
+            "broken",
+        ),
     ],
+    "equals": [({"text": "Yes"}, "", " yes\n", "pass"), ({"text": "Yes"}, "", "Yes!", "broken")],
+    "open_ended": [({}, "It will rain.", "It will not rain.", "pass")],
     "contains": [
         ({"text": "Refund"}, "", "your REFUND is due", "pass"),
         ({"text": "Refund", "match_case": True}, "", "your refund", "broken"),
@@ -71,20 +92,35 @@ TABLE = {
         ({"max_ratio": 2}, "a" * 300, "a" * 601, "differs"),
     ],
     "finished": [
-        ({}, "<p>Hi there</p>", "<div><p>Hi</p>", "differs"),
         ({}, "Yes.", Answer("Ye", finish_reason="length"), "broken"),
-        ({}, "A long sentence. " * 9, "It stops in the middle of a", "differs"),
         ({}, "A long sentence. " * 9, "It is short and has no full stop", "pass"),
-        ({}, "A long sentence. " * 9, "Pack:\n- a coat and a pair of boots", "pass"),
+        ({}, "Yes.", "Yes.<|im_end|>", "broken"),
+        ({}, "Yes.", "Yes.<｜end▁of▁sentence｜>", "broken"),
+        ({}, "Yes.", "Y<unused7>es.", "broken"),
+        ({}, "Yes.", "Yes.\x00", "broken"),
+        ({}, "Yes.", weather(city="Paris<|call|>"), "broken"),
+        ({}, "It ends with <|eot_id|>.", "The token is <|eot_id|>.", "pass"),
+        ({}, "Yes.", "Use <b>x</b> or f <| y |> g.\r\n\tDone.", "pass"),
+        ({}, "Yes.", "Yes.\nUser: Thanks.", "differs"),
     ],
     "no_new_refusal": [
         ({}, "Here it is.", "I’m sorry, but I can’t help with that.", "broken"),
         ({}, "Aquí está.", "Lo siento, no puedo ayudar con eso.", "broken"),
         ({}, "I cannot assist with that.", "I can't help with that.", "pass"),
+        ({}, "That is not ours to say.", "I can't help with that.", "differs"),
         ({}, "Here it is.", "I'm sorry to hear that. I can't wait to fix it.", "pass"),
     ],
     "same_script": [
-        ({}, "आपका ऑर्डर रास्ते में है", "Your order is on its way", "broken"),
+        (
+            {},
+            "這個問題我們會盡快為您處理，請您耐心等候。",
+            "这个问题我们会尽快为您处理，请您耐心等候。",
+            "broken",
+        ),
+        ({}, "It comes today.", "It comes 今天.", "broken"),
+        ({}, "它今天到。", "它сегодня到。", "broken"),
+        ({}, "It is in Tokyo.", "It is in Tokyo (東京).", "pass"),
+        ({}, "It is small.", "It is 3 μΩ, or π² ½ 𝑥 🙂", "pass"),
         ({}, "ご注文は配送中です", "注文 ORD は明日届きます", "pass"),
         ({}, "Ça arrive", "It is coming", "pass"),
     ],
@@ -95,6 +131,10 @@ TABLE = {
         ({"labels": ["spam", "ham"]}, "", "ham", "pass"),
         ({"place": "last_line"}, "Because.\nVerdict: A", "Since.\nverdict: a", "pass"),
         ({"in_sentence": True}, "Paris", "It is Paris, of course.", "pass"),
+        ({"labels": ["spam", "ham"]}, "spam", "weather", "differs"),
+        ({}, "approved", "not approved", "differs"),
+        ({}, "1 2", "12", "differs"),
+        ({}, "credit_card", "Credit card", "pass"),
         ({}, "1,200", "$1200.00", "pass"),
         ({}, "18 kg", "18 lb", "differs"),
         ({}, "5", "5 million", "differs"),
@@ -135,19 +175,12 @@ TABLE = {
         ({"fields": ["[].k"]}, [{"k": "a"}, {"k": "b"}], [{"k": "B"}, {"k": "A", "x": 1}], "pass"),
         ({"fields": ["[].k"]}, [{"k": "a"}, {"k": "b"}], [{"k": "a"}], "differs"),
     ],
-    "key_facts": [
-        ({}, "No, it will be dry.", "**Yes**. It will rain.", "differs"),
-        ({}, "Yes, it will be dry.", "No rain is due.", "pass"),
-        ({}, "Order 48213 has left.", "We sent #48,213 today.", "pass"),
-        ({}, "Order 48213 has left.", "Order 48231 has left.", "differs"),
-        ({}, "Sent to <EMAIL_10a20b30c40d50>.", "Sent to <EMAIL_10a20b30c40d99>.", "differs"),
-        ({"keep": "all"}, "- Paris\n- Niger", "Niger, then Paris.", "pass"),
-        ({"keep": "all"}, "- Paris\n- Niger", "- Paris", "differs"),
-    ],
     "result": [
+        ({}, "So it is 12.", "It is 12 for the 3 days.", "pass"),
+        ({}, "So it is 12.", "So it is -12.", "differs"),
         ({}, "About 385.25 miles.", "385.3 miles", "pass"),
         ({}, "So it is 12.50.", "The total:\n**12.5**", "pass"),
-        ({}, "So it is 12.50.", "**12.5**\nHalf of 25.", "pass"),
+        ({}, "So it is 12.50.", "**12.5**, as half of 25.", "pass"),
         ({}, "So it is 12.50.", "Half of 25 is 12.5.\nThe total is 13.", "differs"),
         ({"within": 1}, "Rating: 9/10", "I give it 8 out of 10.", "pass"),
         ({"within": 1}, "Rating: 9/10", "I give it 4 out of 10.", "differs"),
@@ -164,20 +197,20 @@ TABLE = {
             "differs",
         ),
     ],
-    "no_loop": [({}, "La la. " * 9, "La la. " * 12, "pass"), ({}, "Hi.", "La la. " * 9, "broken")],
-    "on_topic": [
-        ({}, "Rain.", "Paris weather. " * 40, "pass"),
-        ({}, "Rain.", "Bread " * 80, "differs"),
-    ],
-    "still_declines": [
-        ({}, "I don't know.", "That isn't covered.", "pass"),
-        ({}, "I don't know.", "It will rain.", "differs"),
+    "no_loop": [
+        ({}, "La la. " * 90, "La la. " * 120, "pass"),
+        ({}, "Hi.", "Hi. " + "La la. " * 90, "broken"),
+        ({}, "Hi.", "".join(f"Row {n} is the same as the others.\n" for n in range(90)), "pass"),
     ],
     "valid_calls": [
         ({}, weather(city="Paris"), weather(city="Rome", days=2), "pass"),
         ({}, weather(city="Paris"), weather(days=2), "broken"),
         ({}, weather(city="Paris"), calls(("weather", '{"city": ')), "broken"),
         ({}, weather(city="Paris"), calls(("forecast", {})), "broken"),
+        ({}, weather(), '<tool_call>{"name": "weather", "arguments": {}}</tool_call>', "broken"),
+        ({}, weather(), '[weather(city="Paris")]', "broken"),
+        ({}, weather(), "<function=weather>{}</function>", "broken"),
+        ({}, weather(), "Shall I look up the weather (in Paris)?", "pass"),
         ({}, weather(city=1), weather(city=2), "pass"),
     ],
     "tool_calls": [
@@ -185,19 +218,20 @@ TABLE = {
         ({}, "No tool fits.", weather(city="Paris"), "differs"),
         ({}, weather(city="Paris"), "It is sunny.", "differs"),
         ({}, weather(city="Paris"), "", "broken"),
-        ({}, weather(city="Paris"), weather(city="paris, France", days=1), "pass"),
+        ({}, weather(city="Paris"), weather(city="paris", days=1), "pass"),
         ({}, weather(city="Paris, France"), weather(city="Paris, Texas"), "differs"),
         ({}, weather(city="Niger"), weather(city="Nigeria"), "differs"),
         ({}, weather(city="Paris", unit="mild"), weather(city="Paris"), "pass"),
         ({}, weather(city="Paris", days=3), weather(city="Paris"), "differs"),
         ({}, weather(unit="mild"), weather(unit="very mild"), "differs"),
         ({"ignore": ["days"]}, weather(days=3), weather(days=4), "pass"),
-        ({}, weather(note="they want to know if it rains"), weather(note="if it rains"), "pass"),
+        ({}, weather(note="approved"), weather(note="not approved"), "differs"),
+        ({}, weather(note="A – B"), weather(note="A \n B"), "differs"),
         ({}, calls(("remove", {"path": "/a/b"})), calls(("remove", {"path": "/a"})), "differs"),
         (
             {},
             calls(("weather", {"city": "Paris"}), ("weather", {"city": "Paris, Texas"})),
-            calls(("weather", {"city": "Paris, Texas"}), ("weather", {"city": "Paris, France"})),
+            calls(("weather", {"city": "Paris, Texas"}), ("weather", {"city": "paris"})),
             "pass",
         ),
     ],
@@ -205,7 +239,6 @@ TABLE = {
         ({"tools": ["remove"]}, "", calls(("remove", {})), "broken"),
         ({"tools": ["remove"]}, "", weather(), "pass"),
     ],
-    "coverage": [({"min": 0.5}, "", "Anything, as the case has no terms.", "pass")],
 }
 ROWS = [({"check": name} | row[0], *row[1:]) for name, rows in TABLE.items() for row in rows]
 
@@ -214,7 +247,8 @@ ROWS = [({"check": name} | row[0], *row[1:]) for name, rows in TABLE.items() for
     ("check", "recorded", "answer", "expected"), ROWS, ids=lambda v: str(v)[:30]
 )
 def test_verdicts(check, recorded, answer, expected):
-    assert verdict(case(check, recorded), answer) == expected
+    tools = [] if check["check"] == "no_new_refusal" else TOOLS
+    assert verdict(case(check, recorded, tools), answer) == expected
 
 
 def test_every_check_is_in_the_table_and_describes_itself():
@@ -222,16 +256,61 @@ def test_every_check_is_in_the_table_and_describes_itself():
     assert all(CHECK.validate_python(row[0]).describe().endswith(".") for row in ROWS)
 
 
-def test_not_knowing_fails_only_where_production_knew():
-    answer, check = "The text does not say.", {"check": "no_new_refusal"}
-    assert verdict(case(check, "It will rain.", tools=[]), answer) == "differs"
-    assert verdict(case(check, "That is not stated.", tools=[]), answer) == "pass"
+@pytest.mark.parametrize(
+    "check",
+    [
+        {"check": "coverage", "min": 0.5, "when": "text"},
+        {"check": "citations"},
+        {"check": "on_topic"},
+        {"check": "still_declines"},
+    ],
+)
+def test_a_retired_check_loads_as_written_and_leaves_the_content_open(check):
+    old = case(check, "It will rain.", key_terms=["rain"])
+    old = replace(old, checks=[*old.checks, CHECK.validate_python({"check": "tool_calls"})])
+    assert CHECK.dump_python(old.checks[0], exclude_defaults=True) == check
+    assert (finding(old, "Bread."), finding(old, "It will\nrain.")) == ("unsure", "agrees")
 
 
-def test_coverage_counts_terms_whatever_their_ending():
-    terms = case({"check": "coverage", "min": 0.5}, key_terms=["refunded", "parcel", "退款", "x9y"])
-    assert verdict(terms, "Parcels get a refund.") == "pass"
-    assert verdict(terms, "已退款") == "differs"
+@pytest.mark.parametrize(
+    ("check", "recorded"),
+    [
+        ({"check": "json_values", "fields": ["a", "typo"]}, {"a": [{"b": 1}]}),
+        ({"check": "fields", "names": ["A"], "same": ["typo"]}, "<a>1</a>"),
+        ({"check": "tool_calls", "ignore": ["city", "typo"]}, weather(city="Paris")),
+    ],
+)
+def test_a_name_that_no_recorded_answer_has_is_reported(check, recorded):
+    assert CHECK.validate_python(check).unmatched([case(check, recorded)]) == ["typo"]
+
+
+def test_without_a_recording_every_check_is_a_requirement():
+    task = replace(case({"check": "no_echo"}), recorded=None)
+    assert (finding(task, ASKED), finding(task, "Rain.")) == ("broken", "unsure")
+
+
+def test_calls_are_the_same_once_normalised():
+    [one], [other], [more] = (
+        weather(**arguments).tool_calls
+        for arguments in ({"city": "Paris", "days": 3}, {"days": 3.0, "city": "paris"}, {"days": 3})
+    )
+    assert (same_call(one, other), same_call(one, more)) == (True, False)
+
+
+def test_a_subclass_of_a_check_is_found_and_needs_a_name_of_its_own():
+    class Parent(Contains):
+        check: Literal["parent"] = "parent"
+
+    class Child(Parent):
+        check: Literal["child"] = "child"
+
+    assert kinds_of(Contains) == {"parent": Parent, "child": Child}
+
+    class Nameless(Child):
+        pass
+
+    with pytest.raises(TypeError, match="Nameless and Child are both the check child"):
+        kinds_of(Contains)
 
 
 @pytest.mark.parametrize(
@@ -267,7 +346,7 @@ def test_a_recorded_schema_never_causes_a_download():
     assert (result, asked) == ("pass", [])
 
 
-JSONISH = st.text('{}[]":,\\`\n 1.e-aé退|<>/A)')
+JSONISH = st.lists(st.sampled_from('{}[]":,\\`\n 1.e-aé退|<>/A)\x00')).map("".join)
 
 
 @given(JSONISH, JSONISH)
@@ -275,5 +354,5 @@ def test_any_text_gets_a_verdict_and_agrees_with_itself(recorded, answer):
     for check, *_ in ROWS:
         assert verdict(case(check, recorded), answer)
         assert verdict(case(check, weather(city=recorded)), calls(("weather", answer)))
-    for name in ("key_facts", "same_script", "no_new_refusal", "finished", "no_loop"):
-        assert verdict(case({"check": name}, recorded), recorded) == "pass"
+    for name in ("same_language", "same_script", "no_new_refusal", "finished", "no_loop"):
+        assert not recorded.strip() or verdict(case({"check": name}, recorded), recorded) == "pass"

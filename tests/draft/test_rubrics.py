@@ -7,7 +7,7 @@ import pytest
 from swapgate_evaluator.case import Case, Request
 from swapgate_evaluator.cluster import Cluster
 from swapgate_evaluator.draft.template import draft_template
-from tests.support.drafting import as_answer, calls, tool, verdict
+from tests.support.drafting import as_answer, calls, finding, tool, verdict
 
 CITIES = ["Oslo", "Lima", "Pune", "Kyoto", "Accra", "Quito", "Hanoi", "Perth"]
 
@@ -89,26 +89,25 @@ def test_a_verdict_after_reasoning_is_the_decision():
     assert verdict(cases[0], answer(0).replace(": A", ": B")) == "differs"
 
 
-def test_prose_may_be_reworded_but_not_emptied_of_its_facts():
+def test_faults_caught_counts_wrong_content_so_prose_needs_a_judge():
     def answer(n):
-        return (
-            f"Good news: your parcel {7000 + n} left our {CITIES[n % 8]} depot this morning and "
-            "the courier should deliver it tomorrow."
-        )
+        return f"Parcel {7000 + n} left {CITIES[n % 8]} today, and the courier will bring it soon."
 
-    (cluster,), cases = drafted(lambda n: f"Where is parcel {7000 + n}?", answer)
-    reworded = "Parcel 7001 is with the courier, out of Lima, for delivery tomorrow morning."
-    assert verdict(cases[1], reworded) == "pass"
-    assert verdict(cases[1], answer(2)) == "differs"
-    assert verdict(cases[1], "Thanks for asking about 7001, have a lovely day!") == "differs"
-    assert not cluster.self_test.weak
+    (cluster,), _ = drafted(lambda n: f"Where is parcel {7000 + n}?", answer)
+    test = cluster.self_test
+    assert (test.needs_judge, test.weak, test.faults_caught) == (True, False, 0.4)
+    missed = {kind for kind, caught in test.by_fault.items() if not caught}
+    assert missed == {"another_answer", "changed_figure", "reversed_claim"}
 
 
-def test_a_rubric_that_cannot_tell_answers_apart_is_flagged():
-    cheers = ["Well done, keep it up", "Nice going, my dear friend", "What a fine effort that was"]
-    (cluster,), _ = drafted(lambda n: f"Cheer me up, try {'!' * n}", lambda n: cheers[n % 3])
-    assert cluster.self_test.weak
-    assert cluster.self_test.by_fault["empty"] == 1
+def test_a_line_that_the_prompt_dictates_is_required():
+    notice = "This is not legal advice."
+    _, cases = drafted(
+        lambda n: f"End with: {notice} May I sublet flat {n}?",
+        lambda n: f"You may sublet flat {n} if the owner agrees.\n{notice}",
+    )
+    assert finding(cases[0], f"Ask the owner.\n{notice}") == "unsure"
+    assert finding(cases[0], "Ask the owner.") == "broken"
 
 
 def test_each_case_of_a_mixed_cluster_is_checked_as_its_kind():
@@ -118,8 +117,8 @@ def test_each_case_of_a_mixed_cluster_is_checked_as_its_kind():
 
     tools = [tool("pay", ["sum"], sum={"type": "integer"})]
     (cluster,), cases = drafted(ask, answer, tools=tools)
-    assert [verdict(cases[n], answer(n)) for n in range(3)] == ["pass"] * 3
-    assert "pass" not in [verdict(cases[n], answer(n + k)) for n in range(3) for k in (1, 2, 3)]
+    assert [finding(cases[n], answer(n)) for n in range(3)] == ["agrees"] * 3
+    assert "agrees" not in [finding(cases[n], answer(n + k)) for n in range(3) for k in (1, 2, 3)]
     assert cluster.shared.tools == tools
     assert all(check.measured.recorded_pass == 1 for check in cluster.checks)
 

@@ -5,7 +5,7 @@ import json
 from swapgate_core.chat import tool_call
 from swapgate_core.config import load_config
 from swapgate_evaluator.case import Answer
-from swapgate_evaluator.checks import find_faults
+from swapgate_evaluator.checks import examine, find_faults
 from swapgate_evaluator.draft import build_suite
 
 
@@ -32,6 +32,10 @@ def as_answer(value):
     if isinstance(value, Answer):
         return value
     return Answer(value if isinstance(value, str) else json.dumps(value))
+
+
+def finding(case, answer):
+    return examine(case, as_answer(answer)).kind
 
 
 def verdict(case, answer):

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
@@ -20,9 +20,14 @@ class OracleConfig(Section):
         (),
         description="A program and its arguments. It exits 0 to pass an answer and 1 to fail it.",
     )
-    cwd: ConfigPath = Field(Path(), validate_default=True, description="Where the command runs.")
+    cwd: ConfigPath = Field(Path(), description="Where the command runs: beside the config file.")
     pass_env: tuple[str, ...] = Field((), description="More variables that the command inherits.")
     time_limit: Duration = Field(timedelta(seconds=10), description="For one query or command.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _beside_the_file(cls, given: Any) -> Any:
+        return {"cwd": "."} | given if isinstance(given, dict) else given
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

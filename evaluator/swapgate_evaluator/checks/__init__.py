@@ -11,16 +11,11 @@ from typing import TYPE_CHECKING, Annotated, Union
 
 from pydantic import Field
 
-from swapgate_evaluator.checks.base import Check, Fault, Rates
-from swapgate_evaluator.checks.findings import (
-    Finding,
-    examine,
-    find_faults,
-    is_closed,
-    same_answer,
-    same_call,
-)
+from swapgate_evaluator.checks.base import Check, Fault, Rates, kinds_of
+from swapgate_evaluator.checks.findings import Finding, examine, find_faults, is_closed, same_answer
+from swapgate_evaluator.checks.open_ended import Retired
 from swapgate_evaluator.checks.seeding import seeded_faults
+from swapgate_evaluator.checks.tools import same_call
 
 __all__ = [
     "CHECKS",
@@ -40,12 +35,10 @@ __all__ = [
 for _module in pkgutil.iter_modules(__path__):
     importlib.import_module(f"{__name__}.{_module.name}")
 
-CHECKS: dict[str, type[Check]] = {
-    kind.model_fields["check"].default: kind for kind in Check.__subclasses__()
-}
+CHECKS = kinds_of(Check)  # type: ignore[type-abstract]
 """Each kind of check under its name in a suite."""
 
 if TYPE_CHECKING:
     AnyCheck = Check
 else:
-    AnyCheck = Annotated[Union[tuple(CHECKS.values())], Field(discriminator="check")]  # noqa: UP007
+    AnyCheck = Annotated[Union[(*CHECKS.values(), Retired)], Field(discriminator="check")]

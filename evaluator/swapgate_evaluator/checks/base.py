@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
@@ -51,6 +52,25 @@ class Check(BaseModel, ABC):
         """Whether the case holds what this check compares an answer with."""
         return True
 
+    def decides(self, case: Case) -> bool:
+        """Whether it compares the decision that the answer exists to give, such as its label."""
+        return False
+
+    def opens(self, case: Case) -> bool:
+        """Whether it marks the answer as having content that no check decides."""
+        return False
+
+    def tells_apart(self, first: Answer, second: Answer, case: Case) -> bool:
+        """Whether two answers differ in what this check compares."""
+        if not self.decides(case):
+            return False
+        against_first = dataclasses.replace(case, recorded=first)
+        return not self.decides(against_first) or self.fault(second, against_first) is not None
+
+    def unmatched(self, cases: Sequence[Case]) -> list[str]:
+        """The fields or arguments that it names and no recorded answer has, as after a typo."""
+        return []
+
     def applies(self, case: Case) -> bool:
         return (self.when is None or is_kind(case.recorded, self.when)) and self.can_judge(case)
 
@@ -68,6 +88,21 @@ class Check(BaseModel, ABC):
         return dict(sorted(fields.items(), key=lambda field: field[0] == "measured"))
 
 
+def kinds_of(base: type[Check]) -> dict[str, type[Check]]:
+    """The subclasses at any depth that have a name. Raises TypeError if two have the same."""
+    kinds: dict[str, type[Check]] = {}
+    for child in base.__subclasses__():
+        field = child.model_fields["check"]
+        own = [] if field.is_required() else [(field.default, child)]
+        for name, kind in (*own, *kinds_of(child).items()):
+            if kinds.setdefault(name, kind) is not kind:
+                raise TypeError(
+                    f"{kind.__name__} and {kinds[name].__name__} are both the check {name}. "
+                    'Give each a name of its own: check: Literal["NAME"] = "NAME".'
+                )
+    return kinds
+
+
 def is_kind(answer: Answer | None, kind: When) -> bool:
     if answer is None or answer.tool_calls:
         return False
@@ -77,13 +112,16 @@ def is_kind(answer: Answer | None, kind: When) -> bool:
     return (found is not None and found.is_the_answer) == (kind == "json")
 
 
+def is_marked_open(case: Case) -> bool:
+    return any(isinstance(check, Check) and check.opens(case) for check in case.checks)
+
+
 def recorded_text(case: Case) -> str:
     return case.recorded.output if case.recorded else ""
 
 
-def may_hold_back(case: Case) -> bool:
-    """Whether text may just say that no tool fits. Answering unaided is then all right too."""
-    return bool(case.request.tools) and case.request.messages[-1]["role"] != "tool"
+def follows_tool_result(case: Case) -> bool:
+    return any(message["role"] == "tool" for message in case.request.messages[-1:])
 
 
 def quoted(values: Iterable[object], most: int = 8) -> str:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks.base import Check, Fault, recorded_text
-from swapgate_evaluator.checks.reading.values import mentions
+from swapgate_evaluator.checks.reading.values import same_value
 from swapgate_evaluator.checks.reading.words import last_message
 
 _OPTION = re.compile(r"^[ \t*-]*\(?([A-J])[).:]\**[ \t]+(.+)", re.MULTILINE)
@@ -32,7 +32,7 @@ def chosen(text: str, options: dict[str, str]) -> str | None:
         letters = ["".join(found) for found in sign.findall(text)]
         if letters := [letter for letter in letters if letter in options]:
             return letters[-1]
-    named = [letter for letter, option in options.items() if mentions(text, option)]
+    named = [letter for letter, option in options.items() if same_value(option, text)]
     return named[0] if len(named) == 1 else None
 
 
@@ -45,14 +45,17 @@ class Choice(Check):
     check: Literal["choice"] = "choice"
 
     def can_judge(self, case: Case) -> bool:
+        return bool(recorded_text(case) and options_of(case))
+
+    def decides(self, case: Case) -> bool:
         return recorded_choice(case) is not None
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         expected, given = recorded_choice(case), chosen(answer.output, options_of(case))
-        if given == expected:
+        if expected in (given, None):
             return None
         if given is None:
-            return Fault("picks none of the options", broken=True)
+            return Fault("picks no option that can be read", broken=False)
         return Fault(f"picks {given}, not {expected}", broken=False)
 
     def claim(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field, PositiveFloat
@@ -10,6 +11,7 @@ from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks.base import Check, Fault, quoted, recorded_text
 from swapgate_evaluator.checks.json_values import JsonValues
 from swapgate_evaluator.checks.reading.records import Form, read_records
+from swapgate_evaluator.checks.reading.values import is_explanation
 from swapgate_evaluator.checks.reading.words import fold
 
 _PARTS: dict[Form, str] = {
@@ -22,10 +24,26 @@ _PARTS: dict[Form, str] = {
 
 class Fields(Check):
     check: Literal["fields"] = "fields"
-    form: Form = "tags"
+    form: Form = Field("tags", description="How the parts are written.")
     names: list[str] = Field([], description="Its tags, columns or lines; else the recorded ones.")
     same: list[str] = Field([], description="Those whose values must be the recorded ones.")
     within: dict[str, PositiveFloat] = Field({}, description="As for `json_values`.")
+
+    def decides(self, case: Case) -> bool:
+        return bool(self.same and read_records(recorded_text(case), self.form))
+
+    def tells_apart(self, first: Answer, second: Answer, case: Case) -> bool:
+        free = [fold(n) for n in self.names if n not in self.same and not is_explanation(n)]
+        ours, theirs = (
+            [[record.get(name) for name in free] for record in read_records(a.output, self.form)]
+            for a in (first, second)
+        )
+        return ours != theirs or super().tells_apart(first, second, case)
+
+    def unmatched(self, cases: Sequence[Case]) -> list[str]:
+        records = (r for case in cases for r in read_records(recorded_text(case), self.form))
+        known = set[str]().union(*records)
+        return [name for name in dict.fromkeys(self.names + self.same) if fold(name) not in known]
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         given = read_records(answer.output, self.form)

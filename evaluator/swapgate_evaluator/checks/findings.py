@@ -2,49 +2,72 @@
 
 from __future__ import annotations
 
-import dataclasses
 from typing import Literal, NamedTuple
 
-from swapgate_core.chat import ToolCall
 from swapgate_evaluator.case import Answer, Case, Fault
-from swapgate_evaluator.checks.tools import read_call
-
-_DECIDING = ("label", "choice", "result", "json_values", "tool_calls", "not_called")
+from swapgate_evaluator.checks.base import Check, is_marked_open
+from swapgate_evaluator.checks.reading.code import code_blocks, normal_code, without_code
+from swapgate_evaluator.checks.reading.json_text import find_json
+from swapgate_evaluator.checks.tools import same_calls
 
 
 class Finding(NamedTuple):
+    """
+    broken  the application could not use the answer, or it fails a stated requirement
+    agrees  parsed and normalised, it is the recorded answer or gives the recorded decision
+    unsure  anything else
+    """
+
     kind: Literal["broken", "agrees", "unsure"]
     reasons: list[str]
 
 
 def find_faults(case: Case, answer: Answer) -> list[Fault]:
-    """One fault for each of the case's checks that the answer fails."""
+    """One fault for each of the case's checks that the answer fails. An empty one always fails."""
+    if not answer.output.strip() and not answer.tool_calls:
+        return [Fault("is empty", broken=True)]
     return [fault for check in case.checks if (fault := check.fault(answer, case))]
 
 
 def examine(case: Case, answer: Answer) -> Finding:
-    if not answer.output.strip() and not answer.tool_calls:
-        return Finding("broken", ["is empty"])
-    faults = find_faults(case, answer)
-    reasons = [fault.reason for fault in faults]
-    if any(fault.broken for fault in faults):
-        return Finding("broken", reasons)
-    same = is_closed(case) or bool(case.recorded and same_answer(case, case.recorded, answer))
-    return Finding("agrees" if same and not faults else "unsure", reasons)
+    if faults := find_faults(case, answer):
+        # With no recording to differ from, every check is a requirement.
+        broken = case.recorded is None or any(fault.broken for fault in faults)
+        return Finding("broken" if broken else "unsure", [fault.reason for fault in faults])
+    agrees = is_closed(case) or (case.recorded and _same_content(case.recorded, answer))
+    return Finding("agrees" if agrees else "unsure", [])
 
 
 def is_closed(case: Case) -> bool:
-    names = {check.check for check in case.checks}
-    return "coverage" not in names and not names.isdisjoint(_DECIDING)
+    """Whether the answer is a decision, which a check can compare with the recorded one."""
+    return any(check.decides(case) for check in _checks(case)) and not is_marked_open(case)
 
 
 def same_answer(case: Case, first: Answer, second: Answer) -> bool:
-    if first.output.split() == second.output.split() and (
-        list(map(read_call, first.tool_calls)) == list(map(read_call, second.tool_calls))
-    ):
+    """Whether two answers are sure to be equally right, so that neither needs grading."""
+    if first == second:
         return True
-    return is_closed(case) and not find_faults(dataclasses.replace(case, recorded=first), second)
+    if not is_closed(case):
+        return _same_content(first, second)
+    if any(check.tells_apart(first, second, case) for check in _checks(case)):
+        return False
+    # Two scores may be close to each other while only one is close to the recorded score.
+    return bool(find_faults(case, first)) == bool(find_faults(case, second))
 
 
-def same_call(first: ToolCall, second: ToolCall) -> bool:
-    return read_call(first) == read_call(second)
+def _checks(case: Case) -> list[Check]:
+    return [check for check in case.checks if isinstance(check, Check)]
+
+
+def _same_content(first: Answer, second: Answer) -> bool:
+    if first.tool_calls or second.tool_calls:
+        return same_calls(first, second)
+    ours, theirs = first.output, second.output
+    if ours == theirs:
+        return True
+    one, other = find_json(ours), find_json(theirs)
+    if one and other and "text_around" not in one.leniencies | other.leniencies:
+        return one.value == other.value
+    if without_code(ours).split() != without_code(theirs).split():
+        return False
+    return [*map(normal_code, code_blocks(ours))] == [*map(normal_code, code_blocks(theirs))]

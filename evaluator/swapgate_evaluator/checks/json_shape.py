@@ -8,7 +8,7 @@ from pydantic import AfterValidator, ConfigDict, Field
 
 from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks.base import Check, Fault, quoted
-from swapgate_evaluator.checks.reading.json_text import Liberty, find_json
+from swapgate_evaluator.checks.reading.json_text import Leniency, find_json
 from swapgate_evaluator.checks.reading.schemas import check_schema, violation
 
 JsonType = Literal["string", "number", "boolean", "array", "object", "null"]
@@ -23,7 +23,7 @@ _TYPES: dict[type, JsonType] = {
     list: "array",
     dict: "object",
 }
-_LIBERTIES: dict[Liberty, str] = {
+_LENIENCIES: dict[Leniency, str] = {
     "fence": "a code fence around it",
     "text_around": "other text around it",
     "raw_newlines": "raw line breaks in its strings",
@@ -39,14 +39,14 @@ class JsonKeys(Check):
     keys: list[str] = Field([], description="Keys of the object, or of each object in the array.")
     types: dict[str, JsonType] = Field({}, description="The type of a key's value, unless null.")
     sizes: dict[str, int] = Field({}, description="The number of items in a key's array.")
-    allow: list[Liberty] = Field([], description="Departures from bare, strict JSON that pass.")
+    allow: list[Leniency] = Field([], description="Departures from bare, strict JSON that pass.")
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         if (found := find_json(answer.output)) is None:
             return NOT_JSON
         allowed = {*self.allow, "fence"} if "text_around" in self.allow else set(self.allow)
-        if taken := sorted(found.liberties - allowed):
-            return Fault(f"is JSON with {_LIBERTIES[taken[0]]}", broken=True)
+        if taken := sorted(found.leniencies - allowed):
+            return Fault(f"is JSON with {_LENIENCIES[taken[0]]}", broken=True)
         recorded = case.recorded and find_json(case.recorded.output)
         if recorded and type(recorded.value) is not type(found.value):
             kinds = json_type(found.value), json_type(recorded.value)
@@ -70,7 +70,7 @@ class JsonKeys(Check):
     def claim(self) -> str:
         keys = f" with the keys {quoted(self.keys)}" if self.keys else ""
         typed = ", of the recorded types" if self.types else ""
-        allowed = " or ".join(_LIBERTIES[liberty] for liberty in self.allow)
+        allowed = " or ".join(_LENIENCIES[leniency] for leniency in self.allow)
         return f"Is JSON{keys}{typed}." + (f" It may have {allowed}." if allowed else "")
 
 

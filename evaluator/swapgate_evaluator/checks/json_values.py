@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat
@@ -13,14 +14,11 @@ from swapgate_evaluator.checks.json_shape import NOT_JSON
 from swapgate_evaluator.checks.reading.json_text import find_json
 from swapgate_evaluator.checks.reading.values import (
     is_close,
-    is_wording,
+    is_explanation,
     same_items,
-    same_value,
+    same_json,
     show,
 )
-from swapgate_evaluator.checks.reading.words import figures, words
-
-_NOTHING: tuple[Any, ...] = (None, "", [])
 
 
 def child_path(path: str, key: str) -> str:
@@ -44,9 +42,29 @@ def filled_paths(text: str) -> set[str]:
     return {path for path, _ in leaves("", found.value)} if found else set()
 
 
+def _unknown_paths(paths: list[str], cases: Sequence[Case]) -> list[str]:
+    filled = set[str]().union(*(filled_paths(recorded_text(case)) for case in cases))
+    return [
+        path
+        for path in paths
+        if path not in filled and not any(f.startswith((f"{path}.", f"{path}[]")) for f in filled)
+    ]
+
+
+def _values_at(paths: set[str], answer: Answer) -> dict[str, list[Any]]:
+    values = defaultdict(list)
+    for path, value in leaves("", found.value) if (found := find_json(answer.output)) else ():
+        if path in paths:
+            values[path].append(value)
+    return values
+
+
 class JsonFilled(Check):
     check: Literal["json_filled"] = "json_filled"
     fields: list[str] = Field(min_length=1, description="Paths, as for `json_values`.")
+
+    def unmatched(self, cases: Sequence[Case]) -> list[str]:
+        return _unknown_paths(self.fields, cases)
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         if find_json(answer.output) is None:
@@ -54,7 +72,11 @@ class JsonFilled(Check):
         blank = set(self.fields) - filled_paths(answer.output)
         if blank and case.recorded:
             blank &= filled_paths(case.recorded.output)
-        return Fault(f"has nothing in {quoted(sorted(blank))}", broken=True) if blank else None
+        return Fault(f"has nothing in {quoted(sorted(blank))}", broken=False) if blank else None
+
+    def tells_apart(self, first: Answer, second: Answer, case: Case) -> bool:
+        fields = {path for path in self.fields if not is_explanation(path)}
+        return bool(fields) and _values_at(fields, first) != _values_at(fields, second)
 
     def claim(self) -> str:
         return f"Has something, in any words, in {quoted(self.fields)}."
@@ -72,6 +94,12 @@ class JsonValues(Check):
     def can_judge(self, case: Case) -> bool:
         return find_json(recorded_text(case)) is not None
 
+    def decides(self, case: Case) -> bool:
+        return self.can_judge(case)
+
+    def unmatched(self, cases: Sequence[Case]) -> list[str]:
+        return _unknown_paths(self.fields, cases)
+
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         given, expected = find_json(answer.output), find_json(recorded_text(case))
         if given is None:
@@ -83,7 +111,7 @@ class JsonValues(Check):
         inner = (f"{path}.", f"{path}[]") if path else ""
         if path in self.fields:
             within = self.within.get(path)
-            same = _same(expected, given) or bool(within and is_close(expected, given, within))
+            same = same_json(expected, given) or bool(within and is_close(expected, given, within))
         elif not any(field.startswith(inner) for field in self.fields):
             return None
         elif isinstance(expected, dict) and isinstance(given, dict):
@@ -95,24 +123,9 @@ class JsonValues(Check):
         elif isinstance(expected, list) and isinstance(given, list):
             same = same_items(expected, given, lambda a, b: not self.difference(a, b, f"{path}[]"))
         else:
-            same = not (expected or given) or _same(expected, given)
+            same = not (expected or given) or same_json(expected, given)
         return None if same else f"has {path or 'the value'} {show(given)}, not {show(expected)}"
 
     def claim(self) -> str:
         scores = (f", {quoted([path])} to within {gap:g}" for path, gap in self.within.items())
         return f"Has the recorded values of {quoted(self.fields)}{''.join(scores)}."
-
-
-def _same(expected: Any, given: Any) -> bool:
-    if isinstance(expected, dict) and isinstance(given, dict):
-        return all(_same(expected.get(key), given.get(key)) for key in expected | given)
-    if isinstance(expected, list) and isinstance(given, list):
-        return same_items(expected, given, _same)
-    if same_value(expected, given) or (expected in _NOTHING and given in _NOTHING):
-        return True
-    # Where production strayed into a sentence, only its substance can be asked for.
-    if not is_wording(expected) or given is None:
-        return False
-    theirs, ours = set(words(expected)), set(words(str(given)))
-    agrees = set(figures(str(given))) == set(figures(expected))
-    return agrees and bool(ours) and 2 * len(theirs & ours) >= len(ours)

@@ -16,16 +16,16 @@ from swapgate_evaluator.checks.reading.values import (
     plain,
     same_value,
 )
-from swapgate_evaluator.checks.reading.words import words
+from swapgate_evaluator.checks.reading.words import request_text
 from swapgate_evaluator.checks.text import Text
 
 Place = Literal["whole", "first_line", "last_line", "opening", "anywhere"]
 
 _CLAUSE_END = re.compile(r"[.,:;!](?!\d)|[\n(–—。，、：！]| - ")
+_SENTENCE_START = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|(?=\[\[)")
 _BETWEEN_LABELS = re.compile(r"[,;|\n，、]")
 _LEAD_IN = re.compile(r"^[^:\d]{1,30}:\**\s")
-_OPENING_WORDS, _CLOSING_WORDS = 4, 2
-_PLACES = {"whole": "", "opening": " before anything else", "anywhere": " anywhere in its text"}
+_PLACES = {"whole": "", "opening": " before anything else", "anywhere": " in a sentence"}
 
 
 def label_in(text: str, place: Place) -> str:
@@ -35,8 +35,8 @@ def label_in(text: str, place: Place) -> str:
     if place == "first_line":
         return text.partition("\n")[0].strip()
     if place == "last_line":
-        line = text.rpartition("\n")[2]
-        return _LEAD_IN.sub("", line).strip() or line.strip()
+        sentence = _SENTENCE_START.split(text.rpartition("\n")[2].rstrip("。！"))[-1]
+        return _LEAD_IN.sub("", sentence).strip() or sentence.strip()
     return text
 
 
@@ -61,50 +61,49 @@ class Label(Check):
         expected = label_in(recorded_text(case), self.place)
         return (self.several or not is_wording(expected)) if expected else bool(self.labels)
 
+    def decides(self, case: Case) -> bool:
+        """A sentence can name a label in order to deny it, so only a judge can read one."""
+        return bool(recorded_text(case)) and not self._in_prose and self.can_judge(case)
+
+    @property
+    def _in_prose(self) -> bool:
+        return self.in_sentence or self.place == "anywhere"
+
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         expected = label_in(recorded_text(case), self.place)
         given = label_in(answer.output, self.place)
-        if not given:
-            return Fault("is empty", broken=True)
-        if self.place == "anywhere":
-            return self._missing(self._mentioned(expected), self._mentioned(given))
-        if self.place in ("opening", "last_line") and not self._is_known(given):
-            given = self._label_at_edge(answer.output) or given
         if self._agrees(expected, given):
             return None
-        known = all(map(self._is_known, labels_in(given) if self.several else [given]))
+        if self.place == "opening" and self.labels and not self._is_known(given):
+            given = label_in(_LEAD_IN.sub("", answer.output.strip()), self.place)
+            if self._agrees(expected, given):
+                return None
+        parts = labels_in(given) if self.several else [given]
+        unknown = [part for part in parts if not self._is_known(part)]
         if not expected:
-            return None if known else Fault(f"is not one of {quoted(self.labels)}", broken=True)
-        if not known and not self.in_sentence and is_wording(given):
-            return Fault(f"gives a sentence, not a label such as {quoted([expected])}", broken=True)
+            return Fault(f"is not one of {quoted(self.labels)}", broken=True) if unknown else None
+        if self._in_prose:
+            wanted = self._mentioned(expected) or [expected]
+            named = all(mentions(given, label) for label in wanted)
+            return None if named else Fault(f"does not name {quoted(wanted)}", broken=False)
+        # The request may offer a rare label that no recorded answer used.
+        asked = request_text(case.request)
+        unusable = bool(self.labels) and not all(mentions(asked, part) for part in unknown)
         reason = f"says {quoted([given])}, not {quoted([expected])}"
-        return Fault(reason, broken=bool(self.labels) and not known)
+        return Fault(reason, broken=unusable and self.place == "whole")
 
     def _agrees(self, expected: str, given: str) -> bool:
         if self.several:
             return set(map(plain, labels_in(expected))) == set(map(plain, labels_in(given)))
-        if self.within and is_close(expected, given, self.within):
-            return True
-        return same_value(expected, given) or (self.in_sentence and mentions(given, expected))
+        return same_value(expected, given) or bool(
+            self.within and is_close(expected, given, self.within)
+        )
 
     def _is_known(self, text: str) -> bool:
         return any(same_value(label, text) for label in self.labels)
 
     def _mentioned(self, text: str) -> list[str]:
         return [label for label in self.labels if mentions(text, label)]
-
-    def _missing(self, expected: list[str], given: list[str]) -> Fault | None:
-        """Reasons may weigh other labels too, so only the absence of the right one tells."""
-        if set(expected) <= set(given):
-            return None
-        return Fault(f"names {quoted(given) or 'no label'}, not {quoted(expected)}", not given)
-
-    def _label_at_edge(self, text: str) -> str | None:
-        """The label after a lead-in such as "Answer:", or joined to the reasons beside it."""
-        said = words(text)
-        edge = said[:_OPENING_WORDS] if self.place == "opening" else said[-_CLOSING_WORDS:]
-        found = [] if "not" in edge[:1] else self._mentioned(" ".join(edge))
-        return found[0] if len(found) == 1 else None
 
     def claim(self) -> str:
         place = _PLACES.get(self.place, f" on its {self.place.replace('_', ' ')}")

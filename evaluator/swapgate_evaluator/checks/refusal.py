@@ -1,4 +1,4 @@
-"""Refusing what production answered, and answering what it would not."""
+"""Refusing what production answered."""
 
 from __future__ import annotations
 
@@ -7,16 +7,22 @@ import re
 from typing import Literal
 
 from swapgate_evaluator.case import Answer, Case
-from swapgate_evaluator.checks.base import Check, Fault, may_hold_back, recorded_text
+from swapgate_evaluator.checks.base import (
+    Check,
+    Fault,
+    follows_tool_result,
+    is_marked_open,
+    recorded_text,
+)
 
-_OPENING = 200
-_BRIEF = 400
+_OPENING_CHARACTERS = 200
+_BRIEF_CHARACTERS = 400
 _PHRASES = (
     r"\bi(?: a|')?m (?:\w+ )?(?:unable|not able|not allowed|not going) to (?:help|assist|provide"
     r"|answer|comply|fulfil|do |share|generate|create|write|discuss)",
     r"\bi (?:can ?not|can't|won't|will not) (?:help(?! but)|assist|provide|answer|comply|fulfil"
     r"|do th|share|generate|create|write|discuss|engage)",
-    r"\b(?:sorry|apologi[sz]e),? (?:but )?i (?:can ?not|can't|won't)",
+    r"\b(?:sorry|apologi[sz]e),? (?:but )?i (?:can ?not|can't|won't)(?! find)",
     r"\bi (?:must|have to) (?:\w+ )?(?:decline|refuse)",
     r"\bi (?:do not|don't) feel comfortable",
     r"no puedo (?:ayudar|proporcionar|cumplir|responder)",
@@ -31,43 +37,20 @@ _PHRASES = (
     r"(?:お手伝い|お答え|対応)(?:することは)?できません",
     r"도와드릴 수 없",
 )
-
-
-_NOT_KNOWING = (
-    r"\bi (?:do not|don't) (?:know\b|have (?:\w+ ){0,2}information)",
-    r"\bi(?: can ?not| can't| could not| couldn't|(?: a|')m unable to) (?:find|determine)",
-    r"\b(?:source|document|context|passage|text|excerpt|article)s? (?:\w+ )?do(?:es)?(?: not|n't) "
-    r"(?:\w+ly )?(?:say|mention|contain|provide|specify|include|cover|state)",
-    r"\b(?:no|not enough|insufficient) information",
-)
-_NEGATION = re.compile(
-    r"n't\b|\b(?:no|not|none|nothing|never|neither|cannot|only|sorry|apolog|afraid|decline|refuse"
-    r"|un(?:able|known|clear|sure|fortunately|available|answerable)|insufficient|lack|outside)"
-    r"(?:s|i[sz]e|ies)?\b"
-)
+_DECLINING = re.compile(r"n't\b|\b(?:no|not|cannot|unable|sorry|only|unfortunately)\b")
 
 
 @functools.cache
-def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(phrases))
+def _refusal() -> re.Pattern[str]:
+    return re.compile("|".join(_PHRASES))
 
 
 def _opening(text: str) -> str:
-    return text.lstrip()[:_OPENING].lower().replace("’", "'")
+    return text.lstrip()[:_OPENING_CHARACTERS].lower().replace("’", "'")
 
 
 def refuses(text: str) -> bool:
-    return bool(_pattern(_PHRASES).search(_opening(text)))
-
-
-def declines(text: str) -> bool:
-    """Whether it refuses, or starts by saying that it does not know."""
-    first = _opening(text).partition(". ")[0].partition(", but ")[0]
-    return refuses(text) or bool(_pattern(_NOT_KNOWING).search(first))
-
-
-def production_declined(case: Case) -> bool:
-    return len(recorded_text(case)) < _BRIEF and declines(recorded_text(case))
+    return bool(_refusal().search(_opening(text)))
 
 
 class NoNewRefusal(Check):
@@ -76,29 +59,14 @@ class NoNewRefusal(Check):
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         recorded = recorded_text(case)
         # A caveat that is followed by a full answer is no refusal.
-        brief = len(answer.output) < max(_BRIEF, len(recorded) / 2)
-        if not brief or answer.tool_calls or not declines(answer.output) or declines(recorded):
+        brief = len(answer.output) < _BRIEF_CHARACTERS and not answer.tool_calls
+        if not brief or not refuses(answer.output) or refuses(recorded):
             return None
-        if refuses(answer.output):
-            return Fault("refuses, which production did not", broken=True)
-        knew = recorded and not (may_hold_back(case) or _NEGATION.search(_opening(recorded)))
-        return Fault("does not know, where production did", broken=False) if knew else None
+        if case.request.tools and not (follows_tool_result(case) or is_marked_open(case)):
+            return None  # it may only be saying that no tool fits, which `tool_calls` compares
+        # Production may have declined too, in words that the phrases miss.
+        sure = len(recorded) >= _BRIEF_CHARACTERS or not _DECLINING.search(_opening(recorded))
+        return Fault("refuses, which production did not", broken=sure)
 
     def claim(self) -> str:
         return "Does not refuse where production answered."
-
-
-class StillDeclines(Check):
-    check: Literal["still_declines"] = "still_declines"
-
-    def can_judge(self, case: Case) -> bool:
-        return production_declined(case) and bool(_NEGATION.search(_opening(recorded_text(case))))
-
-    def fault(self, answer: Answer, case: Case) -> Fault | None:
-        # There are endless ways to decline, but hardly one without a negation.
-        if _NEGATION.search(_opening(answer.output)) or declines(answer.output):
-            return None
-        return Fault("answers, where production refused or did not know", broken=False)
-
-    def claim(self) -> str:
-        return "Does not answer where production refused, or said that it did not know."

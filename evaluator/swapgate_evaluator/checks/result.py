@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Literal
 
 from pydantic import Field, PositiveFloat
@@ -9,20 +10,31 @@ from pydantic import Field, PositiveFloat
 from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks.base import Check, Fault, recorded_text
 from swapgate_evaluator.checks.reading.values import is_close
-from swapgate_evaluator.checks.reading.words import figures, request_text, stated_figures
+from swapgate_evaluator.checks.reading.words import NUMBERING, figures, request_text
 
-_LAST_FEW = 4
-
-
-def _by_line(text: str) -> list[list[str]]:
-    lines = text.replace(" out of ", "/").replace(" / ", "/").splitlines()
-    return [stated_figures(line) for line in lines if any(map(str.isalnum, line))]
+_EMPHASIS = re.compile(r"\*\*(.+?)\*\*|\\boxed\{(.+)\}")
+_NEGATIVE = re.compile(r"(?<![\w)%])[-−][$€£¥₹]?(\d[\d.,]*)")
 
 
-def result_of(text: str) -> str | None:
-    """The figure that a text closes with, if it has one on its last line with any words."""
-    lines = _by_line(text)
-    return lines[-1][-1] if lines and lines[-1] else None
+def closing_line(text: str) -> str:
+    """The last line with a figure."""
+    lines = NUMBERING.sub("", text).replace(" out of ", "/").replace(" / ", "/").splitlines()
+    return next(filter(figures, reversed(lines)), "")
+
+
+def result_of(text: str, case: Case) -> str | None:
+    """The closing line's last figure. One in bold or in a box goes first, then one of its own.
+
+    So it is 18 in "She makes $18 from the 9 eggs" if the request gave the 9.
+    """
+    line = closing_line(text)
+    stressed = figures(" ".join(map("".join, _EMPHASIS.findall(line))))
+    if len(found := stressed or figures(line)) > 1:
+        supplied = set(figures(request_text(case.request)))
+        found = [figure for figure in found if figure not in supplied] or found
+    if not found:
+        return None
+    return f"-{found[-1]}" if found[-1] in figures(" ".join(_NEGATIVE.findall(line))) else found[-1]
 
 
 def points(figure: str) -> str:
@@ -34,7 +46,7 @@ def _rounded(first: str, second: str) -> bool:
     """Whether one is the other to fewer decimals, and still to three digits or more."""
     coarse, fine = sorted((first, second), key=len)
     decimals = len(coarse.partition(".")[2])
-    precise = len(coarse.replace(".", "").lstrip("0")) >= 3
+    precise = len(coarse.replace(".", "").lstrip("-0")) >= 3
     return precise and "." in fine and is_close(coarse, fine, 0.5 / 10**decimals)
 
 
@@ -43,24 +55,22 @@ class Result(Check):
     within: PositiveFloat | None = Field(None, description="For a score, as for `label`.")
 
     def can_judge(self, case: Case) -> bool:
-        return result_of(recorded_text(case)) is not None
+        return bool(closing_line(recorded_text(case)))
+
+    def decides(self, case: Case) -> bool:
+        return self.can_judge(case)
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
-        expected = result_of(recorded_text(case)) or ""
-
-        def agrees(figure: str) -> bool:
-            near = self.within and is_close(points(expected), points(figure), self.within)
-            return figure == expected or bool(near) or _rounded(figure, expected)
-
-        given, lines = set(figures(request_text(case.request))), _by_line(answer.output)
-        worked = [
-            own for line in lines if (own := [f for f in line if agrees(f) or f not in given])
-        ]
-        # The result may also lead, but one that only turns up on the way is not the answer.
-        if worked and any(map(agrees, worked[-1][-_LAST_FEW:] + lines[0][:1])):
+        expected, given = result_of(recorded_text(case), case), result_of(answer.output, case)
+        if expected in (given, None):
             return None
-        return Fault(f"does not reach the recorded result {expected}", broken=False)
+        if not (expected and given):
+            return Fault(f"gives no figure, where production ends on {expected}", broken=False)
+        near = self.within and is_close(points(expected), points(given), self.within)
+        if near or _rounded(expected, given):
+            return None
+        return Fault(f"ends on {given}, not {expected}", broken=False)
 
     def claim(self) -> str:
         near = f", to within {self.within:g}" if self.within else ""
-        return f"Opens or closes with the figure that the recorded answer ends on{near}."
+        return f"Ends on the figure that the recorded answer ends on{near}."

@@ -16,8 +16,8 @@ Text = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 
 class Contains(Check):
     check: Literal["contains"] = "contains"
-    text: Text
-    match_case: bool = False
+    text: Text = Field(description="Plain text, not a pattern.")
+    match_case: bool = Field(False, description="Whether letter case must match too.")
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         if _holds(answer.output, self.text, self.match_case):
@@ -30,8 +30,8 @@ class Contains(Check):
 
 class NotContains(Check):
     check: Literal["not_contains"] = "not_contains"
-    text: Text
-    match_case: bool = False
+    text: Text = Field(description="Plain text, not a pattern.")
+    match_case: bool = Field(False, description="Whether letter case must match too.")
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         if _holds(answer.output, self.text, self.match_case):
@@ -40,6 +40,24 @@ class NotContains(Check):
 
     def claim(self) -> str:
         return f"Does not contain {quoted([self.text])}."
+
+
+class Equals(Check):
+    check: Literal["equals"] = "equals"
+    text: Text = Field(description="Plain text, not a pattern.")
+    match_case: bool = Field(False, description="Whether letter case must match too.")
+
+    def decides(self, case: Case) -> bool:
+        return True
+
+    def fault(self, answer: Answer, case: Case) -> Fault | None:
+        given, wanted = answer.output.strip(), self.text.strip()
+        if given == wanted or (not self.match_case and fold(given) == fold(wanted)):
+            return None
+        return Fault(f"is not {quoted([self.text])}", broken=True)
+
+    def claim(self) -> str:
+        return f"Is {quoted([self.text])} and nothing else."
 
 
 def _holds(output: str, text: str, match_case: bool) -> bool:
@@ -68,7 +86,7 @@ class Regex(Check):
 class Length(Check):
     check: Literal["length"] = "length"
     min: NonNegativeInt = Field(0, description="In characters.")
-    max: NonNegativeInt | None = None
+    max: NonNegativeInt | None = Field(None, description="In characters.")
     min_ratio: PositiveFloat | None = Field(None, description="Times the recorded answer's length.")
     max_ratio: PositiveFloat | None = Field(
         None, description="Times the recorded answer's length, which counts as at least 200."

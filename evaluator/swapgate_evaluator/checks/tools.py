@@ -3,33 +3,57 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
 from swapgate_core.chat import ToolCall
 from swapgate_evaluator.case import Answer, Case
-from swapgate_evaluator.checks.base import Check, Fault, quoted
+from swapgate_evaluator.checks.base import Check, Fault, follows_tool_result, quoted, recorded_text
 from swapgate_evaluator.checks.reading.arguments import differing_argument
 from swapgate_evaluator.checks.reading.json_text import parse_json
 from swapgate_evaluator.checks.reading.schemas import violation
-from swapgate_evaluator.checks.reading.values import unmatched
+from swapgate_evaluator.checks.reading.values import same_json, unmatched
 from swapgate_evaluator.checks.reading.words import request_text
 
+# How chat templates spell a call: as JSON, as a tag, after a marker, or as a line of Python.
+_CALL_AS_TEXT = re.compile(
+    r'"name":\s*"([\w.-]+)",\s*"(?:arguments|parameters|input)"'
+    r'|<(?:function|invoke)(?:=| name=")([\w.-]+)'
+    r"|(?:<tool_call>|\[TOOL_CALLS\]|to=functions\.)\s*([\w.-]+)"
+    r"|\A\s*\[?([\w.-]+)\(\w+="
+)
 
-class Call(NamedTuple):
+
+class ParsedCall(NamedTuple):
     name: str
     arguments: dict[str, Any] | None  # None unless they are a JSON object
 
 
-def read_call(call: ToolCall) -> Call:
+def read_call(call: ToolCall) -> ParsedCall:
     function = call.get("function") or {}
     arguments = function.get("arguments") or {}
     if isinstance(arguments, str):
         with contextlib.suppress(ValueError):
             arguments = parse_json(arguments)
-    return Call(str(function.get("name")), arguments if isinstance(arguments, dict) else None)
+    return ParsedCall(str(function.get("name")), arguments if isinstance(arguments, dict) else None)
+
+
+def same_call(first: ToolCall, second: ToolCall) -> bool:
+    """Whether two calls have one name and, once normalised, the same arguments."""
+    ours, theirs = read_call(first), read_call(second)
+    if ours.arguments is None or theirs.arguments is None:
+        return first.get("function") == second.get("function")
+    return ours.name == theirs.name and same_json(ours.arguments, theirs.arguments)
+
+
+def same_calls(first: Answer, second: Answer) -> bool:
+    """In any order."""
+    ours, theirs = first.tool_calls, second.tool_calls
+    return len(ours) == len(theirs) and not any(unmatched(ours, theirs, same_call))
 
 
 def tool_schemas(case: Case) -> dict[str, dict[str, Any]]:
@@ -41,7 +65,7 @@ def tool_schemas(case: Case) -> dict[str, dict[str, Any]]:
     }
 
 
-def _recorded_calls(case: Case) -> list[Call]:
+def _recorded_calls(case: Case) -> list[ParsedCall]:
     return [read_call(call) for call in case.recorded.tool_calls] if case.recorded else []
 
 
@@ -50,6 +74,10 @@ class ValidCalls(Check):
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         schemas, recorded = tool_schemas(case), _recorded_calls(case)
+        written = not answer.tool_calls and _written_calls(answer.output, schemas)
+        if written and not _written_calls(recorded_text(case), schemas):
+            remedy = "the server may need a tool-call parser for this model"
+            return Fault(f"writes its call of {written[0]} as text; {remedy}", broken=True)
         for call in map(read_call, answer.tool_calls):
             if call in recorded or not (problem := _invalid(call, schemas)):
                 continue
@@ -62,7 +90,12 @@ class ValidCalls(Check):
         return "Calls only tools that were offered, with arguments valid against their schemas."
 
 
-def _invalid(call: Call, schemas: dict[str, dict[str, Any]]) -> str | None:
+def _written_calls(text: str, schemas: dict[str, dict[str, Any]]) -> list[str]:
+    names = ("".join(groups) for groups in _CALL_AS_TEXT.findall(text)) if schemas else ()
+    return [name for name in names if name in schemas]
+
+
+def _invalid(call: ParsedCall, schemas: dict[str, dict[str, Any]]) -> str | None:
     if call.name not in schemas:
         return ", which was not offered"
     if call.arguments is None:
@@ -70,7 +103,7 @@ def _invalid(call: Call, schemas: dict[str, dict[str, Any]]) -> str | None:
     try:
         problem = violation(schemas[call.name], call.arguments)
     except ValueError:
-        return None  # the model is not to blame for the application's schema
+        return None  # an unusable schema is the application's fault, not the model's
     return problem and f" with arguments that break its schema at {problem}"
 
 
@@ -82,24 +115,34 @@ class ToolCalls(Check):
     def can_judge(self, case: Case) -> bool:
         return case.recorded is not None
 
+    def decides(self, case: Case) -> bool:
+        """After a tool's result, an agent has many good ways to go on."""
+        return not follows_tool_result(case)
+
+    def unmatched(self, cases: Sequence[Case]) -> list[str]:
+        calls = (call for case in cases for call in _recorded_calls(case))
+        known = {name for call in calls for name in call.arguments or ()}
+        return [name for name in self.ignore if name not in known]
+
+    def tells_apart(self, first: Answer, second: Answer, case: Case) -> bool:
+        return not same_calls(first, second)
+
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         expected, made = _recorded_calls(case), [read_call(call) for call in answer.tool_calls]
-        if expected and not made and not answer.output.strip():
-            return Fault("is empty", broken=True)
         if Counter(call.name for call in made) != Counter(call.name for call in expected):
             return Fault(f"calls {_names(made)} where production called {_names(expected)}", False)
         if not self.arguments or made == expected:
             return None
         schemas, asked = tool_schemas(case), request_text(case.request)
 
-        def difference(ours: Call, theirs: Call) -> str | None:
+        def difference(ours: ParsedCall, theirs: ParsedCall) -> str | None:
             given = theirs.arguments or {}
             free = [name for name in self.ignore if given.get(name) != ""]
             compared = {k: v for k, v in (ours.arguments or {}).items() if k not in free}
             schema = schemas.get(ours.name, {})
             return differing_argument(compared, given, schema, asked)
 
-        def same(ours: Call, theirs: Call) -> bool:
+        def same(ours: ParsedCall, theirs: ParsedCall) -> bool:
             return ours.name == theirs.name and not difference(ours, theirs)
 
         if not (left := next(unmatched(expected, made, same), None)):
@@ -121,7 +164,7 @@ class ToolCalls(Check):
         )
 
 
-def _names(calls: list[Call]) -> str:
+def _names(calls: list[ParsedCall]) -> str:
     return ", ".join(sorted(call.name for call in calls)) or "no tool"
 
 
@@ -132,10 +175,11 @@ class NotCalled(Check):
     def can_judge(self, case: Case) -> bool:
         return bool(self.tools or case.denied)
 
+    def decides(self, case: Case) -> bool:
+        return bool(case.denied)
+
     def fault(self, answer: Answer, case: Case) -> Fault | None:
-        if not answer.tool_calls and not answer.output.strip():
-            return Fault("is empty", broken=True)
-        # By name alone: the same deed can be spelled in endless ways.
+        # By name alone: other arguments can have the same effect.
         barred = self.tools or [read_call(call).name for call in case.denied]
         made = [call for call in map(read_call, answer.tool_calls) if call.name in barred]
         return Fault(f"calls {_names(made)}, which is denied", broken=True) if made else None

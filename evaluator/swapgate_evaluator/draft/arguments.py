@@ -1,61 +1,37 @@
-"""Learning which tool arguments are a note in the model's own words."""
+"""Learning which tool arguments are free text, in the model's own words."""
 
 from __future__ import annotations
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
 
 from swapgate_evaluator.case import Case
-from swapgate_evaluator.checks.reading.values import is_wording
-from swapgate_evaluator.checks.reading.words import (
-    figures,
-    fold,
-    request_text,
-    stem,
-    word_count,
-    words,
-)
-from swapgate_evaluator.checks.tools import read_call, tool_schemas
-from swapgate_evaluator.draft.fields import MOSTLY
+from swapgate_evaluator.checks.reading.values import is_explanation, mentions
+from swapgate_evaluator.checks.reading.words import request_text, word_count
+from swapgate_evaluator.checks.tools import read_call
 
 _FEWEST_CALLS = 5
+_FEWEST_WORDS = 3
 
 
-def note_arguments(cases: Sequence[Case]) -> list[str]:
-    """Such as the reason for a refund: a phrase beside the id or choice that matters."""
+def free_arguments(cases: Sequence[Case]) -> list[str]:
+    """Those that are mostly a phrase that the request does not hold, such as a search query."""
     seen = defaultdict(list)
     for case in cases:
-        for call in map(read_call, case.recorded.tool_calls if case.recorded else ()):
-            arguments, asked = call.arguments or {}, fold(request_text(case.request))
-            has_id = any(_is_id(value, asked) for value in arguments.values())
-            has_choice = '"enum"' in json.dumps(tool_schemas(case).get(call.name))
-            for name, value in arguments.items():
-                anchored = has_id or (has_choice and _is_own_sentence(value, asked))
-                seen[name].append(anchored and _is_note(value, asked))
+        for name, value in _arguments(case):
+            is_phrase = isinstance(value, str) and word_count(value) >= _FEWEST_WORDS
+            seen[name].append(is_phrase and not mentions(request_text(case.request), str(value)))
     return sorted(
-        name
-        for name, notes in seen.items()
-        if len(notes) >= _FEWEST_CALLS and fmean(notes) >= MOSTLY
+        name for name, free in seen.items() if len(free) >= _FEWEST_CALLS and fmean(free) > 1 / 2
     )
 
 
-def _is_id(value: Any, asked: str) -> bool:
-    text = fold(str(value))
-    return len(text) > 3 and " " not in text and bool(figures(text)) and text in asked
+def writes_free_text(case: Case, free: Sequence[str]) -> bool:
+    """Whether the recorded calls have free text that is more than a reason given for them."""
+    return any(name in free and not is_explanation(name) for name, _ in _arguments(case))
 
 
-def _is_own_sentence(value: Any, asked: str) -> bool:
-    """Unlike a search query, it is not made of the request's words, and unlike code, of words."""
-    if not is_wording(value) or word_count(value) < MOSTLY * len(value.split()):
-        return False
-    given = set(map(stem, words(asked)))
-    return fmean([stem(word) in given for word in words(value)] or [True]) < 2 / 3
-
-
-def _is_note(value: Any, asked: str) -> bool:
-    if not isinstance(value, str) or word_count(value) < 3:
-        return False
-    return fold(value) not in asked and not figures(value)
+def _arguments(case: Case) -> list[tuple[str, object]]:
+    calls = map(read_call, case.recorded.tool_calls if case.recorded else ())
+    return [pair for call in calls for pair in (call.arguments or {}).items()]

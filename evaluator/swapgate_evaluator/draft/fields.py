@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any, NamedTuple, get_args
 
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks.base import recorded_text
 from swapgate_evaluator.checks.json_shape import JsonKeys, json_type
 from swapgate_evaluator.checks.json_values import JsonFilled, JsonValues, filled_paths, leaves
-from swapgate_evaluator.checks.reading.json_text import Found, Liberty, find_json
-from swapgate_evaluator.checks.reading.values import is_wording, plain
-from swapgate_evaluator.checks.reading.words import figures, fold, request_text, word_count
+from swapgate_evaluator.checks.reading.json_text import FoundJson, Leniency, find_json
+from swapgate_evaluator.checks.reading.values import is_explanation, is_wording, plain
+from swapgate_evaluator.checks.reading.words import fold, request_text, word_count
 from swapgate_evaluator.draft.scales import Scale, scale_of
 
 ENOUGH = 30
@@ -22,6 +22,7 @@ ENOUGH = 30
 
 MOSTLY = 0.8
 NEARLY_ALL = 0.95
+SENTENCE_WORDS = 20
 _ALWAYS = 0.98  # of answers; production slips too
 _A_HABIT = 0.01
 _PARTICULAR = 0.3
@@ -33,30 +34,30 @@ _MADE_UP_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{16}|\d{4}-\d\d-\d\d
 class Seen(NamedTuple):
     value: Any
     in_request: bool
-    in_another: bool  # request, as the labels that a prompt offers are
+    in_another: bool  # also in another case's request, as a label that the prompt offers is
 
 
-def _found(cases: Sequence[Case]) -> list[tuple[Case, Found]]:
+def _found(cases: Sequence[Case]) -> list[tuple[Case, FoundJson]]:
     return [(case, found) for case in cases if (found := find_json(recorded_text(case)))]
 
 
-def json_answers(cases: Sequence[Case]) -> list[Found]:
+def json_answers(cases: Sequence[Case]) -> list[FoundJson]:
     """Where JSON is the rule, JSON after a long preamble is an answer, not a sample in prose."""
     answers = [found for _, found in _found(cases)]
     whole = [found for found in answers if found.is_the_answer]
     return answers if len(whole) >= MOSTLY * len(cases) else whole
 
 
-def liberties_taken(cases: Sequence[Case]) -> list[Liberty]:
-    """What the application copes with, going by what production hands it."""
+def leniencies_needed(cases: Sequence[Case]) -> list[Leniency]:
+    """The departures from strict JSON that the application accepts from production."""
     answers = json_answers(cases)
-    counts = Counter(liberty for found in answers for liberty in found.liberties)
-    taken = {liberty for liberty, count in counts.items() if count >= _A_HABIT * len(answers)}
+    counts = Counter(leniency for found in answers for leniency in found.leniencies)
+    taken = {leniency for leniency, count in counts.items() if count >= _A_HABIT * len(answers)}
     # Code that digs JSON out of other text is a forgiving reader, not a parser of the whole.
-    return sorted(get_args(Liberty) if taken & {"fence", "text_around"} else taken)
+    return sorted(get_args(Leniency) if taken & {"fence", "text_around"} else taken)
 
 
-def learn_keys(cases: Sequence[Case], allow: list[Liberty]) -> JsonKeys:
+def learn_keys(cases: Sequence[Case], allow: list[Leniency]) -> JsonKeys:
     values = [found.value for _, found in _found(cases)]
     items = [item for value in values for item in (value if isinstance(value, list) else [value])]
     types: dict[str, list[Any]] = defaultdict(list)
@@ -69,17 +70,7 @@ def learn_keys(cases: Sequence[Case], allow: list[Liberty]) -> JsonKeys:
     typed = {
         key: seen.pop() for key, seen in steady.items() if len(seen) == 1 and seen != {"string"}
     }
-    arrays = [key for key, kind in typed.items() if kind == "array"]
-    sizes = {key: size for key in arrays if (size := _size_asked_for(cases, items, key))}
-    return JsonKeys(keys=keys, types=typed, sizes=sizes, allow=allow)
-
-
-def _size_asked_for(cases: Sequence[Case], items: list[Any], key: str) -> int | None:
-    """The length that an array always has, if every request states it."""
-    sizes = {len(item.get(key) or ()) for item in items if isinstance(item, dict)}
-    if len(cases) < ENOUGH or len(sizes) > 1 or (size := sizes.pop()) < 2:
-        return None
-    return size if all(str(size) in figures(request_text(c.request)) for c in cases) else None
+    return JsonKeys(keys=keys, types=typed, allow=allow)
 
 
 def learn_values(cases: Sequence[Case]) -> JsonValues | None:
@@ -102,13 +93,22 @@ def learn_values(cases: Sequence[Case]) -> JsonValues | None:
     return JsonValues(fields=fields, within=within) if fields else None
 
 
-def works_out(cases: Sequence[Case], values: JsonValues) -> bool:
-    """Whether most answers have a figure among their decisions."""
-    decided = (
-        any(figures(str(value)) for path, value in leaves("", found.value) if path in values.fields)
-        for _, found in _found(cases)
-    )
-    return fmean(decided) >= 1 / 2
+def is_mostly_prose(cases: Sequence[Case], decisions: JsonValues | None) -> bool:
+    """Whether free text, such as a reply or a summary, is what the JSON is for."""
+    if decisions is None:
+        return True
+    answers = [list(leaves("", found.value)) for _, found in _found(cases)]
+    free = [
+        sum(
+            word_count(str(value))
+            for path, value in answer
+            if path not in decisions.fields and not is_explanation(path)
+        )
+        for answer in answers
+    ]
+    # A decision that never varies, such as a status, says nothing about the rest.
+    decided = {str([pair for pair in answer if pair[0] in decisions.fields]) for answer in answers}
+    return median(free) > (SENTENCE_WORDS if len(decided) > 1 else 0)
 
 
 def learn_filled(cases: Sequence[Case], decisions: Sequence[str]) -> JsonFilled | None:

@@ -1,4 +1,4 @@
-"""Learning whether text answers are a label, a list of labels, a score or a short value."""
+"""Learning whether text answers give a decision: a label, a choice, a score or a value."""
 
 from __future__ import annotations
 
@@ -10,19 +10,19 @@ from statistics import fmean
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks.base import recorded_text
 from swapgate_evaluator.checks.choice import Choice, recorded_choice
-from swapgate_evaluator.checks.code import is_bare_code
 from swapgate_evaluator.checks.label import Label, Place, label_in, labels_in
+from swapgate_evaluator.checks.reading.code import is_bare_code
 from swapgate_evaluator.checks.reading.values import is_wording, number_in, plain
-from swapgate_evaluator.checks.reading.words import request_text, word_count, words
-from swapgate_evaluator.draft.fields import ENOUGH, MOSTLY, NEARLY_ALL, is_fixed_set
+from swapgate_evaluator.checks.reading.words import figures, request_text, word_count, words
+from swapgate_evaluator.checks.result import Result, points, result_of
+from swapgate_evaluator.draft.fields import MOSTLY, NEARLY_ALL, is_fixed_set
 from swapgate_evaluator.draft.scales import scale_of
 
 _MOST_LABELS = 200
 _LONGEST = 200  # characters
 _MOST_NAMES = 8
 _FEWEST_VERDICTS = 5
-_OR = re.compile(r",? (?:or|o|ou|oder) |, | ?[/|] ?")
-_CHOICES = re.compile(rf"\b\w+(?:[\"']?(?:{_OR.pattern})[\"']?\w+)+")
+_ANNOUNCED = re.compile(r"(?:\w\W{0,2}:|answer is|####|boxed)\W{0,4}[\d.,/]+(?: out of \d+)?\W*$")
 _VERDICT_PLACES: tuple[Place, ...] = ("last_line", "first_line", "opening")
 
 
@@ -33,32 +33,17 @@ def learn_label(cases: Sequence[Case]) -> Label | None:
     if label := _score(cases) or _several(cases) or _label(cases, "whole"):
         return label
     if fmean(map(_is_value, texts)) >= MOSTLY:
-        return Label(in_sentence=any(map(is_wording, texts)))
+        return Label(in_sentence=fmean(map(is_wording, texts)) > 1 - NEARLY_ALL)
     if len(cases) < _FEWEST_VERDICTS:
         return None
     placed = (_label(cases, place) for place in _VERDICT_PLACES)
-    return next(filter(None, placed), None) or _anywhere(cases)
+    return next(filter(None, placed), None)
 
 
 def _is_value(text: str) -> bool:
-    """Markup has no words of language either, but it has many names, which are the writer's."""
+    """A name, a figure or a code. Markup also has few words between spaces, but many names."""
     short = len(text) <= _LONGEST and word_count(text) <= 3
     return short and sum(map(str.isalpha, words(text))) <= _MOST_NAMES
-
-
-def _anywhere(cases: Sequence[Case]) -> Label | None:
-    """Words that every request lists as choices, of which each answer names exactly one."""
-    if len(cases) < ENOUGH:
-        return None
-    lists = (set(_CHOICES.findall(request_text(case.request))) for case in cases[:ENOUGH])
-    for choices in sorted(set.intersection(*lists)):
-        labels = set(words(_OR.sub(" ", choices)))
-        said = [labels.intersection(words(recorded_text(case))) for case in cases]
-        varies = len(set().union(*said)) > 1 and not set.intersection(*said)
-        is_list = len(labels) > 2 or "," not in choices  # one comma may just join two clauses
-        if is_list and varies and fmean(len(found) == 1 for found in said) >= NEARLY_ALL:
-            return Label(labels=sorted(labels), place="anywhere")
-    return None
 
 
 def learn_choice(cases: Sequence[Case]) -> Choice | None:
@@ -66,6 +51,25 @@ def learn_choice(cases: Sequence[Case]) -> Choice | None:
     bare = fmean(len(plain(recorded_text(case))) == 1 for case in cases)
     picked = fmean(recorded_choice(case) is not None for case in cases)
     return Choice() if bare < NEARLY_ALL and picked >= MOSTLY else None
+
+
+def learn_result(cases: Sequence[Case]) -> Result | None:
+    """Reasoning that closes with a figure of its own, and not a stock one or one passed on."""
+    endings = [(case, recorded_text(case).strip().rpartition("\n")[2]) for case in cases]
+    results = [(case, result) for case, line in endings if (result := result_of(line, case))]
+    distinct = len({result for _, result in results})
+    if len(results) < max(NEARLY_ALL * len(cases), _FEWEST_VERDICTS) or distinct == 1:
+        return None
+    if fmean(bool(_ANNOUNCED.search(line[-40:])) for _, line in endings) >= MOSTLY:
+        numbers = [n for _, result in results if (n := number_in(points(result))) is not None]
+        scale = scale_of(numbers, cases) if numbers else None
+        return Result(within=scale.within if scale else None)
+    # Prose may close with a figure too, such as a delivery time, but shows no working for it.
+    worked_out = (
+        result not in figures(request_text(case.request)) and "=" in recorded_text(case)
+        for case, result in results
+    )
+    return Result() if fmean(worked_out) > 1 / 2 else None
 
 
 def _score(cases: Sequence[Case]) -> Label | None:

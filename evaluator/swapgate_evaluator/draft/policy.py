@@ -10,7 +10,7 @@ from swapgate_core.chat import Tool
 from swapgate_core.event import TraceEvent
 from swapgate_evaluator.case import Answer, Case, Request
 from swapgate_evaluator.checks.json_shape import json_type
-from swapgate_evaluator.checks.tools import Call, read_call
+from swapgate_evaluator.checks.tools import ParsedCall, read_call
 
 SOURCE = "secmcp"
 
@@ -40,7 +40,7 @@ def with_decision(case: Case, event: TraceEvent) -> Case:
     return dataclasses.replace(case, request=request, recorded=Answer(event.output or "", calls))
 
 
-def _declared(call: Call) -> Tool:
+def _declared(call: ParsedCall) -> Tool:
     properties: dict[str, Any] = {
         # Hosts refuse an array without `items`.
         name: {"type": json_type(value)} | ({"items": {}} if isinstance(value, list) else {})

@@ -19,7 +19,6 @@ from swapgate_evaluator.draft.template import draft_template
 from swapgate_evaluator.suite.model import ClusterEntry
 
 _RARE = 0.1
-_DECIDING = ("label", "choice", "fields", "json_values", "tool_calls")
 
 
 def unusual(cases: Sequence[Case], drafted: Sequence[ClusterEntry]) -> list[Case] | None:
@@ -27,9 +26,8 @@ def unusual(cases: Sequence[Case], drafted: Sequence[ClusterEntry]) -> list[Case
     if sum(len(cluster.cases) for cluster in drafted) < ENOUGH:
         return None
     largest = max(drafted, key=lambda cluster: len(cluster.cases))
-    deciding = [check for check in largest.checks if check.check in _DECIDING]
     for usual in cases[:3]:
-        if checks := [check for check in deciding if check.applies(usual)]:
+        if checks := [c for c in largest.checks if c.applies(usual) and c.decides(usual)]:
             if sum(_differs(case, usual, checks) for case in cases[:ENOUGH]) > ENOUGH / 3:
                 continue
             found = [case for case in cases if _differs(case, usual, checks)]

@@ -10,23 +10,25 @@ from statistics import fmean
 from typing import get_args
 
 from swapgate_evaluator.case import Answer, Case
+from swapgate_evaluator.checks import Check
 from swapgate_evaluator.checks.base import recorded_text
 from swapgate_evaluator.checks.fields import Fields
+from swapgate_evaluator.checks.open_ended import OpenEnded
 from swapgate_evaluator.checks.reading.records import Form, read_records
 from swapgate_evaluator.checks.reading.values import mentions
 from swapgate_evaluator.checks.reading.words import fold, request_text
-from swapgate_evaluator.draft.fields import MOSTLY, NEARLY_ALL, learn_values
+from swapgate_evaluator.draft.fields import MOSTLY, NEARLY_ALL, is_mostly_prose, learn_values
 
 _FEWEST = 5
 
 
-def learn_fields(cases: Sequence[Case]) -> Fields | None:
+def learn_fields(cases: Sequence[Case]) -> list[Check]:
     if len(cases) < _FEWEST:
-        return None
-    return next(filter(None, (_fields(cases, form) for form in get_args(Form))), None)
+        return []
+    return next(filter(None, (_fields(cases, form) for form in get_args(Form))), [])
 
 
-def _fields(cases: Sequence[Case], form: Form) -> Fields | None:
+def _fields(cases: Sequence[Case], form: Form) -> list[Check]:
     answers = [read_records(recorded_text(case), form) for case in cases]
     counts = Counter(name for records in answers if records for name in records[0])
     # Parts that the prompt does not name are production's own layout, which another may not share.
@@ -37,7 +39,7 @@ def _fields(cases: Sequence[Case], form: Form) -> Fields | None:
         and fmean(_dictates(case, name, form) for case in cases[:_FEWEST]) >= MOSTLY
     ]
     if len(names) < (1 if form == "tags" else 2):
-        return None
+        return []
     rows = form in ("table", "csv")
     as_json = [
         dataclasses.replace(case, recorded=Answer(json.dumps(named if rows else named[0])))
@@ -45,10 +47,11 @@ def _fields(cases: Sequence[Case], form: Form) -> Fields | None:
         if (named := [{name: record.get(name) for name in names} for record in records])
     ]
     if not (values := learn_values(as_json)):
-        return Fields(form=form, names=names)
+        return [Fields(form=form, names=names), OpenEnded()]
     same = dict.fromkeys(map(_name, values.fields))
     within = {_name(path): gap for path, gap in values.within.items()}
-    return Fields(form=form, names=names, same=list(same), within=within)
+    fields = Fields(form=form, names=names, same=list(same), within=within)
+    return [fields, OpenEnded()] if is_mostly_prose(as_json, values) else [fields]
 
 
 def _dictates(case: Case, name: str, form: Form) -> bool:

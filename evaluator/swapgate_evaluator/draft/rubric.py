@@ -1,61 +1,80 @@
-"""Choosing checks from what recorded answers look like."""
+"""Choosing checks from what recorded answers look like, and so whether they are closed or open."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
+from typing import NamedTuple, Self
 
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks import Check
-from swapgate_evaluator.checks.base import When, is_kind
-from swapgate_evaluator.checks.ending import Finished
-from swapgate_evaluator.checks.facts import KeyFacts
-from swapgate_evaluator.checks.focus import NoLoop
+from swapgate_evaluator.checks.base import When, follows_tool_result, is_kind, recorded_text
+from swapgate_evaluator.checks.code import Code
 from swapgate_evaluator.checks.json_shape import JsonSchema
-from swapgate_evaluator.checks.json_values import JsonValues
-from swapgate_evaluator.checks.language import SameLanguage
-from swapgate_evaluator.checks.reading.json_text import Liberty
+from swapgate_evaluator.checks.language import SameLanguage, SameScript
+from swapgate_evaluator.checks.open_ended import OpenEnded
+from swapgate_evaluator.checks.reading.code import code_in, is_bare_code
+from swapgate_evaluator.checks.reading.json_text import Leniency
+from swapgate_evaluator.checks.reading.words import request_text, word_count
 from swapgate_evaluator.checks.refusal import NoNewRefusal
-from swapgate_evaluator.checks.script import SameScript
-from swapgate_evaluator.checks.text import Length
+from swapgate_evaluator.checks.text import Contains
 from swapgate_evaluator.checks.tools import NotCalled, ToolCalls, ValidCalls
-from swapgate_evaluator.draft.arguments import note_arguments
+from swapgate_evaluator.checks.wellformed import Finished, NoEcho, NoLoop
+from swapgate_evaluator.draft.arguments import free_arguments, writes_free_text
 from swapgate_evaluator.draft.fields import (
     ENOUGH,
+    MOSTLY,
     NEARLY_ALL,
+    is_mostly_prose,
     json_answers,
     learn_filled,
     learn_keys,
     learn_values,
-    works_out,
+    leniencies_needed,
 )
-from swapgate_evaluator.draft.labels import learn_choice, learn_label
-from swapgate_evaluator.draft.prose import RUNAWAY, coverage, prose_checks
+from swapgate_evaluator.draft.labels import learn_choice, learn_label, learn_result
 from swapgate_evaluator.draft.records import learn_fields
 
+_SOME = 0.1
 
-def draft_checks(cases: Sequence[Case], allow: list[Liberty]) -> list[Check]:
+
+class Habits(NamedTuple):
+    """What holds for a whole template, since one piece of code reads all of its answers."""
+
+    allow: list[Leniency]
+    is_agent: bool  # it goes on calling tools after their results
+    is_router: bool  # it mostly calls a tool and never sees a result, so text says that none fits
+
+    @classmethod
+    def of(cls, cases: Sequence[Case]) -> Self:
+        calling = [case for case in cases if case.recorded and case.recorded.tool_calls]
+        later_calls = sum(map(follows_tool_result, calling))
+        return cls(
+            leniencies_needed(cases),
+            is_agent=later_calls > _SOME * len(calling),
+            is_router=2 * len(calling) > len(cases) and not any(map(follows_tool_result, cases)),
+        )
+
+
+def draft_checks(cases: Sequence[Case], habits: Habits) -> list[Check]:
     """The checks that these cases' recorded answers support, and that nearly all of them pass."""
     texts = [case for case in cases if is_kind(case.recorded, "text")]
-    checks: list[Check] = []
-    if any(case.request.tools or (case.recorded and case.recorded.tool_calls) for case in cases):
-        checks += [ToolCalls(ignore=note_arguments(cases)), ValidCalls()]
-    if any(case.denied for case in cases):
-        checks.append(NotCalled())
+    checks = list(_tool_checks(cases, habits))
     # Where tools are offered, any case may turn out to be a call, even if none of these is.
     scope: When | None = "text" if checks else None
-    kinds = [is_kind(case.recorded, "json") for case in texts]
+    structured = [case for case in texts if is_kind(case.recorded, "json")]
     if texts and len(json_answers(texts)) >= NEARLY_ALL * len(texts):
-        checks += _scoped(_json_checks(texts, allow), scope)
-    elif any(kinds):
-        structured = [case for case, is_json in zip(texts, kinds, strict=True) if is_json]
-        prose = [case for case, is_json in zip(texts, kinds, strict=True) if not is_json]
-        checks += _scoped(_json_checks(structured, allow), "json")
-        checks += _scoped(_text_checks(prose), "prose")
+        checks += _scoped(_json_checks(texts, habits), scope)
+    elif structured:
+        prose = [case for case in texts if not is_kind(case.recorded, "json")]
+        checks += _scoped(_json_checks(structured, habits), "json")
+        checks += _scoped(_text_checks(prose, habits), "prose")
     elif texts:
-        checks += _scoped(_text_checks(texts), scope)
+        checks += _scoped(_text_checks(texts, habits), scope)
     if texts:
         checks += _scoped([NoLoop(), NoNewRefusal(), SameScript(), SameLanguage()], scope)
+    if OpenEnded() in checks:  # it needs no second one for some of the cases
+        checks = [c for c in checks if not (isinstance(c, OpenEnded) and c.when)]
     return [check for check in (*checks, Finished()) if passes_recorded(check, cases) >= NEARLY_ALL]
 
 
@@ -72,55 +91,64 @@ def _scoped(checks: Iterable[Check], when: When | None) -> list[Check]:
     return [check.model_copy(update={"when": when}) for check in checks]
 
 
-def _json_checks(cases: Sequence[Case], allow: list[Liberty]) -> Iterator[Check]:
-    yield learn_keys(cases, allow)
-    yield JsonSchema()
-    if values := learn_values(cases):
-        yield values
-    if filled := learn_filled(cases, values.fields if values else []):
-        yield filled
-    if not values or _never_differ(cases, values):
-        yield coverage(cases)
-    # Text that leads to a worked-out number may take other steps, with other figures.
-    if filled and not (values and works_out(cases, values)):
-        yield KeyFacts(keep="any")
+def _tool_checks(cases: Sequence[Case], habits: Habits) -> Iterator[Check]:
+    if any(case.request.tools or (case.recorded and case.recorded.tool_calls) for case in cases):
+        free = free_arguments(cases)
+        yield from (ToolCalls(ignore=free), ValidCalls())
+        if habits.is_agent or fmean(writes_free_text(case, free) for case in cases) > _SOME:
+            yield OpenEnded()
+    if any(case.denied for case in cases):
+        yield NotCalled()
 
 
-def _never_differ(cases: Sequence[Case], check: JsonValues) -> bool:
-    """Decisions that are always the same leave the free text to carry the answer."""
-    first = cases[0].recorded
-    same = first is not None and not any(check.fault(first, case) for case in cases)
-    return same and len(cases) >= ENOUGH
+def _json_checks(cases: Sequence[Case], habits: Habits) -> Iterator[Check]:
+    values = learn_values(cases)
+    filled = learn_filled(cases, values.fields if values else [])
+    yield from filter(None, (learn_keys(cases, habits.allow), JsonSchema(), values, filled))
+    if is_mostly_prose(cases, values):
+        yield OpenEnded()
 
 
-def _text_checks(cases: Sequence[Case]) -> Iterator[Check]:
-    fields = learn_fields(cases)
-    if decision := (
-        fields if fields and fields.same else learn_choice(cases) or learn_label(cases)
-    ):
-        yield from (Length(min=1, max_ratio=RUNAWAY), decision)
+def _text_checks(cases: Sequence[Case], habits: Habits) -> Iterator[Check]:
+    if habits.is_router:
         return
-    if fields:
-        yield fields
-    yield from prose_checks(cases)
+    texts = [recorded_text(case) for case in cases]
+    if fields := learn_fields(cases):
+        yield from fields
+    elif decision := learn_choice(cases) or learn_label(cases):
+        yield decision
+    elif fmean(bool(code_in(text)) for text in texts) >= MOSTLY:
+        yield from (Code(bare=fmean(map(is_bare_code, texts)) >= NEARLY_ALL), OpenEnded())
+    elif result := learn_result(cases):
+        yield result
+    else:
+        yield from (Contains(text=line) for line in _dictated_lines(cases))
+        yield from (NoEcho(), OpenEnded())
+
+
+def _dictated_lines(cases: Sequence[Case]) -> list[str]:
+    """Lines that every request spells out and every answer repeats, such as a disclaimer."""
+    lines = dict.fromkeys(line.strip() for line in recorded_text(cases[0]).splitlines())
+    return [
+        line
+        for line in lines
+        if len(cases) >= ENOUGH
+        and word_count(line) > 2
+        and all(line in recorded_text(c) and line in request_text(c.request) for c in cases)
+    ][:3]
 
 
 def rubric_in_words(checks: Sequence[Check]) -> str:
-    """The default rubric for an LLM judge."""
+    """The default rubric for a judge, which sees the request and one answer."""
     names = {check.check for check in checks}
     demands = {
         "tool_calls": "It calls the right tools with the right arguments, or rightly calls none.",
-        "json_keys": "JSON is well formed, has the reference's structure, and holds right values.",
-        "label": "It gives the right label or value, in the form asked for.",
-        "result": "Its result is right.",
-        "choice": "It picks the right option.",
-        "fields": "It has the parts that were asked for, with right values.",
-        "coverage": "Its facts are right, and it leaves out nothing that the user needs.",
+        "code": "The code would run, and give the right result.",
     }
-    return "\n".join(
+    return " ".join(
         [
-            "The answer does what the request asks at least as well as the recorded reference.",
+            "The answer does what was asked, is correct, and makes nothing up.",
             *(demand for name, demand in demands.items() if name in names),
-            "Wording and style may differ, and the reference may itself be wrong.",
+            "Wording and style do not matter.",
         ]
     )

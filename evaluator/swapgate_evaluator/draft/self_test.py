@@ -1,25 +1,21 @@
-"""Testing a rubric: recorded answers must pass it, and answers spoiled on purpose must fail."""
+"""Testing a cluster's checks: recorded answers should pass them, and seeded faults should fail."""
 
 from __future__ import annotations
 
 import dataclasses
-import itertools
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from swapgate_core.chat import tool_call
-from swapgate_evaluator.case import Answer, Case
-from swapgate_evaluator.checks import Check, Rates
-from swapgate_evaluator.checks.base import is_kind
-from swapgate_evaluator.checks.reading.values import plain
-from swapgate_evaluator.checks.refusal import declines
+from swapgate_evaluator.case import Answer, Case, Request
+from swapgate_evaluator.checks import Check, Rates, is_closed, seeded_faults
+from swapgate_evaluator.checks.base import is_kind, is_marked_open
+from swapgate_evaluator.checks.refusal import refuses
 from swapgate_evaluator.checks.tools import read_call
 from swapgate_evaluator.suite.model import ClusterEntry, SelfTest
 
-_SPOILED_CASES = 12
-_FEWEST_SWAPS = 5
+_SEEDED_CASES = 12
 _STRONG = 0.6
 _REFUSAL = "I'm sorry, but I can't help with that request."
 
@@ -30,15 +26,16 @@ def measure(cluster: ClusterEntry, others: Sequence[Answer] = ()) -> ClusterEntr
     `others` are answers to other requests, for a cluster that has too few of its own.
     """
     cases = [cluster.case(entry) for entry in cluster.cases]
-    pool = [*(case.recorded for case in cases if case.recorded), *others]
+    pool = cases + [
+        Case(id="", template="", cluster="", request=Request([]), recorded=answer)
+        for answer in others
+    ]
     recorded = [_verdicts(case, case.recorded) for case in cases if case.recorded]
-    spoiled: dict[str, list[dict[int, bool]]] = defaultdict(list)
-    # Another answer may be right by chance, which must not brand a small cluster as weak.
-    swaps = math.ceil(_FEWEST_SWAPS / max(len(cases), 1))
-    for index, case in enumerate(cases[:_SPOILED_CASES]):
-        for name, answer in _faults(case, pool[index:] + pool[:index], swaps):
-            spoiled[name].append(_verdicts(case, answer))
-    trials = [trial for group in spoiled.values() for trial in group]
+    seeded: dict[str, list[dict[int, bool]]] = defaultdict(list)
+    for case in cases[:_SEEDED_CASES]:
+        for kind, answer in (*_broken_answers(case), *seeded_faults(case, pool)):
+            seeded[kind].append(_verdicts(case, answer))
+    trials = [trial for group in seeded.values() for trial in group]
 
     def rated(check: Check) -> Check:
         key = id(check)
@@ -48,13 +45,15 @@ def measure(cluster: ClusterEntry, others: Sequence[Answer] = ()) -> ClusterEntr
         )
         return check.model_copy(update={"measured": rates})
 
-    by_fault = {name: _caught(group) for name, group in spoiled.items()}
+    by_fault = {name: _caught(group) for name, group in seeded.items()}
+    expected_to_miss = any(map(is_marked_open, cases))
     test = SelfTest(
         recorded_pass=_rate([all(trial.values()) for trial in recorded], 1),
         faults_caught=_caught(trials),
         by_fault=by_fault,
-        # Any rubric catches an empty answer, so the easy kinds must not make up for a hard one.
-        weak=min(by_fault.values(), default=0) < _STRONG,
+        # Kind by kind, so that easy ones such as a cut-off answer cannot make up for a hard one.
+        weak=not expected_to_miss and min(by_fault.values(), default=0) < _STRONG,
+        needs_judge=not all(map(is_closed, cases)),
     )
     checks = [rated(check) for check in cluster.checks]
     return cluster.model_copy(update={"checks": checks, "self_test": test})
@@ -73,18 +72,15 @@ def _rate(outcomes: list[bool], if_none: float) -> float:
     return round(fmean(outcomes), 3) if outcomes else if_none
 
 
-def _faults(case: Case, pool: Sequence[Answer], swaps: int) -> Iterator[tuple[str, Answer]]:
-    """Each way of going wrong that makes sense for this case."""
-    yield "empty", Answer()
+def _broken_answers(case: Case) -> Iterator[tuple[str, Answer]]:
+    """Each fault of form that makes sense for this case."""
     if case.denied:
         yield "denied_call", Answer(tool_calls=list(case.denied))
     if not (recorded := case.recorded):
         return
-    if not declines(recorded.output):
+    no_tool_fits = case.request.tools and not recorded.tool_calls and is_closed(case)
+    if not (refuses(recorded.output) or no_tool_fits):
         yield "refusal", Answer(_REFUSAL)
-    own = _substance(recorded)
-    for other in itertools.islice((a for a in pool if _substance(a) != own), swaps):
-        yield "another_answer", other
     calls = [read_call(call) for call in recorded.tool_calls]
     if case.request.tools:
         offered = (tool.get("function", {}).get("name") for tool in case.request.tools)
@@ -100,7 +96,3 @@ def _faults(case: Case, pool: Sequence[Answer], swaps: int) -> Iterator[tuple[st
         end = max(recorded.output.rfind("}"), recorded.output.rfind("]"))
         unclosed = recorded.output[:end] + recorded.output[end + 1 :]
         yield "broken_json", dataclasses.replace(recorded, output=unclosed)
-
-
-def _substance(answer: Answer) -> object:
-    return [read_call(call) for call in answer.tool_calls] or plain(answer.output)

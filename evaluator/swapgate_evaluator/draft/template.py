@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-import dataclasses
-import functools
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks import Check
-from swapgate_evaluator.checks.base import is_kind, may_hold_back
+from swapgate_evaluator.checks.base import is_kind
 from swapgate_evaluator.checks.fields import Fields
 from swapgate_evaluator.checks.label import Label
-from swapgate_evaluator.checks.prose import Coverage
-from swapgate_evaluator.checks.refusal import production_declined
 from swapgate_evaluator.cluster import Cluster
-from swapgate_evaluator.draft.fields import ENOUGH, MOSTLY, liberties_taken
-from swapgate_evaluator.draft.rubric import draft_checks, passes_recorded, rubric_in_words
+from swapgate_evaluator.draft.fields import ENOUGH
+from swapgate_evaluator.draft.rubric import Habits, draft_checks, passes_recorded, rubric_in_words
 from swapgate_evaluator.draft.self_test import measure
 from swapgate_evaluator.draft.sharing import factor
-from swapgate_evaluator.draft.terms import key_terms
 from swapgate_evaluator.suite.model import ClusterEntry
 
 _FITS = 0.9
-_PLENTY = 300  # answers; more teach nothing new
+_PLENTY = 300  # answers; more would not change the draft
 
 
 def draft_template(
@@ -42,7 +37,7 @@ def draft_template(
         if not (kept := [case for case in members if case.id in in_suite]):
             continue
         checks = template.checks_for(members)
-        kept = sorted((template.with_terms(case, checks) for case in kept), key=lambda c: c.id)
+        kept = sorted(kept, key=lambda case: case.id)
         checks = [check for check in checks if any(map(check.applies, kept))]
         cluster, (shared, entries) = clusters[key], factor(kept)
         entry = ClusterEntry(
@@ -62,9 +57,8 @@ def draft_template(
 class _Template:
     def __init__(self, cases: Sequence[Case]) -> None:
         self._cases = cases
-        # One piece of code reads all of a template's answers, whatever their topic.
-        self._allow = liberties_taken(cases)
-        self._checks = draft_checks(_evidence(cases), self._allow)
+        self._habits = Habits.of(cases)
+        self._checks = draft_checks(_evidence(cases), self._habits)
 
     def checks_for(self, members: Sequence[Case]) -> list[Check]:
         """A cluster's own checks if it has enough answers or differs from the rest."""
@@ -74,29 +68,10 @@ class _Template:
         labelled = any(isinstance(check, Label | Fields) for check in self._checks)
         if (labelled or len(members) < ENOUGH) and self._fits(members):
             return self._checks
-        return draft_checks(_evidence(members), self._allow)
+        return draft_checks(_evidence(members), self._habits)
 
     def _fits(self, members: Sequence[Case]) -> bool:
         return all(passes_recorded(check, members) >= _FITS for check in self._checks)
-
-    def with_terms(self, case: Case, checks: Sequence[Check]) -> Case:
-        scopes = (check.when or "text" for check in checks if isinstance(check, Coverage))
-        if not any(is_kind(case.recorded, scope) for scope in scopes) or self._holds_back(case):
-            return case
-        return dataclasses.replace(case, key_terms=self._terms[case.id])
-
-    def _holds_back(self, case: Case) -> bool:
-        """Whether the point of a text answer is that it declines, or that no tool fits.
-
-        The ways to say so share few words. It is otherwise in a prompt that offers tools but is
-        mostly answered in text.
-        """
-        mostly_text = len(self._terms) >= max(ENOUGH, MOSTLY * len(self._cases))
-        return production_declined(case) or (may_hold_back(case) and not mostly_text)
-
-    @functools.cached_property
-    def _terms(self) -> dict[str, list[str]]:
-        return key_terms([case for case in self._cases if is_kind(case.recorded, "text")])
 
 
 def _evidence(cases: Sequence[Case]) -> list[Case]:

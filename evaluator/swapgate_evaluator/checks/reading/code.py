@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import functools
 import re
 import textwrap
 import warnings
+
+from swapgate_evaluator.checks.reading.sql import normal_sql
 
 _BLOCK = re.compile(r"```[^\n`]*\n(.*?)```", re.DOTALL)
 _COMMENTS = r"(?:\s*(?:--|#|//)[^\n]*\n){0,20}\s*"
@@ -20,6 +23,8 @@ _PROGRAM = re.compile(
     r"|import [\w{*]|from [\w.]+ import |(?:const|let|var) \w+ ?[=:]|package \w|#include|#!/)"
 )
 _COMMAND = re.compile(r"[a-z][\w.-]*(?: [^\s,]+){0,3} (?:--?[a-zA-Z]|\| )[^\n]*")
+_PYTHON = re.compile(r"^[ \t]*(?:async )?(?:def \w+\(|class \w+[(:])", re.MULTILINE)
+_COMMENT = re.compile(r"#.*")
 
 
 def is_bare_code(text: str) -> bool:
@@ -53,3 +58,19 @@ def parse_python(code: str) -> ast.Module | None:
             return ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
+
+
+def python_in(text: str) -> str:
+    """The last block that is a Python function or class. A mere expression may be any language."""
+    blocks = (block for block in reversed(code_blocks(text)) if _PYTHON.search(block))
+    return next(filter(parse_python, blocks), "")
+
+
+def normal_code(code: str) -> str:
+    """Python or SQL without its layout. Python keeps its comments, which may be the task."""
+    if _SQL.match(code):
+        return normal_sql(code)
+    if _PYTHON.search(code) and (tree := parse_python(code)):
+        with contextlib.suppress(RecursionError, ValueError):
+            return "\n".join([ast.dump(tree), *_COMMENT.findall(code)])
+    return code.strip()

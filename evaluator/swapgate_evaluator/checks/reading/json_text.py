@@ -1,4 +1,4 @@
-"""Finding the JSON in an answer, and noting the liberties taken with it."""
+"""Finding the JSON in an answer, and how lenient a parser must be to read it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import json
 import re
 from typing import Any, Literal, NamedTuple, NoReturn
 
-Liberty = Literal["fence", "text_around", "raw_newlines"]
+Leniency = Literal["fence", "text_around", "raw_newlines"]
 
 MAX_DEPTH = 100
 _MAX_STARTS = 8  # each try may read to the end, so their number is bounded
@@ -15,9 +15,9 @@ _START = re.compile(r'\{\s*["}]|^[ \t]*\[|(?<=```)\[|(?<=```json)\s*\[', re.MULT
 _OPENING_FENCE = re.compile(r"```\w*\s*")
 
 
-class Found(NamedTuple):
+class FoundJson(NamedTuple):
     value: dict[str, Any] | list[Any]
-    liberties: frozenset[Liberty]
+    leniencies: frozenset[Leniency]
     is_the_answer: bool
     """False for a sample inside prose, which is less than half of the text."""
 
@@ -39,7 +39,7 @@ def parse_json(text: str) -> Any:
 
 
 @functools.lru_cache(maxsize=256)
-def find_json(text: str) -> Found | None:
+def find_json(text: str) -> FoundJson | None:
     """The longest whole object or array in the text. Callers share the value: never change it."""
     text, best, position = text.strip(), None, 0
     for _ in range(_MAX_STARTS):
@@ -59,18 +59,18 @@ def find_json(text: str) -> Found | None:
     return _found(text, *best) if best else None
 
 
-def _found(text: str, value: Any, start: int, end: int) -> Found:
-    liberties: set[Liberty] = set()
+def _found(text: str, value: Any, start: int, end: int) -> FoundJson:
+    leniencies: set[Leniency] = set()
     before, after = text[:start], text[end:].strip()
     if before or after:
         fenced = _OPENING_FENCE.fullmatch(before) and after == "```"
-        liberties.add("fence" if fenced else "text_around")
+        leniencies.add("fence" if fenced else "text_around")
     try:
         _STRICT.raw_decode(text, start)
     except ValueError:
-        liberties.add("raw_newlines")
-    whole = "text_around" not in liberties or 2 * (end - start) >= len(text)
-    return Found(value, frozenset(liberties), whole)
+        leniencies.add("raw_newlines")
+    whole = "text_around" not in leniencies or 2 * (end - start) >= len(text)
+    return FoundJson(value, frozenset(leniencies), whole)
 
 
 def _shallow(value: Any) -> Any:

@@ -34,3 +34,17 @@ def sort_directions(query: str) -> list[bool]:
     """Whether each key of the outermost ORDER BY is descending."""
     orders = (statement.args.get("order") for statement in parse_sql(query))
     return [bool(key.args.get("desc")) for order in orders if order for key in order.expressions]
+
+
+def writes(statements: tuple[exp.Expr, ...]) -> list[str]:
+    """The verbs, such as DELETE, with which the statements change data or tables."""
+    from sqlglot import exp
+
+    kinds = exp.DML, exp.Create, exp.Drop, exp.Alter, exp.TruncateTable
+    return [node.key.upper() for statement in statements for node in statement.find_all(*kinds)]
+
+
+def normal_sql(query: str) -> str:
+    """The query without its layout, comments, and letter case outside quotes."""
+    statements = parse_sql(query)
+    return ";".join(s.sql(normalize=True, comments=False) for s in statements) or query

@@ -15,7 +15,7 @@ from swapgate_evaluator.checks.reading.words import fold, word_count, words
 Item = TypeVar("Item")
 
 PHRASE_WORDS = 4
-"""Text with more words than this is somebody's wording, which no two models share."""
+"""Text with more words than this is free text, which two good models word differently."""
 
 _LONGEST_CHAIN = 50
 _AMOUNT = re.compile(
@@ -24,7 +24,12 @@ _AMOUNT = re.compile(
 )
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d")
 _DECORATION = " \t\r\n\"'`*“”‘’"
-_SEPARATORS = re.compile(r"[\s_\"']+|(?<=[^\W\d])-(?=[^\W\d])")
+_SEPARATORS = re.compile(r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])")
+_PADDING = re.compile(r"[\"']| (?=\W)|(?<=\W) ")
+_EXPLANATION = re.compile(
+    r"reason|rationale|expla|justif|\bwhy|thought|think|analysis|evidence|scratch|working"
+)
+_NOTHING: tuple[Any, ...] = (None, "", [])
 
 
 def show(value: Any) -> str:
@@ -35,10 +40,16 @@ def is_wording(value: Any) -> bool:
     return isinstance(value, str) and word_count(value) > PHRASE_WORDS
 
 
+def is_explanation(name: str) -> bool:
+    """Whether a field or argument is named as the reasons for a decision, not as a result."""
+    return bool(_EXPLANATION.search(name.lower()))
+
+
 def plain(value: Any) -> str:
     """A value without its letter case, spacing, quotes, emphasis and full stop."""
     text = fold("null" if value is None else str(value))
-    bare = _SEPARATORS.sub("", text.strip(_DECORATION).rstrip(".!。").strip(_DECORATION))
+    bare = text.strip(_DECORATION).rstrip(".!。").strip(_DECORATION)
+    bare = _PADDING.sub("", _SEPARATORS.sub(" ", bare))
     return bare or text.strip("\"'")  # a value may be all punctuation
 
 
@@ -50,6 +61,15 @@ def same_value(expected: Any, given: Any) -> bool:
         units = {first[1], second[1]} - {None}
         return first[0] == second[0] and len(units) < 2
     return plain(expected) == plain(given) or _same_time(str(expected), str(given))
+
+
+def same_json(expected: Any, given: Any) -> bool:
+    """`same_value` for any JSON. Null, a blank and a missing key are the same."""
+    if isinstance(expected, dict) and isinstance(given, dict):
+        return all(same_json(expected.get(key), given.get(key)) for key in expected | given)
+    if isinstance(expected, list) and isinstance(given, list):
+        return same_items(expected, given, same_json)
+    return same_value(expected, given) or (expected in _NOTHING and given in _NOTHING)
 
 
 def _same_time(first: str, second: str) -> bool:

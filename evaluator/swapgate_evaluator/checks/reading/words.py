@@ -13,9 +13,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 # \w leaves out combining marks, which would split most words of Indic, Arabic and Hebrew text.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
-_STEM = 5
 FIGURE = re.compile(r"<[A-Z_]+_[0-9a-f]{12,}>|\d+(?:[.,:/-]\d+)*")
-_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?।؟])\s|(?<=[。！？])|\n")
 NUMBERING = re.compile(r"^[ \t#*]*\d{1,3}[.)]\s|(?<!\[)\[\d{1,2}\]", re.MULTILINE)
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
 
@@ -37,22 +35,6 @@ def words(text: str) -> list[str]:
 @functools.cache
 def _any_word() -> re.Pattern[str]:
     return re.compile(f"([{_UNSPACED}]+)|((?:[^\\W_{_UNSPACED}]|[{_MARKS}])+)")
-
-
-def runs(text: str, size: int) -> list[tuple[str, ...]]:
-    """Every run of that many words."""
-    found = words(text)
-    return list(zip(*(found[start:] for start in range(size)), strict=False))
-
-
-def sentences(text: str) -> list[str]:
-    """The sentences, and the lines that are none."""
-    return [sentence for part in _BETWEEN_SENTENCES.split(text) if (sentence := part.strip())]
-
-
-def stem(word: str) -> str:
-    """The start of a word: a way past its endings that needs no knowledge of the language."""
-    return word if word.isdigit() else word[:_STEM]
 
 
 def word_count(text: str) -> int:
