@@ -45,6 +45,31 @@ class TraceEvent(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     policy_action: Literal["allow", "deny"] | None = None
     policy_probability: float | None = None
     incomplete: str | None = None
+    parent_span_id: str | None = None
+    prompt_name: str | None = None
+    cached_tokens: int | None = None  # the part of `input_tokens` that was read from a cache
+    reasoning_tokens: int | None = None  # the part of `output_tokens` that was reasoning
+    attributes: dict[str, Any] | None = None  # the sender's own tags
+
+
+class Feedback(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
+    """A rating of one answer: a row of the `feedback` view.
+
+    It names its call by `span_id` and `trace_id`, by `response_id`, or by `trace_id` alone for
+    every call of a trace. The call may arrive later, or never.
+    """
+
+    id: str  # stable across resends
+    ts: int | None = None
+    source: str
+    response_id: str | None = None
+    trace_id: str | None = None
+    span_id: str | None = None
+    user_id: str | None = None
+    name: str  # what was rated, such as `thumbs` or `correctness`
+    score: float | None = None
+    label: str | None = None
+    comment: str | None = None
 
 
 class Reject(msgspec.Struct, kw_only=True, gc=False):
@@ -65,3 +90,11 @@ class Fragment(msgspec.Struct, gc=False):
     event_id: str  # the `TraceEvent.id` of its span
     sequence: int  # fragments of one span are joined in this order
     body: Any  # fields of an event
+
+
+STREAMS: dict[str, type[TraceEvent | Reject | Feedback]] = {
+    "traces": TraceEvent,
+    "rejects": Reject,
+    "feedback": Feedback,
+}
+"""Each stream is a table `hot_NAME`, segments under `segments/NAME`, and a view `NAME` of both."""

@@ -12,13 +12,16 @@ import pyarrow.compute as pc
 
 Record = TypeVar("Record", bound=msgspec.Struct)
 
-JSON_COLUMNS = frozenset({"messages", "tools", "params", "tool_calls", "body"})
+JSON_COLUMNS = frozenset({"messages", "tools", "params", "tool_calls", "attributes", "body"})
 """Columns whose text is encoded JSON."""
 
 _TYPES = {
     "ts": pa.timestamp("us"),
     "input_tokens": pa.int64(),
     "output_tokens": pa.int64(),
+    "cached_tokens": pa.int64(),
+    "reasoning_tokens": pa.int64(),
+    "score": pa.float64(),
     "sequence": pa.int64(),
     "cost_usd": pa.float64(),
     "latency_ms": pa.float64(),

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pyarrow as pa
 
-from swapgate_core.event import Fragment, Reject, TraceEvent
+from swapgate_core.event import Feedback, Fragment, Reject, TraceEvent
 from swapgate_core.store.live import Store
 from swapgate_core.tables import Record, to_table
 from swapgate_daemon import twins
@@ -20,10 +20,12 @@ def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Ou
     with store.transaction():
         rejects, _ = store.claim(_gather("rejects", Reject, batches))
         store.append("rejects", rejects)
+        feedback, fresh_feedback = store.claim(_gather("feedback", Feedback, batches))
+        store.append("feedback", feedback)
         events, fresh = store.claim(_gather("traces", TraceEvent, batches))
         events, whole = joiner.add(events, _gather("fragments", Fragment, batches))
         store.append("traces", events)
-        flags = iter(fresh)
+        flags = {"traces": iter(fresh), "feedback": iter(fresh_feedback)}
         outcomes = [_outcome(batch, flags) for batch in batches]
         counts = _counts(batches, outcomes)
         if len(events):
@@ -46,11 +48,16 @@ def _gather(name: str, kind: type[Record], batches: Sequence[Redacted]) -> pa.Ta
     return table.combine_chunks() if len(table) < 64 * len(tables) else table
 
 
-def _outcome(batch: Redacted, fresh: Iterator[bool]) -> Outcome:
+def _outcome(batch: Redacted, fresh: Mapping[str, Iterator[bool]]) -> Outcome:
     rows = Counter({name: len(table) for name, table in batch.tables.items()})
-    stored = sum(itertools.islice(fresh, rows["traces"]))
+    new = {name: sum(itertools.islice(flags, rows[name])) for name, flags in fresh.items()}
     return Outcome(
-        stored, rows["traces"] - stored, rows["fragments"], rows["rejects"], batch.skipped
+        stored=new["traces"],
+        duplicates=sum(rows[name] - stored for name, stored in new.items()),
+        fragments=rows["fragments"],
+        rejected=rows["rejects"],
+        skipped=batch.skipped,
+        feedback=new["feedback"],
     )
 
 
@@ -62,6 +69,7 @@ def _counts(
         counts[batch.source, "stored", ""] += outcome.stored
         counts[batch.source, "duplicate", ""] += outcome.duplicates
         counts[batch.source, "log record", ""] += outcome.fragments
+        counts[batch.source, "feedback", ""] += outcome.feedback
         counts[batch.source, "rejected", ""] += outcome.rejected
         counts.update({(batch.source, "skipped", why): n for why, n in batch.skipped.items()})
     return counts

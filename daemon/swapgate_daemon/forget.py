@@ -18,6 +18,7 @@ from swapgate_core.archive import erase as archived
 from swapgate_core.archive.fleet import members, open_archive
 from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
+from swapgate_core.event import STREAMS
 from swapgate_core.parallel import open_mapper
 from swapgate_core.redaction import PSEUDONYM, Redactor
 from swapgate_core.redaction.key import existing_key
@@ -67,7 +68,9 @@ def find(config: Config, value: str, *, text: bool = False, kind: str | None = N
         holding = Holding([*sorted(names), *([value] if text else [])])
         groups = _search(database, holding, value)
     held = [group for group in groups if holding.within("\n".join(group.matches))]
-    events, rejects = (sum(g.size for g in held if g.stream == stream) for stream in schema.STREAMS)
+    events, rejects = (
+        sum(g.size for g in held if g.stream == stream) for stream in ("traces", "rejects")
+    )
     plain = sum(group.size for group in groups if group.plain and group not in held)
     matched: Counter[str] = Counter()
     for group in held:
@@ -80,7 +83,7 @@ def find(config: Config, value: str, *, text: bool = False, kind: str | None = N
 def _search(database: DuckDBPyConnection, holding: Holding, value: str) -> list[_Group]:
     return [
         _Group(stream, *row)
-        for stream in schema.STREAMS
+        for stream in STREAMS
         for row in database.execute(
             "select list_sort(list_distinct(regexp_extract_all(row, ?))), regexp_matches(row, ?), "
             f"count(*) from (select concat_ws(e'\\n', {_text_columns(stream)}) as row "
@@ -124,7 +127,7 @@ def _meaning(name: str, number: str) -> str:
 
 def _text_columns(stream: str) -> str:
     """The columns that `Holding` searches, so that what is counted is what is erased."""
-    return ", ".join(f.name for f in schema_of(schema.STREAMS[stream]) if f.type == pa.string())
+    return ", ".join(f.name for f in schema_of(STREAMS[stream]) if f.type == pa.string())
 
 
 def _redactor(config: Config, key_id: str | None) -> Redactor:

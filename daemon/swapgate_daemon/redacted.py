@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from swapgate_core.event import Fragment, Reject, TraceEvent
+from swapgate_core.event import Feedback, Fragment, Reject, TraceEvent
 from swapgate_core.redaction import Redactor
 from swapgate_core.tables import to_table
 from swapgate_daemon.decode.batch import Batch
@@ -21,7 +21,7 @@ class Redacted:
     """A batch that may reach disk."""
 
     source: str
-    tables: dict[str, pa.Table]  # any of `traces`, `rejects` and `fragments`
+    tables: dict[str, pa.Table]  # any of `traces`, `rejects`, `feedback` and `fragments`
     skipped: Counter[str]
     state: dict[str, str]
 
@@ -35,12 +35,14 @@ class Outcome:
     fragments: int = 0  # log records, which are joined to their spans
     rejected: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
+    feedback: int = 0  # new ratings; resent ones count as duplicates
 
     def add(self, other: Outcome) -> None:
         self.stored += other.stored
         self.duplicates += other.duplicates
         self.fragments += other.fragments
         self.rejected += other.rejected
+        self.feedback += other.feedback
         self.skipped += other.skipped
 
 
@@ -53,6 +55,8 @@ def redact(batch: Batch, redactor: Redactor) -> Redacted:
         tables["fragments"] = to_table(Fragment, batch.fragments)
     if batch.rejects:
         tables["rejects"] = to_table(Reject, batch.rejects)
+    if batch.feedback:
+        tables["feedback"] = to_table(Feedback, batch.feedback)
     clean = {name: _in_slices(redactor, table) for name, table in tables.items()}
     return Redacted(batch.source, clean, batch.skipped, batch.state)
 

@@ -16,11 +16,10 @@ from swapgate_core.archive.bucket import Archive
 from swapgate_core.archive.fleet import Identity, enrol
 from swapgate_core.config import Config
 from swapgate_core.errors import StoreError
+from swapgate_core.event import STREAMS
 from swapgate_core.parallel import in_process
 from swapgate_core.store.erase import erase
 from swapgate_core.store.live import Store
-from swapgate_core.store.schema import STREAMS
-from swapgate_core.store.segments import read_parquet
 from swapgate_core.times import Every, utc_now
 
 _UNCHECKED = "shipping:"  # starts the state keys of uploads that an erasure may have missed
@@ -73,7 +72,7 @@ class Shipper:
         for segment in sorted(segments):
             # Erasure may have replaced the file. Its successor goes in the next round.
             with contextlib.suppress(FileNotFoundError):
-                self._upload(segment.stream, segment.name, read_parquet(segment.path(store.data)))
+                self._upload(segment.stream, segment.name, segment.read(store.data))
                 with self._lock, store.transaction():
                     store.swap_segments([segment] if segment in store.segments else [], [])
         if last and len(held_back := store.hot("traces")):  # the writer has stopped
@@ -121,4 +120,4 @@ class Shipper:
 def _everything(store: Store) -> Iterator[pa.Table]:
     yield store.sql.table("fragments").to_arrow_table()
     yield from map(store.hot, STREAMS)
-    yield from (read_parquet(segment.path(store.data)) for segment in store.segments)
+    yield from (segment.read(store.data) for segment in store.segments)

@@ -21,6 +21,7 @@ _QUERIES = {
             coalesce(sum(records) filter (outcome = 'stored'), 0) as stored,
             coalesce(sum(records) filter (outcome = 'duplicate'), 0) as duplicates,
             coalesce(sum(records) filter (outcome = 'log record'), 0) as log_records,
+            coalesce(sum(records) filter (outcome = 'feedback'), 0) as feedback,
             coalesce(sum(records) filter (outcome = 'skipped'), 0) as skipped,
             coalesce(sum(records) filter (outcome = 'rejected'), 0) as rejected,
             date_trunc('second', max(ts)) as last_arrival

@@ -140,7 +140,7 @@ def test_a_selection_means_what_it_does_in_the_view(config):
 
 def test_a_newer_store_is_refused_by_its_version(project, config):
     with Pipeline(config) as pipeline, pipeline.call(lambda store: store).transaction():
-        pipeline.call(lambda store: store.set_state({"version": "2"}))
+        pipeline.call(lambda store: store.set_state({"version": "99"}))
     for opening in (lambda: Pipeline(config), lambda: rows(config, "from traces")):
-        with pytest.raises(StoreError, match="format 2"):
+        with pytest.raises(StoreError, match="format 99"):
             opening()

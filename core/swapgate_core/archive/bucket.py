@@ -20,7 +20,7 @@ from pyarrow import fs
 from swapgate_core.config.archive import ArchiveConfig
 from swapgate_core.errors import StoreError
 from swapgate_core.files import write_atomic
-from swapgate_core.store.segments import read_parquet, to_parquet
+from swapgate_core.parquet import read_parquet, to_parquet
 
 NOTE_VERSION = 1
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
@@ -73,9 +73,9 @@ class Archive:
         with (
             self._reaching(),
             contextlib.suppress(FileNotFoundError),
-            self.filesystem.open_input_file(path) as stream,
+            self.filesystem.open_input_file(path) as file,
         ):
-            return read_parquet(stream)
+            return read_parquet(file, path.removeprefix(self.root).split("/")[1])
         return None
 
     def write(self, path: str, table: pa.Table) -> None:

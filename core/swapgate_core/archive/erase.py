@@ -17,9 +17,9 @@ from datetime import datetime, timedelta
 import pyarrow as pa
 
 from swapgate_core.archive.bucket import Archive, ArchivedFile
+from swapgate_core.event import STREAMS
 from swapgate_core.parallel import Mapper, in_process
 from swapgate_core.store.erase import Doomed, Holding, pseudonyms_in, without
-from swapgate_core.store.schema import STREAMS
 from swapgate_core.times import utc_now
 
 _REQUESTS, _FINISHED = "erasures", "erased"

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 
 from swapgate_core.archive.bucket import Archive, ArchivedFile
-from swapgate_core.store.schema import STREAMS
+from swapgate_core.event import STREAMS
 from swapgate_core.tables import schema_of
 
 BEST_COPY = "coalesce(min(copy) filter (incomplete is null), min(copy))"
@@ -51,8 +51,8 @@ def with_archive(
     name = f"archived_{stream}"
     database.register(name, Shipped(archive, stream, archive.files(stream)).dataset())
     own = (f"select *, {-n} as copy from {source}" for n, source in enumerate(local, 1))
-    copies = "(" + " union all ".join([f"from {name}", *own]) + ")"
-    # A reject has the time of its arrival, which differs from one collector to the next.
+    copies = "(" + " union all by name ".join([f"from {name}", *own]) + ")"
+    # Other records may have the time of their arrival, which differs between collectors.
     key, best = ("id, ts", BEST_COPY) if stream == "traces" else ("id", "min(copy)")
     return (
         f"(select copies.* exclude (copy) from {copies} as copies join "

@@ -14,7 +14,9 @@ Find = Callable[[bytes, int], list[Edit]]
 """Gives the edits to a text whose request parameters start at some place."""
 
 _STRING = pa.string()
-_OWN_COLUMNS = frozenset({"id", "event_id", "trace_id", "span_id", "source", "status"})
+_OWN_COLUMNS = frozenset(
+    {"id", "event_id", "trace_id", "span_id", "parent_span_id", "source", "status"}
+)
 _SETTINGS_COLUMNS = frozenset({"params", "content"})  # a reject's content holds its parameters
 _REPETITIVE_COLUMNS = {"tools": repeats.cells, "messages": repeats.prompts}
 

@@ -14,13 +14,13 @@ import pyarrow.compute as pc
 import re2
 
 from swapgate_core.datadir import DataDir
+from swapgate_core.event import STREAMS
 from swapgate_core.files import write_atomic
 from swapgate_core.parallel import Mapper, in_process
 from swapgate_core.redaction.kinds import PHONE, PSEUDONYM
 from swapgate_core.store.live import Store
-from swapgate_core.store.schema import STREAMS
 from swapgate_core.store.sealing import seal
-from swapgate_core.store.segments import Segment, read_parquet, write_segment
+from swapgate_core.store.segments import Segment, write_segment
 
 Doomed = Callable[[pa.Table], pa.ChunkedArray]
 """Gives the mask of the rows that must go."""
@@ -150,7 +150,7 @@ def free_of(
 
 def _holds(data: DataDir, doomed: Doomed, segment: Segment) -> bool:
     try:
-        return bool(pc.any(doomed(read_parquet(segment.path(data)))).as_py())
+        return bool(pc.any(doomed(segment.read(data))).as_py())
     except FileNotFoundError:  # shipped or replaced since it was listed
         return True
 
@@ -201,7 +201,7 @@ def _rewrite(store: Store, segments: Sequence[Segment], doomed: Doomed, mapper: 
 
 def _rewrite_segment(data: DataDir, doomed: Doomed, segment: Segment) -> list[Segment]:
     """What takes the segment's place: itself, a smaller one, or nothing."""
-    kept = without(read_parquet(segment.path(data)), doomed)
+    kept = without(segment.read(data), doomed)
     if len(kept) == segment.rows:
         return [segment]
     return [write_segment(data, segment.stream, kept)] if len(kept) else []

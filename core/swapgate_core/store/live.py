@@ -15,8 +15,10 @@ import pyarrow.compute as pc
 
 from swapgate_core.datadir import DataDir
 from swapgate_core.errors import StoreError, StoreLockedError
+from swapgate_core.event import STREAMS
 from swapgate_core.files import exclusive, fsync
 from swapgate_core.store import schema, snapshot
+from swapgate_core.store.migrations import migrate
 from swapgate_core.store.segments import Segment, list_segments
 from swapgate_core.tables import has_id, to_table
 from swapgate_core.times import utc_now
@@ -28,14 +30,6 @@ _SETTINGS: schema.Settings = schema.SETTINGS | {
 }
 _LOCK_SECONDS = 1.5  # outlasts a reader that is only repairing the snapshot
 _NO_TIME = pa.scalar(0, pa.timestamp("us"))
-
-
-def create_tables(database: duckdb.DuckDBPyConnection) -> None:
-    database.execute(schema.BOOKKEEPING)
-    for stream, kind in schema.STREAMS.items():
-        database.register("batch", to_table(kind, []))
-        database.execute(f"create table if not exists hot_{stream} as from batch")
-    database.unregister("batch")
 
 
 class Store:
@@ -74,14 +68,14 @@ class Store:
 
     def _connect(self) -> None:
         self.sql = duckdb.connect(self.data.live, config=_SETTINGS)
-        create_tables(self.sql)
+        migrate(self.sql)
         schema.check_version(self.state(), self.data.root)
-        for stream in schema.STREAMS:
+        for stream in STREAMS:
             (self.data.segments / stream).mkdir(parents=True, exist_ok=True)
         self.segments = list_segments(self.sql)
         self._newest = self.sql.execute("select max(ts) from seen").fetchall()[0][0] or datetime.min
         # The hot rows are kept in memory too, so that sealing need not read them back.
-        self._hot = {s: [self.sql.table(f"hot_{s}").to_arrow_table()] for s in schema.STREAMS}
+        self._hot = {s: [self.sql.table(f"hot_{s}").to_arrow_table()] for s in STREAMS}
         self.hot_bytes = sum(tables[0].nbytes for tables in self._hot.values())
 
     @contextlib.contextmanager
@@ -192,7 +186,7 @@ class Store:
                 self.hot_bytes += tables[index].nbytes - table.nbytes
 
     def clear_hot(self) -> None:
-        for stream, kind in schema.STREAMS.items():
+        for stream, kind in STREAMS.items():
             self.sql.execute(f"create or replace table hot_{stream} as from hot_{stream} limit 0")
             self._hot[stream] = [to_table(kind, [])]
         self.hot_bytes = 0
@@ -204,7 +198,7 @@ class Store:
             self.sql.execute("delete from segments where name = ?", [segment.name])
             segment.path(self.data).touch()
         for segment in new:
-            self.sql.execute("insert into segments values (?, ?, ?, ?, ?, ?)", segment)
+            self.sql.execute("insert into segments values (?, ?, ?, ?, ?, ?, ?)", segment)
         gone = set(old)
         self.segments = [*(segment for segment in self.segments if segment not in gone), *new]
 
@@ -229,7 +223,7 @@ class Store:
 
     def publish(self) -> None:
         with self._guarded():
-            snapshot.publish(self.sql, self.data, self.segments)
+            snapshot.publish(self.sql, self.data)
         self.unpublished = False
 
     def rebuild(self) -> None:
@@ -248,7 +242,6 @@ class Store:
 
 def _birth(data: DataDir) -> dict[str, str]:
     return {
-        "version": str(schema.FORMAT_VERSION),
         "id": os.urandom(6).hex(),
         "created": utc_now().isoformat(timespec="microseconds"),
         "root": str(data.root),

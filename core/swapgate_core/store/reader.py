@@ -9,6 +9,7 @@ import duckdb
 from swapgate_core.config import Config
 from swapgate_core.datadir import DataDir
 from swapgate_core.errors import NotFoundError, StoreError, StoreLockedError
+from swapgate_core.event import STREAMS
 from swapgate_core.files import exclusive
 from swapgate_core.store import schema
 from swapgate_core.store.run_views import create_views
@@ -19,7 +20,7 @@ log = logging.getLogger(__name__)
 def connect(config: Config) -> duckdb.DuckDBPyConnection:
     """A private in-memory database whose views show the store as it is now."""
     database = open_snapshot(config)
-    for stream in schema.STREAMS:
+    for stream in STREAMS:
         sources = local_sources(database, config.data, stream)
         if config.archive.url:
             from swapgate_core.archive.fleet import open_archive
@@ -54,23 +55,36 @@ def open_snapshot(config: Config) -> duckdb.DuckDBPyConnection:
 
 
 def local_sources(database: duckdb.DuckDBPyConnection, data: DataDir, stream: str) -> list[str]:
-    names = database.execute("select name from segments where stream = ?", [stream]).fetchall()
-    files = [data.segments / stream / name for (name,) in names]
-    return [f"snapshot.hot_{stream}", *([schema.parquet_scan(files)] if files else [])]
+    folder = data.segments / stream
+    files = ([folder / name for name in names] for names in schema.segment_names(database, stream))
+    return [f"snapshot.hot_{stream}", *map(schema.parquet_scan, files)]
 
 
 def _attach(data: DataDir) -> duckdb.DuckDBPyConnection:
     database = duckdb.connect(config=schema.SETTINGS)
+    version = 0
     if data.snapshot.exists():
         database.execute(f"attach {schema.quote(data.snapshot)} as snapshot (read_only)")
-    else:
-        from swapgate_core.store.live import create_tables
-
-        create_tables(database.execute("attach ':memory:' as snapshot; use snapshot"))
-        database.execute("use memory")
+        query = "select value::int from snapshot.state where key = 'version'"
+        version = database.execute(query).fetchall()[0][0]
+    if version < schema.FORMAT_VERSION:
+        _migrate_in_memory(database)
     for table in ("state", "segments", "intake"):
         database.execute(f"create view {table} as from snapshot.{table}")
     return database
+
+
+def _migrate_in_memory(database: duckdb.DuckDBPyConnection) -> None:
+    """Replace an older snapshot, or none, by a migrated copy. The folder may be read-only."""
+    from swapgate_core.store.migrations import migrate
+
+    query = "select table_name from duckdb_tables() where database_name = 'snapshot'"
+    database.execute("attach ':memory:' as migrated")
+    for (table,) in database.execute(query).fetchall():
+        database.execute(f"create table migrated.{table} as from snapshot.{table}")
+    database.execute("detach database if exists snapshot")
+    migrate(database.execute("alter database migrated set alias to snapshot; use snapshot"))
+    database.execute("use memory")
 
 
 def _repair(data: DataDir) -> bool:

@@ -17,7 +17,7 @@ from swapgate_core.errors import StoreError, UsageError
 from swapgate_core.event import TraceEvent
 from swapgate_core.store import reader, schema
 from swapgate_core.store.segments import list_segments
-from swapgate_core.tables import from_table
+from swapgate_core.tables import from_table, to_table
 from swapgate_core.times import utc_now
 
 if TYPE_CHECKING:
@@ -39,7 +39,9 @@ class Part:
         """These columns of the part's events, or of those with these ids. JSON comes as text."""
         with engine().cursor() as cursor:
             if isinstance(self.source, Path):
-                source = schema.parquet_scan([self.source])
+                cursor.register("current", to_table(TraceEvent, []))
+                file = schema.parquet_scan([self.source])
+                source = f"(from current union all by name from {file})"
             else:
                 rows = self.source if isinstance(self.source, pa.Table) else self.source.dataset()
                 cursor.register(source := "rows", rows)

@@ -8,33 +8,18 @@ from pathlib import Path
 import duckdb
 
 from swapgate_core.errors import StoreError
-from swapgate_core.event import Reject, TraceEvent
 
-FORMAT_VERSION = 1
-
-STREAMS: dict[str, type[TraceEvent | Reject]] = {"traces": TraceEvent, "rejects": Reject}
-"""Each stream is a table `hot_NAME`, segments under `segments/NAME`, and a view `NAME` of both."""
+FORMAT_VERSION = 2
 
 Settings = dict[str, str | bool | int | float | list[str]]
 SETTINGS: Settings = {"autoinstall_known_extensions": False}
-
-BOOKKEEPING = """
-create table if not exists state (key varchar, value varchar);
-create table if not exists seen (key uhugeint, ts timestamp);
-create table if not exists segments (
-    stream varchar, name varchar, rows bigint, bytes bigint, first_ts timestamp, last_ts timestamp);
-create table if not exists fragments (
-    id varchar, event_id varchar, sequence bigint, body varchar, arrived timestamp);
-create table if not exists intake (
-    ts timestamp, source varchar, outcome varchar, reason varchar, records bigint);
-"""
 
 INTAKE_TOTALS = (
     "select max(ts) as ts, source, outcome, reason, sum(records)::bigint as records "
     "from intake group by all"
 )
 
-JSON_TYPED = ("messages", "tools", "params", "tool_calls")
+JSON_TYPED = ("messages", "tools", "params", "tool_calls", "attributes")
 _AS_JSON = ", ".join(f"{column}::json as {column}" for column in JSON_TYPED)
 
 
@@ -51,9 +36,21 @@ def parquet_scan(files: Sequence[str | Path]) -> str:
 
 
 def view_query(stream: str, sources: Sequence[str]) -> str:
-    """The public form of a stream whose rows lie in these tables or table functions."""
-    rows = " union all ".join(f"select * from {source}" for source in sources)
+    """The public form of a stream whose rows lie in these tables or table functions.
+
+    The first source has every column. Those that an older one lacks are NULL.
+    """
+    rows = " union all by name ".join(f"select * from {source}" for source in sources)
     return f"select * replace ({_AS_JSON}) from ({rows})" if stream == "traces" else rows
+
+
+def segment_names(database: duckdb.DuckDBPyConnection, stream: str) -> list[list[str]]:
+    """A list for each format, because one scan needs files with the same columns.
+
+    DuckDB's `union_by_name` would open every file before any query could start.
+    """
+    query = "select list(name order by name) from segments where stream = ? group by format"
+    return sorted(names for (names,) in database.execute(query, [stream]).fetchall())
 
 
 def read_state(database: duckdb.DuckDBPyConnection, prefix: str = "") -> dict[str, str]:

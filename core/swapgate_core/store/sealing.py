@@ -7,10 +7,10 @@ from collections.abc import Collection
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from swapgate_core.event import TraceEvent
+from swapgate_core.event import STREAMS, TraceEvent
+from swapgate_core.parquet import Encoder
 from swapgate_core.store.live import Store
-from swapgate_core.store.schema import STREAMS
-from swapgate_core.store.segments import Encoder, Segment, read_parquet, write_segment
+from swapgate_core.store.segments import Segment, write_segment
 from swapgate_core.tables import has_id, schema_of
 
 SEGMENT_BYTES = 16 * 2**20
@@ -75,7 +75,7 @@ def merge_small(store: Store) -> None:
         while small and sum(segment.bytes for segment in merged) < SEGMENT_BYTES:
             merged.append(small.pop(0))
         with store.transaction():
-            table = pa.concat_tables(read_parquet(segment.path(store.data)) for segment in merged)
+            table = pa.concat_tables(segment.read(store.data) for segment in merged)
             store.swap_segments(merged, [write_segment(store.data, stream, table)])
 
 
@@ -101,10 +101,9 @@ def _edit(store: Store, events: pa.Table, *, keep: bool) -> None:
     times = sealed["ts"].to_pylist()
     for segment in list(store.segments) if times else ():
         if segment.stream == "traces" and any(not t or segment.spans(t) for t in times):
-            path = segment.path(store.data)
-            here = sealed.filter(has_id(sealed, read_parquet(path, ["id"])["id"].to_pylist()))
+            here = sealed.filter(has_id(sealed, segment.read(store.data, ["id"])["id"].to_pylist()))
             if len(here):
-                table = read_parquet(path)
+                table = segment.read(store.data)
                 others = table.filter(pc.invert(has_id(table, here["id"].to_pylist())))
                 rows = pa.concat_tables([others, here]) if keep else others
                 new = [write_segment(store.data, "traces", rows)] if len(rows) else []

@@ -7,19 +7,18 @@ from collections.abc import Sequence
 import duckdb
 
 from swapgate_core.datadir import DataDir
-from swapgate_core.store.schema import INTAKE_TOTALS, STREAMS, quote, view_query
-from swapgate_core.store.segments import Segment
+from swapgate_core.event import STREAMS
+from swapgate_core.store.schema import INTAKE_TOTALS, quote, segment_names, view_query
 
 _COPIES = f"""
-create table snapshot.hot_traces as from hot_traces;
-create table snapshot.hot_rejects as from hot_rejects;
+{"".join(f"create table snapshot.hot_{stream} as from hot_{stream};" for stream in STREAMS)}
 create table snapshot.segments as from segments;
 create table snapshot.intake as {INTAKE_TOTALS};
 create table snapshot.state as from state where not contains(key, ':');
 """
 
 
-def publish(live: duckdb.DuckDBPyConnection, data: DataDir, segments: Sequence[Segment]) -> None:
+def publish(live: duckdb.DuckDBPyConnection, data: DataDir) -> None:
     """Build a small database beside the snapshot and rename it into place.
 
     Readers keep the file that they opened, so they never block the writer or see half a change.
@@ -34,8 +33,8 @@ def publish(live: duckdb.DuckDBPyConnection, data: DataDir, segments: Sequence[S
         live.execute(_COPIES)
         live.execute("use snapshot")
         for stream in STREAMS:
-            own = [segment for segment in segments if segment.stream == stream]
-            sources = [f"hot_{stream}", *([_beside(data, own)] if own else [])]
+            scans = (_beside(data, stream, names) for names in segment_names(live, stream))
+            sources = [f"hot_{stream}", *scans]
             live.execute(f"create view {stream} as {view_query(stream, sources)}")
         live.execute("checkpoint snapshot")
     finally:
@@ -44,7 +43,7 @@ def publish(live: duckdb.DuckDBPyConnection, data: DataDir, segments: Sequence[S
     staged.replace(data.snapshot)
 
 
-def _beside(data: DataDir, segments: Sequence[Segment]) -> str:
+def _beside(data: DataDir, stream: str, names: Sequence[str]) -> str:
     """A scan of these segments that follows the folder when it is moved, copied or mounted.
 
     A view cannot ask where its database is, but the default temporary folder is named after it.
@@ -55,7 +54,7 @@ def _beside(data: DataDir, segments: Sequence[Segment]) -> str:
         f"else {quote(data.root)} end"
     )
     literal = rf"regexp_replace({folder}, '([[*?])', '[\1]', 'g')"
-    files = "\n".join(f"@/{segment.path(data).relative_to(data.root)}" for segment in segments)
+    files = "\n".join(f"@/{data.segments.name}/{stream}/{name}" for name in names)
     return (
         f"read_parquet(string_split(replace('{files}', '@', {literal}), chr(10)), "
         "hive_partitioning = false)"

@@ -31,16 +31,18 @@ class AppendRequest(_message.Message):
     def __init__(self, source: _Optional[str] = ..., tables: _Optional[_Mapping[str, bytes]] = ..., skipped: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class AppendReply(_message.Message):
-    __slots__ = ("stored", "duplicates", "rejected", "fragments")
+    __slots__ = ("stored", "duplicates", "rejected", "fragments", "feedback")
     STORED_FIELD_NUMBER: _ClassVar[int]
     DUPLICATES_FIELD_NUMBER: _ClassVar[int]
     REJECTED_FIELD_NUMBER: _ClassVar[int]
     FRAGMENTS_FIELD_NUMBER: _ClassVar[int]
+    FEEDBACK_FIELD_NUMBER: _ClassVar[int]
     stored: int
     duplicates: int
     rejected: int
     fragments: int
-    def __init__(self, stored: _Optional[int] = ..., duplicates: _Optional[int] = ..., rejected: _Optional[int] = ..., fragments: _Optional[int] = ...) -> None: ...
+    feedback: int
+    def __init__(self, stored: _Optional[int] = ..., duplicates: _Optional[int] = ..., rejected: _Optional[int] = ..., fragments: _Optional[int] = ..., feedback: _Optional[int] = ...) -> None: ...
 
 class ForgetRequest(_message.Message):
     __slots__ = ("pseudonyms",)

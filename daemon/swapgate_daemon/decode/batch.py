@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from swapgate_core.event import Fragment, Reject, TraceEvent
+from swapgate_core.event import Feedback, Fragment, Reject, TraceEvent
 
 UNRECOGNISED = "not in this format"
 """The skip reason of a JSON document that is no record of the batch's format at all."""
@@ -37,6 +37,7 @@ class Batch:
     events: list[TraceEvent] = field(default_factory=list)
     fragments: list[Fragment] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
+    feedback: list[Feedback] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # by reason, in words of our own
     state: dict[str, str] = field(default_factory=dict)  # `kind:key` bookmarks, such as offsets
 
@@ -44,6 +45,7 @@ class Batch:
         self.events += other.events
         self.fragments += other.fragments
         self.rejects += other.rejects
+        self.feedback += other.feedback
         self.skipped.update(other.skipped)
 
     def reject(self, origin: Origin, reason: str, content: str) -> None:
