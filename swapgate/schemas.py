@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from swapgate_core.config import Config
 from swapgate_core.event import TraceEvent
-from swapgate_evaluator.catalog.reader import CatalogFile
+from swapgate_evaluator.catalog.model import CatalogFile
 from swapgate_evaluator.receipt.model import Receipt
 from swapgate_evaluator.suite import SuiteFile
 

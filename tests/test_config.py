@@ -74,7 +74,7 @@ def test_other_spellings_mean_the_same(project):
         ("[gate]\nmax_regression = true", "gate.max_regression: must be a number"),
         ("budget_usd = false", "budget_usd: must be a number"),
         ('budget_usd = "lots"', 'budget_usd: must be dollars, or "none". config'),
-        ("[draft]\ncases = 0", 'draft.cases: must be a count from 1, or "all". config'),
+        ("[draft]\ncases = 0", 'draft.cases: must be a count from 1, "auto" or "all". config'),
         ('data_dir = "~no-such-user/x"', "data_dir: ~no-such-user is no known home"),
         ('[archive]\nurl = "~no-such-user/x"', "archive.url: ~no-such-user is no known home"),
         ('data_dir = "a\\u0000"', "data_dir: .*NUL"),

@@ -9,11 +9,14 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from swapgate_core.config import load_config
 from swapgate_core.errors import SuiteError, UsageError
-from swapgate_evaluator.catalog.reader import TaskEntry
+from swapgate_evaluator.catalog.model import TaskEntry
 from swapgate_evaluator.compare import compare
+from swapgate_evaluator.load import load_suite
 from swapgate_evaluator.tasks import open_runnable
 from tests.support.catalogs import swarm_script, task, write_catalog
+from tests.support.drafting import calls, verdict
 from tests.support.project import REPOSITORY
 
 ONE = "tasks:\n  - id: a\n    description: Say hello.\n"
@@ -23,7 +26,7 @@ ONE = "tasks:\n  - id: a\n    description: Say hello.\n"
     ("text", "message"),
     [
         (ONE + "    keyword: [hello]\n", "line 4: unknown key keyword"),
-        (ONE + "  - id: b\n", "line 4: description is missing"),
+        (ONE + "  - id: b\n", "line 4: tasks: description is missing"),
         (
             ONE + "  - id: a\n    description: Again.\n",
             "line 4: the id a is already used on line 2",
@@ -120,3 +123,42 @@ def test_a_catalog_works_with_compare_and_needs_no_approval(bench):
     assert (receipt.verdict, receipt.judge.name) == ("fail", "combined")
     assert (receipt.baseline.pass_rate, receipt.candidate.pass_rate) == (1, 0)
     assert (receipt.suite.origin, receipt.suite.approved_by) == ("catalog", None)
+
+
+CHAT = """\
+tasks:
+  - id: refund
+    system: You work for a shop.
+    messages:
+      - {role: user, content: Hello}
+      - {role: assistant, content: How can I help?}
+    description: Refund order 7.
+    params: {temperature: 0}
+    tools:
+      - {name: refund, parameters: {type: object, properties: {order: {type: integer}}}}
+    expected_calls: [{name: refund, arguments: {order: 7}}]
+"""
+
+
+def test_a_task_can_hold_a_system_prompt_turns_and_tools(project):
+    [task] = load_suite(load_config(), project.write("chat.yaml", CHAT)).cases
+    assert [m["role"] for m in task.request.messages] == ["system", "user", "assistant", "user"]
+    assert task.request.tools[0]["function"]["name"] == "refund"
+    assert task.request.params == {"temperature": 0}
+    assert verdict(task, calls(("refund", {"order": 7}))) == "pass"
+    assert verdict(task, calls(("refund", {"order": 8}))) != "pass"
+    assert verdict(task, "Done.") != "pass"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("[{name: refund", "[{name: repay", "line 2: .*repay is not among"),
+        ("- {name: refund, ", "- {", "line 10: .*needs a `name`"),
+        ("role: user, ", "", "line 5: .*needs a role"),
+        ("    params", "    mode: swarm\n    params", "only the description"),
+    ],
+)
+def test_a_mistake_in_them_is_named(project, old, new, message):
+    with pytest.raises(SuiteError, match=message):
+        load_suite(load_config(), project.write("chat.yaml", CHAT.replace(old, new)))

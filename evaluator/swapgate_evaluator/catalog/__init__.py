@@ -1,4 +1,4 @@
-"""Catalogs: suites that a person wrote. Only `catalog.reader` is slow to import."""
+"""Catalogs: suites that a person wrote. Their format and reader are slow to import."""
 
 from swapgate_evaluator.catalog.task import Task
 
