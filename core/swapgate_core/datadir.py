@@ -40,6 +40,10 @@ class DataDir:
         return self.root / "erasing.json"
 
     @property
+    def tombstones(self) -> Path:
+        return self.root / "erased.json"
+
+    @property
     def snapshot(self) -> Path:
         return self.root / "traces.duckdb"
 

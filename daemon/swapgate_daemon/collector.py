@@ -9,11 +9,11 @@ from typing import NamedTuple
 from swapgate_core.config import Config
 from swapgate_core.web import http_server, in_background
 from swapgate_daemon.control.control_pb2 import StatusReply
-from swapgate_daemon.control.server import control_server
 from swapgate_daemon.heap import use_one_heap
 from swapgate_daemon.pipeline import Pipeline
 from swapgate_daemon.receive.access import Access
 from swapgate_daemon.receive.admission import MAX_BODY_BYTES
+from swapgate_daemon.receive.control_server import control_server
 from swapgate_daemon.receive.grpc_methods import grpc_methods
 from swapgate_daemon.receive.grpc_server import grpc_server
 from swapgate_daemon.receive.http_app import HttpApp

@@ -14,12 +14,12 @@ from swapgate_core.parallel import open_mapper
 from swapgate_core.redaction import Redactor, pseudonym_key
 from swapgate_core.store.erase import erase, free_of
 from swapgate_core.store.live import Store
-from swapgate_daemon.commit import commit
+from swapgate_daemon.commit.join import Joiner
+from swapgate_daemon.commit.transaction import commit
+from swapgate_daemon.commit.writer import Writer
 from swapgate_daemon.decode.batch import Batch
-from swapgate_daemon.join import Joiner
-from swapgate_daemon.redacted import Outcome, Redacted, redact
-from swapgate_daemon.upkeep import Upkeep
-from swapgate_daemon.writer import Writer
+from swapgate_daemon.redact import Outcome, Redacted, redact
+from swapgate_daemon.upkeep.chores import Upkeep
 
 Result = TypeVar("Result")
 
@@ -37,7 +37,7 @@ class Pipeline:
             upkeep = Upkeep(config, store, joiner)
             writer = Writer(functools.partial(commit, store, joiner), upkeep.tick)
             if config.archive.url:
-                from swapgate_daemon.shipper import Shipper
+                from swapgate_daemon.upkeep.shipper import Shipper
 
                 stack.enter_context(Shipper(config, store, writer.lock, upkeep.seal))
             stack.callback(self.call, lambda _: upkeep.finish())

@@ -13,7 +13,7 @@ from swapgate_core.errors import StoreError
 from swapgate_daemon.control import control_pb2 as messages
 from swapgate_daemon.control.endpoint import SERVICE, Endpoint
 from swapgate_daemon.control.tables import pack
-from swapgate_daemon.redacted import Outcome, Redacted
+from swapgate_daemon.redact import Outcome, Redacted
 
 _STATUS_SECONDS = 10
 

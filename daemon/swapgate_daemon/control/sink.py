@@ -14,7 +14,7 @@ from swapgate_core.errors import StoreLockedError, UsageError
 from swapgate_core.redaction import Redactor, pseudonym_key
 from swapgate_daemon.control.endpoint import find_endpoint, withdraw
 from swapgate_daemon.pipeline import Pipeline
-from swapgate_daemon.redacted import Outcome, Redacted
+from swapgate_daemon.redact import Outcome, Redacted
 
 if TYPE_CHECKING:
     from swapgate_daemon.control.client import Client

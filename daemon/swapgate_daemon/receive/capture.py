@@ -23,7 +23,7 @@ from swapgate_daemon.control import open_sink
 from swapgate_daemon.decode.frames import UNREADABLE_FILE, open_log
 from swapgate_daemon.decode.framing import Frame, read_pieces
 from swapgate_daemon.receive.decoding import Part, prepare_part
-from swapgate_daemon.redacted import Outcome, Redacted
+from swapgate_daemon.redact import Outcome, Redacted
 
 _STDIN = Path("-")
 _PART_BYTES = 2 * 2**20

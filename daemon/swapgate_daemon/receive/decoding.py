@@ -14,7 +14,7 @@ from swapgate_daemon.decode.formats import read_export
 from swapgate_daemon.decode.frames import LOG_LINE, read_frames
 from swapgate_daemon.decode.framing import Frame, read_pieces
 from swapgate_daemon.decode.otlp.records import check_count
-from swapgate_daemon.redacted import Outcome, Redacted, redact
+from swapgate_daemon.redact import Outcome, Redacted, redact
 
 Decode = Callable[[bytes, Batch], None]
 """Must pickle."""

@@ -20,7 +20,7 @@ from swapgate_daemon.receive.decoding import Bodies, Decode, Replies, decode_tog
 from swapgate_daemon.receive.metrics import MeteredPipeline
 from swapgate_daemon.receive.replies import classify
 from swapgate_daemon.receive.workers import Workers
-from swapgate_daemon.redacted import Outcome
+from swapgate_daemon.redact import Outcome
 
 _GROUP_BYTES = 2**20
 _GROUPS_AT_ONCE = 4

@@ -12,7 +12,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 
 from swapgate_daemon.decode.batch import Batch
 from swapgate_daemon.pipeline import Pipeline
-from swapgate_daemon.redacted import Outcome, Redacted, redact
+from swapgate_daemon.redact import Outcome, Redacted, redact
 
 _UNREADY_SECONDS = 5.0
 """Readiness returns by itself: a balancer sends nothing that could show the disk to have room."""

@@ -15,7 +15,7 @@ from swapgate_core.parallel import cores
 from swapgate_core.redaction import Redactor
 from swapgate_core.worker import SIZE, Worker, result_in
 from swapgate_daemon.receive.decoding import Bodies, Replies, prepare
-from swapgate_daemon.redacted import Redacted
+from swapgate_daemon.redact import Redacted
 
 _MOST_PROCESSES = 3  # the one writer keeps up with no more
 _JOBS_EACH = 3  # the thread in the collector shares its core with the writer, so gets only the rest

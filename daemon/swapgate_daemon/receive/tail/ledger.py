@@ -11,7 +11,7 @@ from swapgate_daemon.decode.framing import Piece
 from swapgate_daemon.receive.metrics import MeteredPipeline
 from swapgate_daemon.receive.tail.bookmark import Bookmark
 from swapgate_daemon.receive.tail.pattern import Pattern
-from swapgate_daemon.redacted import Outcome, redact
+from swapgate_daemon.redact import Outcome, redact
 
 _BATCH_BYTES = 4 * 2**20
 

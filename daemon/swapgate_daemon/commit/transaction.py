@@ -11,9 +11,9 @@ import pyarrow as pa
 from swapgate_core.event import Feedback, Fragment, Reject, TraceEvent
 from swapgate_core.store.live import Store
 from swapgate_core.tables import Record, to_table
-from swapgate_daemon import twins
-from swapgate_daemon.join import Joiner
-from swapgate_daemon.redacted import Outcome, Redacted
+from swapgate_daemon.commit import nested
+from swapgate_daemon.commit.join import Joiner
+from swapgate_daemon.redact import Outcome, Redacted
 
 
 def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Outcome]:
@@ -29,9 +29,9 @@ def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Ou
         outcomes = [_outcome(batch, flags) for batch in batches]
         counts = _counts(batches, outcomes)
         if len(events):
-            dropped = twins.drop_twins(store, events, bare_spans_are_hot=joiner.expects_more)
+            dropped = nested.drop_twins(store, events, bare_spans_are_hot=joiner.expects_more)
             counts["otel", "stored", ""] -= dropped + joiner.lone.give_way_to(events)
-            counts["otel", "skipped", twins.REASON] += dropped
+            counts["otel", "skipped", nested.REASON] += dropped
         if any(counts.values()):
             store.count({key: records for key, records in counts.items() if records})
         if state := {key: value for batch in batches for key, value in batch.state.items()}:

@@ -8,7 +8,7 @@ from swapgate_core.config import Config
 from swapgate_core.store import erase, sealing
 from swapgate_core.store.live import Store
 from swapgate_core.times import Every, utc_now
-from swapgate_daemon.join import Joiner
+from swapgate_daemon.commit.join import Joiner
 
 _PUBLISH_SECONDS = 0.8
 _TRIM_SECONDS = 10.0

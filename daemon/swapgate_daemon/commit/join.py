@@ -24,9 +24,9 @@ from swapgate_core.store.live import Store
 from swapgate_core.store.sealing import replace_events
 from swapgate_core.tables import from_table, has_id, only, to_table, values_of
 from swapgate_core.times import utc_now
+from swapgate_daemon.commit.lone import LoneRecords
 from swapgate_daemon.decode.faults import UNREADABLE
 from swapgate_daemon.decode.spans.logs import WHOLE_CALL, Body, complete
-from swapgate_daemon.lone import LoneRecords
 
 SETTLE = timedelta(minutes=1)
 """How long a bare span is kept out of segments. Content that comes later costs a rewrite."""

@@ -18,7 +18,7 @@ from swapgate_daemon.control.endpoint import SERVICE, announce, withdraw
 from swapgate_daemon.control.tables import unpack
 from swapgate_daemon.receive.grpc_server import Call, Method, grpc_server
 from swapgate_daemon.receive.metrics import MeteredPipeline
-from swapgate_daemon.redacted import Redacted
+from swapgate_daemon.redact import Redacted
 
 _MAX_MESSAGE_BYTES = 2**30  # above what the largest record can grow to
 

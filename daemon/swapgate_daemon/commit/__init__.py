@@ -1,0 +1,1 @@
+"""Writing redacted batches to the store: grouped, joined to their log records, and once each."""

@@ -1,0 +1,1 @@
+"""What the store needs between commits: sealing, publishing, retention and shipping."""
