@@ -15,7 +15,7 @@ from pathlib import Path
 import click
 import psutil
 
-from benchmarks import commands, gate, ingest, interfaces, redaction, review, store
+from benchmarks import commands, gate, ingest, interfaces, redaction, review, store, verdicts
 from benchmarks.lab import Lab
 from benchmarks.process import BenchmarkError, Row
 
@@ -29,6 +29,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "store": store.queries,
     "archive": store.archive,
     "compare": gate.compare,
+    "verdicts": verdicts.accuracy,
     "receipts": gate.receipts,
     "interfaces": interfaces.embedded,
     "review": review.page,

@@ -75,8 +75,8 @@ class Process:
                 member.kill()
         self._child.wait()
 
-    def finish(self, *, stop: bool = False) -> Usage:
-        """Wait for exit code 0, after SIGTERM if `stop`, and return the usage of its whole life."""
+    def finish(self, *, stop: bool = False, codes: Sequence[int] = (0,)) -> Usage:
+        """Wait for one of `codes`, after SIGTERM if `stop`, and return the usage of its whole life."""
         if stop:
             self._child.terminate()
         # Popen.wait(timeout) polls, which would round short runs up.
@@ -87,7 +87,7 @@ class Process:
         code = self._child.wait()
         seconds = time.perf_counter() - self._started
         deadline.cancel()
-        if code:
+        if code not in codes:
             raise self._failure(f"exited {code}")
         return Usage(seconds, _reaped_cpu() - before, self._peak_mb(), self._output())
 
