@@ -76,7 +76,7 @@ class Process:
         self._child.wait()
 
     def finish(self, *, stop: bool = False, codes: Sequence[int] = (0,)) -> Usage:
-        """Wait for one of `codes`, after SIGTERM if `stop`, and return the usage of its whole life."""
+        """Wait for an exit with one of `codes`, after SIGTERM if `stop`, and return all usage."""
         if stop:
             self._child.terminate()
         # Popen.wait(timeout) polls, which would round short runs up.

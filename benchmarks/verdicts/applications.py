@@ -37,7 +37,7 @@ class Facts(NamedTuple):
     order: int
     town: str
     goods: str
-    count: int
+    units: int
     price: int
     topic: str
 
@@ -49,7 +49,7 @@ class Facts(NamedTuple):
     def mistaken(self, rng: random.Random) -> Facts:
         """The same order, with the count and the topic misread."""
         topic = rng.choice([topic for topic in _COMPLAINTS if topic != self.topic])
-        return self._replace(count=self.count + rng.randrange(1, 9), topic=topic)
+        return self._replace(count=self.units + rng.randrange(1, 9), topic=topic)
 
 
 class Application(NamedTuple):
@@ -66,34 +66,32 @@ def _complaint(f: Facts) -> str:
 
 
 def _purchase(f: Facts) -> str:
-    return (
-        f"Order {f.order}: {f.count} {f.goods} at {f.price} euros each, for the shop in {f.town}."
-    )
+    return f"Order {f.order}: {f.units} {f.goods} at {f.price} euros each, for our {f.town} shop."
 
 
 def _extracted(f: Facts) -> tuple[Reply, Reply]:
-    fields: dict[str, Any] = {"town": f.town, "count": f.count, "unit_price": f.price}
+    fields: dict[str, Any] = {"town": f.town, "count": f.units, "unit_price": f.price}
     return json.dumps(fields), json.dumps(dict(reversed(fields.items())), indent=2)
 
 
 def _reserved(f: Facts) -> tuple[Reply, Reply]:
-    arguments = {"goods": f.goods, "count": f.count, "town": f.town}
+    arguments = {"goods": f.goods, "count": f.units, "town": f.town}
     other = arguments | {"goods": f.goods.title(), "express": False}
     return tool_call("call_1", "reserve", arguments), tool_call("call_1", "reserve", other)
 
 
 def _total(f: Facts) -> tuple[Reply, Reply]:
-    total = f.count * f.price
+    total = f.units * f.price
     return (
-        f"There are {f.count} of them, so {f.count} * {f.price} = {total}.\nTotal: {total}",
-        f"Each costs {f.price} euros. Multiplying by {f.count} gives **{total:,}** euros in all.",
+        f"There are {f.units} of them, so {f.units} * {f.price} = {total}.\nTotal: {total}",
+        f"Each costs {f.price} euros. Multiplying by {f.units} gives **{total:,}** euros in all.",
     )
 
 
 def _query(f: Facts) -> tuple[Reply, Reply]:
     return (
-        f"SELECT id FROM orders WHERE town = '{f.town}' AND count > {f.count} AND id < {f.order}",
-        f"select o.id from orders o\nwhere o.id < {f.order} and o.count >= {f.count + 1}\n"
+        f"SELECT id FROM orders WHERE town = '{f.town}' AND count > {f.units} AND id < {f.order}",
+        f"select o.id from orders o\nwhere o.id < {f.order} and o.count >= {f.units + 1}\n"
         f"  and o.town in ('{f.town}');",
     )
 
@@ -101,25 +99,25 @@ def _query(f: Facts) -> tuple[Reply, Reply]:
 def _program(f: Facts) -> tuple[Reply, Reply]:
     head = f"def price_{f.order}(count):\n"
     return (
-        f"{head}    if count > {f.count}:\n        return count * {f.price} * 0.9\n"
+        f"{head}    if count > {f.units}:\n        return count * {f.price} * 0.9\n"
         f"    return count * {f.price}",
-        f"{head}    rate = 1 if count <= {f.count} else 0.9\n    return {f.price} * count * rate",
+        f"{head}    rate = 1 if count <= {f.units} else 0.9\n    return {f.price} * count * rate",
     )
 
 
 def _confirmation(f: Facts) -> tuple[Reply, Reply]:
     return (
-        f"Thank you for order {f.order}. We will send {f.count} {f.goods} to your shop in "
+        f"Thank you for order {f.order}. We will send {f.units} {f.goods} to your shop in "
         f"{f.town}, and the invoice is on its way.",
-        f"All set! {f.town} can expect {f.count} {f.goods} shortly. Your reference is {f.order}.",
+        f"All set! {f.town} can expect {f.units} {f.goods} shortly. Your reference is {f.order}.",
     )
 
 
 def _german(f: Facts) -> tuple[Reply, Reply]:
     goods = _GOODS_IN_GERMAN[_GOODS.index(f.goods)]
     return (
-        f"Bestellung {f.order}: {f.count} {goods} zu je {f.price} Euro für den Laden in {f.town}.",
-        f"Auftrag {f.order}: für das Geschäft in {f.town} {f.count} {goods}, das Stück zu "
+        f"Bestellung {f.order}: {f.units} {goods} zu je {f.price} Euro für den Laden in {f.town}.",
+        f"Auftrag {f.order}: für das Geschäft in {f.town} {f.units} {goods}, das Stück zu "
         f"{f.price} Euro.",
     )
 
@@ -154,13 +152,13 @@ APPLICATIONS = {
     "SQL": Application(
         "Write a query on orders(id, town, count). Reply with SQL only.",
         False,
-        lambda f: f"Which orders before {f.order} took more than {f.count} items to {f.town}?",
+        lambda f: f"Which orders before {f.order} took more than {f.units} items to {f.town}?",
         _query,
     ),
     "code": Application(
         "Write the Python function. Reply with code only.",
         False,
-        lambda f: f"price_{f.order}(count): {f.price} each, less 10% for more than {f.count}.",
+        lambda f: f"price_{f.order}(count): {f.price} each, less 10% for more than {f.units}.",
         _program,
     ),
     "replies": Application("Confirm the order to the customer.", False, _purchase, _confirmation),

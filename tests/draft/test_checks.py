@@ -46,7 +46,10 @@ def weather(**arguments):
 TABLE = {
     "code": [
         ({}, "```\nimport os\n```", "import sys", "pass"),
-        ({}, "def f(): pass", "Just write what you need.", "broken"),
+        ({}, "def f(): pass", "Just write what you need.", "differs"),
+        ({"bare": True}, "SELECT a FROM t", "Certainly not", "broken"),
+        ({"bare": True}, "SELECT a FROM t", "/* all */ Select b From t", "pass"),
+        ({"bare": True}, "SELECT a FROM t", "(SELECT b FROM t) UNION (SELECT 1)", "pass"),
         ({}, "def f(): pass", "```sh\npip install x\n```\n```py\ndef g(): ...\n```", "pass"),
         ({}, "SELECT a FROM t", "SELECT TOP 1 [a b] FROM t", "pass"),
         ({}, "SELECT a FROM t", "SELECT `a b` FROM t", "pass"),

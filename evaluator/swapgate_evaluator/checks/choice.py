@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import Literal
 
@@ -21,11 +22,18 @@ _SIGNS = (
 
 
 def options_of(case: Case) -> dict[str, str]:
-    options = dict(_OPTION.findall(last_message(case.request)))
+    return _options(last_message(case.request))
+
+
+def _options(question: str) -> dict[str, str]:
+    options = dict(_OPTION.findall(question))
     return options if options.keys() >= {"A", "B"} else {}
 
 
-def chosen(text: str, options: dict[str, str]) -> str | None:
+@functools.lru_cache(maxsize=64)
+def _chosen(text: str, question: str) -> str | None:
+    if not (options := _options(question)):
+        return None
     stated, opening, marked = _SIGNS
     # Going through the options one by one also opens with a letter.
     for sign in (stated, marked) if len(_OPTION.findall(text)) > 1 else (stated, opening, marked):
@@ -37,8 +45,7 @@ def chosen(text: str, options: dict[str, str]) -> str | None:
 
 
 def recorded_choice(case: Case) -> str | None:
-    options = options_of(case)
-    return chosen(recorded_text(case), options) if options else None
+    return _chosen(recorded_text(case), last_message(case.request))
 
 
 class Choice(Check):
@@ -51,7 +58,8 @@ class Choice(Check):
         return recorded_choice(case) is not None
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
-        expected, given = recorded_choice(case), chosen(answer.output, options_of(case))
+        expected = recorded_choice(case)
+        given = _chosen(answer.output, last_message(case.request))
         if expected in (given, None):
             return None
         if given is None:

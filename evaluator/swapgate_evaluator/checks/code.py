@@ -8,7 +8,13 @@ from pydantic import Field
 
 from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks.base import Check, Fault, recorded_text
-from swapgate_evaluator.checks.reading.code import code_blocks, parse_python, python_in, query_in
+from swapgate_evaluator.checks.reading.code import (
+    code_blocks,
+    likely_query,
+    parse_python,
+    python_in,
+    query_in,
+)
 from swapgate_evaluator.checks.reading.sql import parse_sql, writes
 
 
@@ -25,11 +31,13 @@ class Code(Check):
             return None
         if self.bare and "```" in text and "```" not in recorded:
             return Fault("has a code fence, where production gives bare code", broken=True)
+        # Where production explains its code, an answer may rightly be only the explanation.
+        sure = self.bare or bool(code_blocks(text))
         if query := query_in(recorded):
-            return _sql_fault(query_in(text), query)
+            return _sql_fault(likely_query(text), query, sure)
         # Other blocks may show a command or its output, so one program among them is enough.
         if python_in(recorded) and not any(map(parse_python, code_blocks(text) or [text])):
-            return Fault("is not Python that parses", broken=True)
+            return Fault("is not Python that parses", broken=sure)
         return None
 
     def claim(self) -> str:
@@ -37,12 +45,10 @@ class Code(Check):
         return f"{form}. Python and SQL must parse, and SQL may write only where production's did."
 
 
-def _sql_fault(query: str, recorded: str) -> Fault | None:
-    if not query:
-        return Fault("has no SQL", broken=True)
+def _sql_fault(query: str, recorded: str, sure: bool) -> Fault | None:
     if statements := parse_sql(query):
         if (verbs := writes(statements)) and (ours := parse_sql(recorded)) and not writes(ours):
             return Fault(f"has {verbs[0]} where production only reads", broken=True)
         return None
     # If the parser cannot read production's query either, it does not know this dialect.
-    return Fault("is not SQL that parses", broken=True) if parse_sql(recorded) else None
+    return Fault("is not SQL that parses", broken=sure) if parse_sql(recorded) else None

@@ -49,10 +49,12 @@ def same_answer(case: Case, first: Answer, second: Answer) -> bool:
         return True
     if not is_closed(case):
         return _same_content(first, second)
-    if any(check.tells_apart(first, second, case) for check in _checks(case)):
+    checks = _checks(case)
+    if any(check.tells_apart(first, second, case) for check in checks):
         return False
     # Two scores may be close to each other while only one is close to the recorded score.
-    return bool(find_faults(case, first)) == bool(find_faults(case, second))
+    deciding = [check for check in checks if check.decides(case)]
+    return all(bool(c.fault(first, case)) == bool(c.fault(second, case)) for c in deciding)
 
 
 def _checks(case: Case) -> list[Check]:

@@ -79,6 +79,7 @@ class SameScript(Check):
         return "Has no word in a script that neither the request nor the recorded answer uses."
 
 
+@functools.lru_cache(maxsize=64)
 def languages_of(text: str, expected: str | None = None) -> dict[str, str]:
     """The code and name of each language in the prose, the main one first. Empty if unsure.
 

@@ -11,8 +11,7 @@ from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks.base import recorded_text
 from swapgate_evaluator.checks.choice import Choice, recorded_choice
 from swapgate_evaluator.checks.label import Label, Place, label_in, labels_in
-from swapgate_evaluator.checks.reading.code import is_bare_code
-from swapgate_evaluator.checks.reading.values import is_wording, number_in, plain
+from swapgate_evaluator.checks.reading.values import is_wording, mentions, number_in, plain
 from swapgate_evaluator.checks.reading.words import figures, request_text, word_count, words
 from swapgate_evaluator.checks.result import Result, points, result_of
 from swapgate_evaluator.draft.fields import MOSTLY, NEARLY_ALL, is_fixed_set
@@ -28,8 +27,6 @@ _VERDICT_PLACES: tuple[Place, ...] = ("last_line", "first_line", "opening")
 
 def learn_label(cases: Sequence[Case]) -> Label | None:
     texts = [recorded_text(case) for case in cases]
-    if fmean(map(is_bare_code, texts)) >= MOSTLY:
-        return None
     if label := _score(cases) or _several(cases) or _label(cases, "whole"):
         return label
     if fmean(map(_is_value, texts)) >= MOSTLY:
@@ -118,7 +115,7 @@ def _listed(labels: list[str]) -> list[str]:
 def _is_verdict(cases: Sequence[Case], lines: list[str], distinct: int) -> bool:
     """Greetings and sign-offs repeat too, but a verdict varies, among choices that were given."""
     offered = (
-        plain(line.rpartition(":")[2] or line) in plain(request_text(case.request))
+        mentions(request_text(case.request), line.rpartition(":")[2].strip(" *。") or line)
         for case, line in zip(cases, lines, strict=True)
     )
     return distinct > 1 and fmean(offered) >= MOSTLY

@@ -115,12 +115,10 @@ def _text_checks(cases: Sequence[Case], habits: Habits) -> Iterator[Check]:
     texts = [recorded_text(case) for case in cases]
     if fields := learn_fields(cases):
         yield from fields
-    elif decision := learn_choice(cases) or learn_label(cases):
-        yield decision
     elif fmean(bool(code_in(text)) for text in texts) >= MOSTLY:
         yield from (Code(bare=fmean(map(is_bare_code, texts)) >= NEARLY_ALL), OpenEnded())
-    elif result := learn_result(cases):
-        yield result
+    elif decision := learn_choice(cases) or learn_label(cases) or learn_result(cases):
+        yield decision
     else:
         yield from (Contains(text=line) for line in _dictated_lines(cases))
         yield from (NoEcho(), OpenEnded())

@@ -9,6 +9,7 @@ from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks import Check
 from swapgate_evaluator.checks.base import is_kind
 from swapgate_evaluator.checks.fields import Fields
+from swapgate_evaluator.checks.json_values import JsonValues
 from swapgate_evaluator.checks.label import Label
 from swapgate_evaluator.cluster import Cluster
 from swapgate_evaluator.draft.fields import ENOUGH
@@ -65,7 +66,7 @@ class _Template:
         if len(members) == len(self._cases) <= _PLENTY:
             return self._checks
         # A topic may get one label only, but the template's other labels are still well formed.
-        labelled = any(isinstance(check, Label | Fields) for check in self._checks)
+        labelled = any(isinstance(check, Label | Fields | JsonValues) for check in self._checks)
         if (labelled or len(members) < ENOUGH) and self._fits(members):
             return self._checks
         return draft_checks(_evidence(members), self._habits)

@@ -14,7 +14,7 @@ from swapgate_core.errors import UsageError
 from swapgate_core.escape import one_line
 from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks.base import recorded_text
-from swapgate_evaluator.checks.reading.code import query_in
+from swapgate_evaluator.checks.reading.code import likely_query, query_in
 from swapgate_evaluator.checks.reading.sql import sort_directions
 from swapgate_evaluator.oracles.base import Outcome
 from swapgate_evaluator.oracles.engines import LimitError, QueryError, run_query
@@ -41,7 +41,7 @@ class SqlOracle:
     async def decide(self, case: Case, answer: Answer) -> Outcome:
         async with self._lock:
             passed, reason = await asyncio.to_thread(
-                self._compare, query_in(recorded_text(case)), query_in(answer.output)
+                self._compare, query_in(recorded_text(case)), likely_query(answer.output)
             )
         return Outcome(passed, f"{self.name}: {one_line(reason, 200)}")
 
@@ -52,8 +52,6 @@ class SqlOracle:
             expected = self._rows(recorded)
         except (OSError, QueryError) as error:
             return Outcome(None, f"the recorded query does not run: {error}")
-        if not given:
-            return Outcome(False, "the answer has no query")
         try:
             rows = self._rows(given)
         except (OSError, LimitError) as error:

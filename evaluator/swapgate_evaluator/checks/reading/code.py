@@ -12,7 +12,7 @@ import warnings
 from swapgate_evaluator.checks.reading.sql import normal_sql
 
 _BLOCK = re.compile(r"```[^\n`]*\n(.*?)```", re.DOTALL)
-_COMMENTS = r"(?:\s*(?:--|#|//)[^\n]*\n){0,20}\s*"
+_COMMENTS = r"(?:\s*(?:(?:--|#|//)[^\n]*\n|/\*[^*]*\*/)){0,20}\s*"
 _SQL = re.compile(
     _COMMENTS + r"\(?(?:(?:SELECT|select)\s|(?i:with\s+(?:recursive\s+)?\w+(?:\s*\([\w\s,]*\))?"
     r"\s+as\s*\(|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s"
@@ -48,6 +48,11 @@ def without_code(text: str) -> str:
 def query_in(text: str) -> str:
     """The last block that opens as SQL, since earlier ones are steps on the way to it."""
     return next((block.strip() for block in reversed(code_blocks(text)) if _SQL.match(block)), "")
+
+
+def likely_query(text: str) -> str:
+    """What to read as SQL in an answer that should have some, however it opens."""
+    return query_in(text) or code_in(text) or text
 
 
 @functools.lru_cache(maxsize=64)

@@ -26,7 +26,9 @@ def parse_sql(query: str) -> tuple[exp.Expr, ...]:
             statements = sqlglot.parse(query, dialect=dialect)
         except Exception:  # on malformed input it raises more than its own errors
             continue
-        return tuple(s for s in statements if s and not isinstance(s, sqlglot.exp.Semicolon))
+        # It also reads a word or two of prose as an expression, which is no statement.
+        others = sqlglot.exp.Semicolon, sqlglot.exp.Condition, sqlglot.exp.Alias
+        return tuple(s for s in statements if s and not isinstance(s, others))
     return ()
 
 

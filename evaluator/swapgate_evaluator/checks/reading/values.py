@@ -86,6 +86,8 @@ def _same_time(first: str, second: str) -> bool:
 
 
 def mentions(text: str, value: str) -> bool:
+    if not value.isascii():  # the script may have no spaces
+        return fold(value) in fold(text)
     wanted = words(value)
     return bool(wanted) and f" {' '.join(wanted)} " in f" {' '.join(words(text))} "
 
