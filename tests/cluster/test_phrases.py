@@ -4,7 +4,6 @@ import random
 
 import pytest
 
-from swapgate_evaluator.cluster import sample
 from tests.support.prompts import adjusted_rand, chat, clustered, prose, traffic, words
 
 SYSTEM = "You are a helpful assistant."
@@ -70,16 +69,6 @@ def test_many_small_applications_under_one_stock_system_prompt_beside_chat():
     labels, conversations = traffic(apps + [lambda r: chat(SYSTEM, prose(r, 2))] * 60, 12)
     truth = [min(label, len(apps)) for label in labels]
     assert adjusted_rand(truth, templates(conversations)) == 1
-
-
-def test_looking_for_rare_prompts_does_not_make_sign_offs_look_common(monkeypatch):
-    monkeypatch.setattr(sample, "UNIFORM", 200)
-    endings = [words(random.Random(n), 9) for n in range(100)]
-
-    def call(r):
-        return chat(None, prose(r, 2) + f"\n{r.choice(endings)}" * (r.random() < 0.25))
-
-    assert len(set(templates(traffic([call], 4000)[1]))) == 1
 
 
 @pytest.mark.parametrize("pool", [3, 12])

@@ -65,4 +65,6 @@ def test_a_word_that_varies_in_a_system_prompt_makes_topics(values):
     labels, conversations = traffic(apps, 30)
     found = clustered(conversations)
     assert len({cluster.template for cluster in found}) == 1
-    assert [c.name.split(" › ")[1] for c in found] == [values[n].lower() for n in labels]
+    assert adjusted_rand(labels, [cluster.id for cluster in found]) == 1
+    named = {c.name.split(" › ")[1] for c in found} & {value.lower() for value in values}
+    assert named == {value for value in values if value.islower()}  # a capital may mark a name

@@ -64,6 +64,8 @@ def table_of(conversations, tool_calls=None):
     return pa.table(
         {
             "id": pa.array([f"e{n}" for n in range(len(conversations))], pa.string()),
+            "ts": pa.array(range(len(conversations)), pa.timestamp("us")),
+            "prompt_name": pa.nulls(len(conversations), pa.string()),
             "messages": column(conversations),
             "tool_calls": column(tool_calls or [None] * len(conversations)),
         }

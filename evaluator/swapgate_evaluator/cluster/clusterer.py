@@ -1,13 +1,12 @@
-"""Learning clusters from a sample, and assigning every event to one."""
+"""Learning templates and topics from a sample of some events."""
 
 from __future__ import annotations
 
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -15,16 +14,16 @@ import pyarrow as pa
 from swapgate_core.config import Config
 from swapgate_core.parallel import Mapper
 from swapgate_core.store.scan import Part
-from swapgate_evaluator.cluster import sample
 from swapgate_evaluator.cluster.corpus import Corpus
+from swapgate_evaluator.cluster.describe import EXAMPLES, Cluster, describe
+from swapgate_evaluator.cluster.edits import load_edits
 from swapgate_evaluator.cluster.identity import identify
-from swapgate_evaluator.cluster.prompts import BATCH, read_prompts
-from swapgate_evaluator.cluster.skeleton import Reading
-from swapgate_evaluator.cluster.templates import FREE_FORM, Router, Template, find_templates
-from swapgate_evaluator.cluster.variants import Variants, find_variants
-
-if TYPE_CHECKING:
-    from swapgate_evaluator.cluster.topics import Topics
+from swapgate_evaluator.cluster.model import FREE_FORM, Model, Topics
+from swapgate_evaluator.cluster.prompts import Prompt
+from swapgate_evaluator.cluster.sample import UNIFORM, draw
+from swapgate_evaluator.cluster.skeleton import SLOT, Reading
+from swapgate_evaluator.cluster.templates import find_templates
+from swapgate_evaluator.cluster.variants import find_variants
 
 _TOPIC_TEXTS = 3_000
 _TOPIC_CALLS = 4
@@ -32,9 +31,11 @@ _TOPIC_CALLS = 4
 
 _USUAL_TOPICS = 8
 _USUAL_TEXTS = 25
-"""Unasked, a template has `n` topics once it has `n * n` times this many different texts."""
+"""By default a template has `n` topics once it has `n * n` times this many different texts."""
 
 _USUAL_SHARE = 0.02
+"""By default a template with less of the traffic has no topics."""
+
 _SHORT = 40
 """Words. Longer input is a document, whose subject says little about the task."""
 
@@ -42,85 +43,83 @@ _NUMBERS = re.compile(r"_[0-9a-f]{12,}|\d+")
 
 
 @dataclass(frozen=True)
-class Cluster:
-    id: str
-    name: str
-    template: str  # the template's id
-    template_name: str
-    skeleton: str
-
-
-@dataclass(frozen=True)
 class Clusterer:
     """Small enough to send to a worker with every part."""
 
+    model: Model
     clusters: dict[str, Cluster]
     """Every cluster that `assign` can give. Some may have no events."""
 
-    router: Router
-    ids: dict[int, list[str]]  # each template's clusters
-    topics: dict[int, Topics | Variants]
-
     def assign(self, table: pa.Table) -> list[str]:
         """The cluster id of each row, which depends on that row alone."""
-        found: list[str] = []
-        waiting: dict[int, tuple[list[int], list[str]]] = defaultdict(lambda: ([], []))
+        return self.model.assign(table)
 
-        def settle(template: int) -> None:
-            rows, texts = waiting.pop(template)
-            for row, topic in zip(rows, self.topics[template].assign(texts), strict=True):
-                found[row] = self.ids[template][topic]
 
-        for prompts in read_prompts(table):
-            for prompt, template in zip(prompts, self.router.route(prompts), strict=True):
-                if template in self.topics:
-                    rows, texts = waiting[template]
-                    rows.append(len(found))
-                    by_system = isinstance(self.topics[template], Variants)
-                    texts.append(prompt.system if by_system else prompt.latest)
-                found.append(self.ids[template][0])
-            for template in [t for t, (rows, _) in waiting.items() if len(rows) >= BATCH // 2]:
-                settle(template)
-        for template in list(waiting):
-            settle(template)
-        return found
+@dataclass(frozen=True, kw_only=True)
+class Chosen(Part):
+    """The events of a part that were selected by their template, and the model that gave it."""
+
+    ids: pa.Array
+    model: Model
+
+    def read(self, columns: Sequence[str], ids: Collection[str] | None = None) -> pa.Table:
+        chosen = self.ids.to_pylist()
+        return super().read(columns, chosen if ids is None else set(chosen).intersection(ids))
 
 
 def learn(
     config: Config, parts: Sequence[Part], mapper: Mapper, topics: int | None = None
 ) -> Clusterer:
     """Find the templates of these events, and at most `topics` topics in each."""
-    prompts = sample.draw(parts, mapper, config.draft.seed)
-    router, templates = find_templates(prompts)
-    keys = identify(templates, config.data)
-    clusters: dict[int, list[Cluster]] = {}
-    models = {}
-    for node, template in templates.items():
-        key, name = keys[node], template.name
-        labels = {key: name}
-        if model := _topics(node, template, topics, len(prompts), config.draft.seed):
-            models[node] = model
-            labels = {f"{key}.{n}": f"{name} › {words}" for n, words in enumerate(model.names, 1)}
-        clusters[node] = [Cluster(*label, key, name, template.skeleton) for label in labels.items()]
-    ids = {node: [cluster.id for cluster in found] for node, found in clusters.items()}
-    return Clusterer({c.id: c for found in clusters.values() for c in found}, router, ids, models)
+    model, sampled = learn_model(config, parts, mapper, topics)
+    examples = defaultdict(list)
+    for template, prompts in sampled.items():
+        first = prompts[: EXAMPLES * len(model.cluster_ids(template))]
+        for prompt, key in zip(first, model.clusters_of(template, first), strict=True):
+            examples[key].append(prompt)
+    unsampled = {
+        key: Cluster(key, "Other prompts", key, "Other prompts", SLOT)
+        for key in (*model.ids.values(), *(k for rules in model.splits.values() for _, k in rules))
+        if key not in sampled
+    }
+    return Clusterer(model, unsampled | describe(model, examples, load_edits(config).names))
 
 
-def _topics(
-    node: int, template: Template, asked: int | None, sampled: int, seed: int
-) -> Topics | Variants | None:
-    prompts = template.prompts
-    if asked is None and len(prompts) < _USUAL_SHARE * sampled:
-        return None
-    if variants := find_variants([p.system for p in prompts], asked or _USUAL_TOPICS):
-        return variants
-    wordings = {_NUMBERS.sub("0", p.latest).lower(): p.latest for p in prompts[: sample.UNIFORM]}
+def learn_model(
+    config: Config, parts: Sequence[Part], mapper: Mapper, topics: int | None = None
+) -> tuple[Model, dict[str, list[Prompt]]]:
+    """The model, and the sampled prompts of each template."""
+    sample = draw(parts, mapper, config.draft.seed)
+    if parts and isinstance(parts[0], Chosen):  # a few templates alone might be cut differently
+        model = replace(parts[0].model, topics={}, variants={})
+        nodes = model.router.route(sample.prompts)
+    else:
+        router, templates, nodes = find_templates(sample)
+        (ids, edited_from), edits = identify(templates, config.data), load_edits(config)
+        ids = {node: edits.merged(key) for node, key in ids.items()}
+        by_user = frozenset(node for node, template in templates.items() if template.by_user)
+        model = Model(router, ids, by_user, edits.split_rules(), edited_from, {}, {})
+    sampled = defaultdict(list)
+    for node, prompt in zip(nodes, sample.prompts, strict=True):
+        sampled[model.after_splits(model.ids[node], prompt)].append(prompt)
+    for key, prompts in sampled.items():
+        if topics is None and len(prompts) < _USUAL_SHARE * len(sample.prompts):
+            continue
+        if variants := find_variants([p.system for p in prompts], topics or _USUAL_TOPICS):
+            model.variants[key] = variants
+        elif found := _topics(prompts, topics, key == model.ids[FREE_FORM], config.draft.seed):
+            model.topics[key] = found
+    return model, dict(sampled)
+
+
+def _topics(prompts: list[Prompt], asked: int | None, free_form: bool, seed: int) -> Topics | None:
+    wordings = {_NUMBERS.sub("0", p.latest).lower(): p.latest for p in prompts[:UNIFORM]}
     texts = list(wordings.values())[:_TOPIC_TEXTS]
     if asked is None:
         count = min(_USUAL_TOPICS, math.isqrt(len(texts) // _USUAL_TEXTS))
     else:
         count = min(asked, len(texts), len(prompts) // _TOPIC_CALLS)
-    if count < 2 or (node != FREE_FORM and _variable_words(texts[:40]) > _SHORT):
+    if count < 2 or (not free_form and _variable_words(texts[:40]) > _SHORT):
         return None
     from swapgate_evaluator.cluster.topics import find_topics  # scipy is slow to import
 

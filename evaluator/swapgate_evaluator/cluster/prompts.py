@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from swapgate_core.chat import text_of
 
-COLUMNS = ("messages", "tool_calls")
+COLUMNS = ("messages", "tool_calls", "prompt_name")
 """What `Clusterer.assign` reads."""
 
 BATCH = 512
@@ -27,6 +27,14 @@ class Prompt(NamedTuple):
     latest: str = ""  # the last user message, which follows any few-shot examples
     turns: int = 0  # user messages
     tool: str | None = None  # set only if there are no messages; empty if there is no call either
+    name: str | None = None  # the sender's `prompt_name`
+
+    @property
+    def key(self) -> str | None:
+        """What decides the template in place of the text, if anything does."""
+        if self.name:
+            return f"prompt {self.name}"
+        return f"tool {self.tool}" if self.tool else None
 
 
 class _Message(msgspec.Struct, gc=False):
@@ -40,16 +48,16 @@ _decode = msgspec.json.Decoder(list[_Message] | None).decode
 def read_prompts(table: pa.Table) -> Iterator[list[Prompt]]:
     """The table's rows in order, a batch at a time."""
     for batch in table.select(COLUMNS).to_batches(BATCH):
-        calls = batch["tool_calls"]
+        calls, names = batch["tool_calls"], batch["prompt_name"].to_pylist()
         yield [
-            _prompt(messages)
+            _prompt(messages, names[row])
             if text and (messages := _decode(text))
-            else Prompt(tool=_tool(calls[row].as_py()))
+            else Prompt(tool=_tool(calls[row].as_py()), name=names[row])
             for row, text in enumerate(batch["messages"].to_pylist())
         ]
 
 
-def _prompt(messages: list[_Message]) -> Prompt:
+def _prompt(messages: list[_Message], name: str | None) -> Prompt:
     system, users = [], []
     for message in messages:
         if message.role == "user":
@@ -60,7 +68,8 @@ def _prompt(messages: list[_Message]) -> Prompt:
         system = [_text(m) for m in messages if m.role in ("system", "developer")][:1]
     opening = _clip(_text(users[0]), _USER_ENDS) if users else ""
     latest = _clip(_text(users[-1]), _USER_ENDS) if len(users) > 1 else opening
-    return Prompt(_clip("\n".join(system).strip(), _SYSTEM_ENDS), opening, latest, len(users))
+    instructions = _clip("\n".join(system).strip(), _SYSTEM_ENDS)
+    return Prompt(instructions, opening, latest, len(users), None, name)
 
 
 def _text(message: _Message) -> str:

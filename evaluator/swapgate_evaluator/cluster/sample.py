@@ -10,6 +10,7 @@ import functools
 import hashlib
 import zlib
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -36,8 +37,12 @@ _GROUPINGS = {
 _SURVEY = np.dtype([("rank", "u8"), ("part", "u4"), *((name, "u4") for name in _GROUPINGS)])
 
 
-def draw(parts: Sequence[Part], mapper: Mapper, seed: int) -> list[Prompt]:
-    """Prompts in the order of their rank, so that the first `UNIFORM` are a uniform sample."""
+class Sample(NamedTuple):
+    prompts: list[Prompt]  # in the order of their rank, so the first `UNIFORM` are uniform
+    times: list[int]  # of each call, in microseconds
+
+
+def draw(parts: Sequence[Part], mapper: Mapper, seed: int) -> Sample:
     surveys, size = [np.empty(0, _SURVEY)], 0
     for number, survey in enumerate(mapper(functools.partial(_survey, seed), parts)):
         survey["part"] = number
@@ -47,8 +52,9 @@ def draw(parts: Sequence[Part], mapper: Mapper, seed: int) -> list[Prompt]:
             surveys, size = [_lowest(surveys)], _SURVEYED
     chosen = _choose(_lowest(surveys))
     wanted = [(parts[n], chosen["rank"][chosen["part"] == n]) for n in distinct(chosen["part"])]
-    found = [pair for pairs in mapper(functools.partial(_fetch, seed), wanted) for pair in pairs]
-    return [prompt for _, prompt in sorted(found, key=lambda pair: pair[0])]
+    found = [row for rows in mapper(functools.partial(_fetch, seed), wanted) for row in rows]
+    found.sort(key=lambda row: row[0])
+    return Sample([prompt for _, prompt, _ in found], [time for _, _, time in found])
 
 
 def _lowest(surveys: list[Array]) -> Array:
@@ -79,7 +85,7 @@ def _survey(seed: int, part: Part) -> Array:
     table = part.read(["id", *COLUMNS])
     system_keys = functools.lru_cache(4096)(_system_keys)
     rows = (
-        (*system_keys(p.system or p.tool or ""), *_end_keys(p.opening))
+        (*system_keys(p.key or p.system), *_end_keys(p.opening))
         for prompts in read_prompts(table)
         for p in prompts
     )
@@ -101,11 +107,12 @@ def _end_keys(text: str) -> tuple[int, int]:
     return zlib.crc32(letters[:_END]), zlib.crc32(letters[-_END:])
 
 
-def _fetch(seed: int, wanted: tuple[Part, Array]) -> list[tuple[int, Prompt]]:
+def _fetch(seed: int, wanted: tuple[Part, Array]) -> list[tuple[int, Prompt, int]]:
     part, ranks = wanted
     table = part.read(["id"])
     ids = table["id"].to_pylist()
     rows = np.flatnonzero(np.isin(_ranks(table, seed), ranks, kind="sort"))
-    table = part.read(["id", *COLUMNS], [ids[row] for row in rows])
+    table = part.read(["id", "ts", *COLUMNS], [ids[row] for row in rows])
     prompts = (prompt for batch in read_prompts(table) for prompt in batch)
-    return list(zip(_ranks(table, seed).tolist(), prompts, strict=True))
+    times = table["ts"].cast(pa.int64()).to_pylist()
+    return list(zip(_ranks(table, seed).tolist(), prompts, times, strict=True))

@@ -16,6 +16,8 @@ SLOT = "{…}"
 _NAME_WIDTH = 60
 _WORD = 12
 _SLOTS = re.compile(rf"{re.escape(SLOT)}(?:\W{{0,3}}{re.escape(SLOT)})+")
+# A capital at the start of a sentence marks a name only if another follows, or an apostrophe.
+_FULL_NAME = re.compile(r"[A-ZÀ-ÞА-Я]\w+(?: [A-ZÀ-ÞА-Я][^\W\dA-Z]|['’]s )")
 _PSEUDONYM = re.compile(rf"<[A-Z_]+_[0-9a-f]{{12,}}>|<{re.escape(SLOT)}>?")
 
 
@@ -46,8 +48,11 @@ class Reading:
         spans = np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2).tolist()
         return "\n".join(self.text[self.starts[a] : self.ends[b - 1]] for a, b in spans)
 
-    def skeleton(self, constant: Array, others: Sequence[str]) -> str:
-        """The text with a slot for each stretch, or single value, that the others do not share."""
+    def skeleton(self, constant: Array, others: Sequence[str] | None) -> str:
+        """The text with a slot for each stretch, or single value, that the others do not share.
+
+        With no others to compare, every number and everything that may be a name is a slot.
+        """
         covered = self.covered(constant)[EDGE:-EDGE]
         spans = zip(self.starts[EDGE:-EDGE].tolist(), self.ends[EDGE:-EDGE].tolist(), strict=True)
         pieces, done, was_kept = [], 0, True
@@ -55,7 +60,10 @@ class Reading:
             token = self.text[start:end]
             is_value = not word and token[0].isalnum()
             in_place = self.text[max(start - 2, 0) : end + 1]
-            kept = shared and (not is_value or all(in_place in other for other in others))
+            if others is None:
+                kept = shared and not is_value and not _FULL_NAME.match(self.text, start)
+            else:
+                kept = shared and (not is_value or all(in_place in other for other in others))
             if kept or was_kept:
                 pieces += [self.text[done:start], token if kept else SLOT]
             done, was_kept = end, kept

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 from scipy import sparse
 from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 from swapgate_evaluator.cluster import spectral
-from swapgate_evaluator.cluster.keywords import keywords
+from swapgate_evaluator.cluster.model import Topics
 from swapgate_evaluator.cluster.tokens import Array, code_points, letters_of, mix
 
 _THREADS = ThreadpoolController()
@@ -22,16 +20,10 @@ _WIDE = 0x3400
 """From here on a character is a syllable or a word, so shingles are two characters shorter."""
 
 
-@dataclass(frozen=True)
-class Topics:
-    names: list[str]  # largest topic first
-    buckets: Array  # the shingles that count
-    weights: Array  # a row for each of those, a column for each topic
-
-    def assign(self, texts: Sequence[str]) -> list[int]:
-        scores = _select(_shingles(texts), self.buckets) @ self.weights.astype(np.float32)
-        found: list[int] = scores.argmax(axis=1).tolist()
-        return found
+def assign_topics(topics: Topics, texts: Sequence[str]) -> list[int]:
+    scores = _select(_shingles(texts), topics.buckets) @ topics.weights.astype(np.float32)
+    found: list[int] = scores.argmax(axis=1).tolist()
+    return found
 
 
 def find_topics(texts: Sequence[str], count: int, seed: int) -> Topics | None:
@@ -62,9 +54,8 @@ def _find(texts: Sequence[str], count: int, seed: int) -> Topics | None:
     used = [label for label, _ in Counter(labels.tolist()).most_common()]
     if len(used) < 2:
         return None
-    names = keywords([list(compress(texts, labels == label)) for label in used])
     weights = (centres[used] * rarity).T.astype(np.float16, order="C")
-    return Topics(names, buckets.astype(np.uint32), weights)
+    return Topics(buckets.astype(np.uint32), weights)
 
 
 def _shingles(texts: Sequence[str]) -> sparse.csr_array:

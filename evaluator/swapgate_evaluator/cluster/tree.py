@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -28,23 +29,30 @@ class Branch(NamedTuple):
     shingles: Array
 
 
+@dataclass(frozen=True)
 class Tree:
     """A text takes the lowest-numbered branch whose anchors it mostly has, again and again."""
 
-    def __init__(self, branches: Sequence[Branch]) -> None:
+    keys: Array  # sorted; a parent node in the high half, and an anchor in the low
+    nodes: Array  # the branch that each key leads to
+    needed: Array  # by node, how many of its anchors a text must have
+    parents: frozenset[int]
+
+    @classmethod
+    def of(cls, branches: Sequence[Branch]) -> Tree:
         anchors = sorted(
             (branch.parent << 32 | shingle, branch.node)
             for branch in branches
             for shingle in branch.shingles[:_ANCHORS].tolist()
         )
-        self._keys, self._nodes = np.array(anchors, np.int64).reshape(-1, 2).T.copy()
-        self._needed = np.ceil(np.bincount(self._nodes) * _ENOUGH)
-        self._parents = {branch.parent for branch in branches}
+        keys, nodes = np.array(anchors, np.int64).reshape(-1, 2).T.copy()
+        needed = np.ceil(np.bincount(nodes) * _ENOUGH)
+        return cls(keys, nodes, needed, frozenset(branch.parent for branch in branches))
 
     def descend(self, nodes: Sequence[int], texts: Sequence[str]) -> list[int]:
         """The node where each text ends up, from the node where it starts."""
         pairs = list(zip(nodes, texts, strict=True))
-        moving = [pair for pair in dict.fromkeys(pairs) if pair[0] in self._parents]
+        moving = [pair for pair in dict.fromkeys(pairs) if pair[0] in self.parents]
         if not moving:
             return list(nodes)
         reached = np.array([node for node, _ in moving])
@@ -62,17 +70,17 @@ class Tree:
         tokens = tokenize(texts)
         shingles = tokens.shingles()
         possible = np.zeros(_FILTER + 1, bool)
-        possible[self._keys & _FILTER] = True
+        possible[self.keys & _FILTER] = True
         hits = np.flatnonzero(possible[shingles & _FILTER])
         pairs = distinct(owners(tokens.bounds)[hits].astype(np.int64) << 32 | shingles[hits])
         return pairs >> 32, pairs & 0xFFFFFFFF
 
     def _step(self, rows: Array, keys: Array) -> tuple[Array, Array]:
         """The rows that can take a branch, and the nodes that those lead to."""
-        starts = np.searchsorted(self._keys, keys)
-        counts = np.searchsorted(self._keys, keys, "right") - starts
-        votes = np.repeat(rows, counts) << 32 | self._nodes[ranges(starts, counts)]
+        starts = np.searchsorted(self.keys, keys)
+        counts = np.searchsorted(self.keys, keys, "right") - starts
+        votes = np.repeat(rows, counts) << 32 | self.nodes[ranges(starts, counts)]
         pairs, held = np.unique(votes, return_counts=True)
-        pairs = pairs[held >= self._needed[pairs & 0xFFFFFFFF]]
+        pairs = pairs[held >= self.needed[pairs & 0xFFFFFFFF]]
         pairs = pairs[run_starts(pairs >> 32)]
         return pairs >> 32, pairs & 0xFFFFFFFF

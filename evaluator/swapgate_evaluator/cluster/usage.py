@@ -2,32 +2,29 @@
 
 from __future__ import annotations
 
-import contextlib
 import csv
 import functools
-import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from swapgate_core.config import Config
 from swapgate_core.escape import csv_cell
 from swapgate_core.parallel import open_mapper
 from swapgate_core.progress import Progress, silent
-from swapgate_core.store import scan
-from swapgate_evaluator.cluster.clusterer import Cluster, Clusterer, learn
-from swapgate_evaluator.cluster.prompts import COLUMNS
-
-if TYPE_CHECKING:
-    from swapgate_evaluator.replay.prices import Price
+from swapgate_evaluator.cluster.clusterer import learn
+from swapgate_evaluator.cluster.describe import Cluster
+from swapgate_evaluator.cluster.index import assign_part, open_index
+from swapgate_evaluator.cluster.selection import select
 
 _Row = TypeVar("_Row", bound="ClusterUsage")
-_COSTS = ("cost_usd", "response_model", "model", "input_tokens", "output_tokens")
 
 
 class ClusterUsage(msgspec.Struct, kw_only=True):
@@ -42,6 +39,7 @@ class ClusterUsage(msgspec.Struct, kw_only=True):
 
 class TemplateUsage(ClusterUsage, kw_only=True):
     skeleton: str
+    edited_from: str | None
     clusters: list[ClusterUsage]
 
 
@@ -61,10 +59,17 @@ class _Tally:
     # Whole picodollars add up alike in any order.
     spend: Counter[str] = field(default_factory=Counter)
 
-    def add(self, other: _Tally) -> None:
-        self.calls.update(other.calls)
-        self.priced.update(other.priced)
-        self.spend.update(other.spend)
+    def add(self, rows: pa.Table) -> None:
+        spend = pc.round(pc.multiply(rows["spend_usd"], 1e12))
+        grouped = pa.table({"key": rows["cluster"].cast(pa.string()), "spend": spend}).group_by(
+            "key"
+        )
+        for row in grouped.aggregate(
+            [([], "count_all"), ("spend", "count"), ("spend", "sum")]
+        ).to_pylist():
+            self.calls[row["key"]] += row["count_all"]
+            self.priced[row["key"]] += row["spend_count"]
+            self.spend[row["key"]] += round(row["spend_sum"] or 0)
 
 
 def traffic_overview(
@@ -77,62 +82,37 @@ def traffic_overview(
     progress: Progress = silent,
 ) -> Overview:
     """Cluster the selected events. `assignments` gets a CSV line for each of them."""
-    parts, tally = scan.select(config, since, where), _Tally()
-    with contextlib.ExitStack() as stack:
-        mapper = stack.enter_context(open_mapper(config))
-        progress("Finding templates", 0, None)
-        clusterer = learn(config, parts, mapper, topics)
-        if assignments:
-            assignments.parent.mkdir(parents=True, exist_ok=True)
-            file = stack.enter_context(assignments.open("w", encoding="utf-8", newline=""))
-            lines = csv.writer(file, lineterminator="\n")
-            lines.writerow(("id", "template", "cluster"))
-        count = functools.partial(_count, clusterer, assignments is not None)
-        for done, (counted, assigned) in enumerate(mapper(count, parts), 1):
-            progress("Assigning calls", done, len(parts))
-            tally.add(counted)
-            for event, key in assigned:
-                lines.writerow((csv_cell(event), clusterer.clusters[key].template, key))
-    return _overview(clusterer.clusters, tally)
+    if since is None and where is None and topics is None:
+        index = open_index(config, relearn=True, progress=progress)
+        clusters, tables = index.clusters, [rows for _, rows in index.parts]
+    else:
+        parts, tables = select(config, since, where), []
+        with open_mapper(config) as mapper:
+            progress("Finding templates", 0, None)
+            clusterer = learn(config, parts, mapper, topics)
+            for rows in mapper(functools.partial(assign_part, config, clusterer.model), parts):
+                tables.append(rows)
+                progress("Assigning calls", len(tables), len(parts))
+        clusters = clusterer.clusters
+    tally = _Tally()
+    for rows in tables:
+        tally.add(rows)
+    if assignments:
+        _write_csv(assignments, tables)
+    return _overview(clusters, tally)
 
 
-def _count(
-    clusterer: Clusterer, listed: bool, part: scan.Part
-) -> tuple[_Tally, list[tuple[str, str]]]:
-    table = part.read(["id", *_COSTS, *COLUMNS])
-    keys = clusterer.assign(table)
-    tally = _Tally(Counter(keys))
-    costs = map(_cost, *(table[column].to_pylist() for column in _COSTS))
-    for key, cost in zip(keys, costs, strict=True):
-        if cost is not None:
-            tally.priced[key] += 1
-            tally.spend[key] += round(cost * 1e12)
-    return tally, list(zip(table["id"].to_pylist(), keys, strict=True)) if listed else []
+def _write_csv(path: Path, tables: Iterable[pa.Table]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        lines = csv.writer(file, lineterminator="\n")
+        lines.writerow(columns := ("id", "template", "cluster"))
+        for rows in tables:
+            ids, templates, clusters = (rows[c].cast(pa.string()).to_pylist() for c in columns)
+            lines.writerows(zip(map(csv_cell, ids), templates, clusters, strict=True))
 
 
-def _cost(
-    recorded: float | None,
-    served: str | None,
-    asked: str | None,
-    read: int | None,
-    wrote: int | None,
-) -> float | None:
-    if recorded is not None and math.isfinite(recorded):
-        return recorded
-    if read is None or wrote is None:
-        return None
-    price = _price(served) or _price(asked)
-    return price.cost(read, wrote) if price else None
-
-
-@functools.cache
-def _price(model: str | None) -> Price | None:
-    from swapgate_evaluator.replay.prices import price_of  # the table is slow to load
-
-    return price_of(model) if model else None
-
-
-def _overview(clusters: dict[str, Cluster], tally: _Tally) -> Overview:
+def _overview(clusters: Mapping[str, Cluster], tally: _Tally) -> Overview:
     all_calls, all_spend = tally.calls.total(), tally.spend.total()
 
     def usage(keys: Sequence[str]) -> dict[str, Any]:
@@ -155,6 +135,7 @@ def _overview(clusters: dict[str, Cluster], tally: _Tally) -> Overview:
             id=template,
             name=clusters[keys[0]].template_name,
             skeleton=clusters[keys[0]].skeleton,
+            edited_from=clusters[keys[0]].edited_from,
             clusters=_busiest(
                 ClusterUsage(id=k, name=clusters[k].name, **usage([k])) for k in keys
             ),

@@ -2,49 +2,42 @@
 
 from __future__ import annotations
 
-import calendar
+import functools
 import re
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
-_WORD = re.compile(r"(?<![\w-])[^\W\d_]+(?:-[^\W\d_]+)*(?![\w-])")
-_DATES = frozenset(
-    name.lower()
-    for names in (calendar.day_name, calendar.day_abbr, calendar.month_name, calendar.month_abbr)
-    for name in names
-) | {"am", "pm"}
+# The capitalised words that lead up to a number are part of it, as in "Monday, May 4".
+_DATE = re.compile(r"(?:\b[A-ZÀ-Þ]\w*[ ,.]+){0,2}\S*\d\S*(?:[ ,]+[A-ZÀ-Þ]\w*)?")
+_WORD = re.compile(r"[^\W\d_]+")
 _DIFFERING = 2
-_LONGEST = 30
+"""Words in which a wording may differ from the others."""
+
 _READ = 200
 _CALLS = 4
 """The fewest sampled calls for each wording, on average."""
 
 _DOMINANT = 0.9
-"""Beside a wording with this share the others are strays, and the messages say more."""
+"""Beside a wording with this share the others are outliers, and the messages say more."""
 
 
 @dataclass(frozen=True)
 class Variants:
-    names: list[str]  # largest first, and last one for wordings that the sample missed
-    wordings: dict[frozenset[str], int]  # by the words that not all of them have
+    wordings: list[frozenset[int]]  # commonest first, by the hashed words that not all have
+    count: int  # topics, of which the last takes the wordings that the sample missed
 
     def assign(self, systems: Sequence[str]) -> list[int]:
-        other = len(self.names) - 1
-        # The look-behind comes last so that the search can skip ahead to the word.
-        patterns = {w: re.compile(rf"{w}(?![\w-])(?<![\w-]{w})") for w in chain(*self.wordings)}
-        found = {}
-        for text in set(systems):
-            lowered = text.lower()
-            present = frozenset(w for w, pattern in patterns.items() if pattern.search(lowered))
-            found[text] = self.wordings.get(present, other)
+        numbers = {wording: number for number, wording in enumerate(self.wordings)}
+        telling = frozenset[int]().union(*self.wordings)
+        found = {t: numbers.get(_wording(t) & telling, self.count - 1) for t in set(systems)}
         return [found[text] for text in systems]
 
 
 def find_variants(systems: Sequence[str], most: int) -> Variants | None:
     """A topic for each wording, if there are at most `most` and a word or two sets each apart."""
-    calls = Counter[frozenset[str]]()
+    calls = Counter[frozenset[int]]()
     for text, count in Counter(systems[:_READ]).items():
         calls[_wording(text)] += count
         if len(calls) > most:
@@ -52,15 +45,18 @@ def find_variants(systems: Sequence[str], most: int) -> Variants | None:
     total = calls.total()
     if total < _CALLS * len(calls) or max(calls.values(), default=0) >= _DOMINANT * total:
         return None
-    ranked = [wording for wording, _ in calls.most_common()]
-    common = frozenset.intersection(*ranked)
-    telling = [sorted(wording - common) for wording in ranked]
-    if any(len(words) > _DIFFERING for words in telling):
+    common = frozenset.intersection(*calls)
+    wordings = [wording - common for wording, _ in calls.most_common()]
+    if max(map(len, wordings)) > _DIFFERING:
         return None
-    names = [", ".join(word[:_LONGEST] for word in words) or "plain" for words in telling]
-    # With no topic to spare, unseen wordings join the smallest.
-    return Variants([*names, "other"][:most], {w - common: n for n, w in enumerate(ranked)})
+    return Variants(wordings, min(len(wordings) + 1, most))
 
 
-def _wording(text: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(text.lower())) - _DATES
+def _wording(text: str) -> frozenset[int]:
+    return frozenset[int]().union(*map(_sentence_words, text.split(". ")))
+
+
+@functools.lru_cache(4096)
+def _sentence_words(sentence: str) -> frozenset[int]:
+    words = _WORD.findall(_DATE.sub(" ", sentence).lower())
+    return frozenset(zlib.crc32(word.encode()) for word in words)

@@ -12,7 +12,7 @@ from swapgate_core.errors import SuiteError
 from swapgate_core.event import NO_CONTENT, TOOLS_LOST
 from swapgate_core.parallel import open_mapper
 from swapgate_core.progress import Progress, silent
-from swapgate_core.store import scan
+from swapgate_evaluator.cluster import select
 from swapgate_evaluator.draft.conversations import Census, Turn
 from swapgate_evaluator.draft.rare import unusual, with_rare_decisions
 from swapgate_evaluator.draft.recordings import Recordings
@@ -42,7 +42,7 @@ def build_suite(
 ) -> SuiteFile:
     """Write a pending suite, named after its file."""
     refuse_to_overwrite(out)
-    parts, size = scan.select(config, since, where), config.draft.cases
+    parts, size = select(config, since, where), config.draft.cases
     keep = None if size == "all" else _SEARCHED if size == "auto" else max(size, _SEARCHED)
     with open_mapper(config) as mapper:
         census, clusters, lost_tools = count_traffic(config, parts, mapper, keep, progress)

@@ -14,7 +14,7 @@ from swapgate_core.parallel import Mapper, open_mapper
 from swapgate_core.progress import Progress, silent
 from swapgate_core.store import scan
 from swapgate_evaluator.case import Suite, Template
-from swapgate_evaluator.cluster import Cluster, learn
+from swapgate_evaluator.cluster import Cluster, learn, select
 from swapgate_evaluator.draft.calls import CallReader
 from swapgate_evaluator.draft.conversations import Census, take_census
 from swapgate_evaluator.draft.feedback import BadFeedback
@@ -43,7 +43,7 @@ def survey_traffic(
     where: str | None = None,
     progress: Progress = silent,
 ) -> Survey:
-    parts = scan.select(config, since, where)
+    parts = select(config, since, where)
     with open_mapper(config) as mapper:
         census, clusters, _ = count_traffic(config, parts, mapper, 0, progress)
     calls, names = Counter[str](), {}

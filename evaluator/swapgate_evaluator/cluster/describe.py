@@ -1,0 +1,97 @@
+"""Names and skeletons, read from a few calls of each cluster so that no text has to be stored."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+
+import numpy as np
+
+from swapgate_core.escape import one_line
+from swapgate_evaluator.cluster.corpus import Corpus
+from swapgate_evaluator.cluster.keywords import keywords
+from swapgate_evaluator.cluster.model import CATCH_ALLS, Model, template_of
+from swapgate_evaluator.cluster.prompts import Prompt
+from swapgate_evaluator.cluster.skeleton import SLOT, Reading, short_names
+from swapgate_evaluator.cluster.tokens import look_up
+
+EXAMPLES = 100
+"""Calls of a cluster that are enough to describe it."""
+
+_USUAL = 0.8
+"""Text in this share of a template's calls is shown in its skeleton."""
+
+
+@dataclass(frozen=True)
+class Cluster:
+    id: str
+    name: str
+    template: str  # the template's id
+    template_name: str
+    skeleton: str
+    edited_from: str | None = None  # the template that this one's prompt was before an edit
+
+
+def describe(
+    model: Model, examples: Mapping[str, Sequence[Prompt]], names: Mapping[str, str]
+) -> dict[str, Cluster]:
+    """Every cluster of the templates that have examples. `names` are the user's own."""
+    by_template = defaultdict(list)
+    for key, prompts in sorted(examples.items()):
+        by_template[template_of(key)].append(prompts)
+    mixed = {
+        template: [p for p in chain(*zip_longest(*groups)) if p][:EXAMPLES]
+        for template, groups in by_template.items()
+    }
+    nodes = iter(model.router.route([p for prompts in mixed.values() for p in prompts]))
+    outlines = {t: _outline(model, [(next(nodes), p) for p in found]) for t, found in mixed.items()}
+    split_on = {key: text for rules in model.splits.values() for text, key in rules}
+    short = short_names(title for title, _ in outlines.values())
+    clusters = {}
+    for template, (title, skeleton) in outlines.items():
+        name = one_line(split_on[template], 60) if template in split_on else short[title]
+        name = names.get(template, name)
+        keys = model.cluster_ids(template)
+        labels = [name]
+        if len(keys) > 1:
+            by_system = template in model.variants
+            texts = [
+                [p.system if by_system else p.latest for p in examples.get(k, ())] for k in keys
+            ]
+            labels = [f"{name} › {words}" for words in keywords(texts)]
+        link = model.edited_from.get(template)
+        for key, label in zip(keys, labels, strict=True):
+            clusters[key] = Cluster(key, label, template, name, skeleton, link)
+    return clusters
+
+
+def _outline(model: Model, routed: list[tuple[int, Prompt]]) -> tuple[str, str]:
+    """A template's title and skeleton. One that was merged is shown by its commonest part."""
+    [(node, _)] = Counter(node for node, _ in routed).most_common(1)
+    prompts = [prompt for other, prompt in routed if other == node]
+    if node in CATCH_ALLS:
+        return CATCH_ALLS[node][1], SLOT
+    if (tool := prompts[0].tool) is not None:
+        return prompts[0].name or f"Tool {tool}", f"{tool}({SLOT})"
+    system_title, system = _common([p.system for p in prompts])
+    user_title = user = SLOT
+    # What users wrote in one or two calls says nothing about what the application adds.
+    if node in model.by_user or len({p.opening for p in prompts}) > 2:
+        user_title, user = _common([p.opening for p in prompts])
+    title = user_title if node in model.by_user else system_title
+    return prompts[0].name or title, f"system: {system}\nuser: {user}" if system else user
+
+
+def _common(texts: list[str]) -> tuple[str, str]:
+    """The skeleton of these texts without any value, such as a name, and with those they share."""
+    texts = list(dict.fromkeys(texts))
+    corpus = Corpus(texts)
+    numbers = [corpus.number[text] for text in texts]
+    usual = corpus.constant(numbers, _USUAL)
+    if not len(usual):
+        return SLOT, SLOT
+    held = [look_up(corpus.shingles[number], usual)[1].sum() for number in numbers[:5]]
+    reading = Reading(texts[np.argmax(held)])
+    return reading.skeleton(usual, None), reading.skeleton(usual, texts)
