@@ -12,22 +12,23 @@ from swapgate_evaluator.checks.base import Check, Fault, recorded_text
 from swapgate_evaluator.checks.reading.values import is_close
 from swapgate_evaluator.checks.reading.words import NUMBERING, figures, request_text
 
+_BETWEEN_STATEMENTS = re.compile(r"[.!?]\s|[\n。=]")
 _EMPHASIS = re.compile(r"\*\*(.+?)\*\*|\\boxed\{(.+)\}")
 _NEGATIVE = re.compile(r"(?<![\w)%])[-−][$€£¥₹]?(\d[\d.,]*)")
 
 
-def closing_line(text: str) -> str:
-    """The last line with a figure."""
-    lines = NUMBERING.sub("", text).replace(" out of ", "/").replace(" / ", "/").splitlines()
-    return next(filter(figures, reversed(lines)), "")
+def conclusion(text: str) -> str:
+    """The last sentence with a figure, or the right-hand side if that is an equation."""
+    text = NUMBERING.sub("", text).replace(" out of ", "/").replace(" / ", "/")
+    return next(filter(figures, reversed(_BETWEEN_STATEMENTS.split(text))), "")
 
 
 def result_of(text: str, case: Case) -> str | None:
-    """The closing line's last figure. One in bold or in a box goes first, then one of its own.
+    """The conclusion's last figure. One in bold or in a box goes first, then one of its own.
 
     So it is 18 in "She makes $18 from the 9 eggs" if the request gave the 9.
     """
-    line = closing_line(text)
+    line = conclusion(text)
     stressed = figures(" ".join(map("".join, _EMPHASIS.findall(line))))
     if len(found := stressed or figures(line)) > 1:
         supplied = set(figures(request_text(case.request)))
@@ -55,7 +56,7 @@ class Result(Check):
     within: PositiveFloat | None = Field(None, description="For a score, as for `label`.")
 
     def can_judge(self, case: Case) -> bool:
-        return bool(closing_line(recorded_text(case)))
+        return bool(conclusion(recorded_text(case)))
 
     def decides(self, case: Case) -> bool:
         return self.can_judge(case)

@@ -18,14 +18,14 @@ from swapgate_evaluator.checks.reading.words import fold, request_text, word_cou
 from swapgate_evaluator.draft.scales import Scale, scale_of
 
 ENOUGH = 30
-"""With fewer answers than this, a habit cannot be told from chance."""
+"""The fewest answers from which to learn what they have in common."""
 
 MOSTLY = 0.8
 NEARLY_ALL = 0.95
 SENTENCE_WORDS = 20
-_ALWAYS = 0.98  # of answers; production slips too
-_A_HABIT = 0.01
-_PARTICULAR = 0.3
+_ALWAYS = 0.98  # short of 1, since production makes mistakes too
+_ACCEPTED = 0.01  # of answers; a departure from strict JSON this common does not crash the parser
+_FROM_REQUEST = 0.3
 _MOST_FIELDS = 200
 _LONGEST_QUOTE = 12  # words; where a longer quotation starts and ends is a matter of taste
 _MADE_UP_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{16}|\d{4}-\d\d-\d\dt\d\d:\d\d:(?!00)")
@@ -42,7 +42,7 @@ def _found(cases: Sequence[Case]) -> list[tuple[Case, FoundJson]]:
 
 
 def json_answers(cases: Sequence[Case]) -> list[FoundJson]:
-    """Where JSON is the rule, JSON after a long preamble is an answer, not a sample in prose."""
+    """The answers that are JSON. If most are, so is one whose JSON follows a long preamble."""
     answers = [found for _, found in _found(cases)]
     whole = [found for found in answers if found.is_the_answer]
     return answers if len(whole) >= MOSTLY * len(cases) else whole
@@ -52,8 +52,8 @@ def leniencies_needed(cases: Sequence[Case]) -> list[Leniency]:
     """The departures from strict JSON that the application accepts from production."""
     answers = json_answers(cases)
     counts = Counter(leniency for found in answers for leniency in found.leniencies)
-    taken = {leniency for leniency, count in counts.items() if count >= _A_HABIT * len(answers)}
-    # Code that digs JSON out of other text is a forgiving reader, not a parser of the whole.
+    taken = {leniency for leniency, count in counts.items() if count >= _ACCEPTED * len(answers)}
+    # An application that finds JSON inside other text is taken to accept any wrapping.
     return sorted(get_args(Leniency) if taken & {"fence", "text_around"} else taken)
 
 
@@ -66,7 +66,7 @@ def learn_keys(cases: Sequence[Case], allow: list[Leniency]) -> JsonKeys:
             types[key].append(json_type(value))
     keys = [key for key, seen in types.items() if len(seen) >= _ALWAYS * len(items)]
     steady = {key: set(types[key]) - {"null"} for key in keys}
-    # Text can stand for a value of any type, so only the other types bind.
+    # A string may hold a number or a flag, so only the other types are required.
     typed = {
         key: seen.pop() for key, seen in steady.items() if len(seen) == 1 and seen != {"string"}
     }
@@ -87,7 +87,7 @@ def learn_values(cases: Sequence[Case]) -> JsonValues | None:
     invented = _invented_lists({path: seen[path] for path in commonest}, fields)
     fields = [path for path in fields if not path.startswith(invented)]
     scales = {path: scale for path in fields if (scale := _scale(seen[path], cases))}
-    # Beside a real decision, a score that is always high is the model's opinion of itself.
+    # Beside another decision, a score that is always high is a confidence, and not compared.
     fields = [path for path in fields if path not in scales or scales[path].used_in_full] or fields
     within = {path: scales[path].within for path in fields if path in scales}
     return JsonValues(fields=fields, within=within) if fields else None
@@ -131,7 +131,7 @@ def _invented_lists(seen: dict[str, list[Seen]], decisions: list[str]) -> tuple[
             owner = path[: path.index("[].") + len("[].")]
             if path not in decisions:
                 free.add(owner)
-            elif fmean(one.in_request and not one.in_another for one in values) >= _PARTICULAR:
+            elif fmean(one.in_request and not one.in_another for one in values) >= _FROM_REQUEST:
                 supplied.add(owner)
     return tuple(free - supplied)
 

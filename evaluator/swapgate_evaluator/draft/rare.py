@@ -1,8 +1,8 @@
 """Rare decisions, such as the few comments that a moderator flags.
 
-A model that never makes them loses too few points to fail on the average. So a handful of them
-become a template of their own, which the gate tests by itself. It is only a handful, since rare
-answers hold more than their share of production's mistakes: it fails if most of them break.
+A model that never makes them loses too few points to fail on the average, so a few of them become
+a template of their own, which the gate tests by itself. Only a few, because production is often
+wrong on rare answers: a small template fails only if most of its cases regress.
 """
 
 from __future__ import annotations

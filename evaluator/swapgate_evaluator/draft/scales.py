@@ -11,8 +11,8 @@ from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks.reading.words import figures, request_text
 
 _CLOSE = 0.2  # of the scale
-_COARSE = 5  # with no more steps than this, each is a decision of its own
-_REQUESTS = 20
+_COARSE = 5  # on a scale with this few steps, a score must match exactly
+_REQUESTS = 20  # read for the scale's statement
 _RANGE = re.compile(r"(?<![\d.])[01](?:\.0)?[^\d\n]{1,30}(\d{1,3})\b|(?:out of |/)(10|100)\b")
 
 
@@ -32,12 +32,12 @@ def scale_of(numbers: Sequence[float], cases: Sequence[Case]) -> Scale | None:
     tops = [top for top in set.intersection(*stated) if top / 2 <= max(numbers) <= top]
     if not tops or min(numbers) < 0 or (max(tops) <= _COARSE and not fractions):
         return None
-    # Where the request lists every number, they name choices, and neighbours are not alike.
+    # Where the request lists every number, they are numbered choices and not a scale.
     listed = set.intersection(*(set(figures(text)) for text in asked))
     return None if {f"{n:g}" for n in numbers} <= listed else _scale(numbers, max(tops))
 
 
 def _scale(numbers: Sequence[float], top: int) -> Scale:
-    # Two steps in ten would let most guesses pass.
+    # On a scale of ten, a tolerance of two would pass half of all random scores.
     within = 1 if _COARSE < top <= 10 else round(_CLOSE * top, 2)
     return Scale(within, fmean(number < top / 2 for number in numbers) >= 0.1)

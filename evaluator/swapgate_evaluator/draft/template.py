@@ -1,4 +1,4 @@
-"""Drafting the clusters of one template, which learn from each other."""
+"""Drafting the clusters of one template, from their own answers or from the template's."""
 
 from __future__ import annotations
 
