@@ -4,7 +4,7 @@ import pytest
 
 from swapgate_core.config import load_config
 from swapgate_core.redaction import Redactor
-from swapgate_daemon import redacted
+from swapgate_daemon import redact as redacted
 from tests.support.decoding import read
 
 

@@ -11,7 +11,7 @@ from swapgate_core.config import load_config
 from swapgate_core.errors import StoreError
 from swapgate_core.store.live import Store
 from swapgate_core.store.sealing import seal
-from swapgate_daemon import join
+from swapgate_daemon.commit import join
 from swapgate_daemon.decode.batch import Batch, Origin
 from swapgate_daemon.decode.formats import read_record
 from swapgate_daemon.pipeline import Pipeline

@@ -10,6 +10,7 @@ from concurrent.futures import Future
 from typing import Generic, Self, TypeVar
 
 from swapgate_core.errors import StoreError
+from swapgate_daemon.commit.grouping import attempts
 
 Item = TypeVar("Item")
 Reply = TypeVar("Reply")
@@ -26,7 +27,7 @@ class Writer(Generic[Item, Reply]):
         """Held while the thread uses the store."""
         self._commit, self._upkeep = commit, upkeep
         self._queue: queue.SimpleQueue[tuple[Item, Future[Reply]] | None] = queue.SimpleQueue()
-        self._thread = threading.Thread(target=self._run, name="writer")
+        self._thread = threading.Thread(target=self._run, name="writer", daemon=True)
         self._failing = False
 
     def __enter__(self) -> Self:
@@ -63,23 +64,20 @@ class Writer(Generic[Item, Reply]):
                 return
 
     def _write(self, group: list[tuple[Item, Future[Reply]]]) -> None:
-        try:
-            replies = self._commit([item for item, _ in group])
-        except Exception as error:
-            if len(group) > 1 and not isinstance(error, StoreError):
-                for entry in group:  # one batch is at fault, and must not cost the others
-                    self._write([entry])
-                return
-            self._report(error)
-            for _, future in group:
-                future.set_exception(error)
-        else:
-            self._failing = False
-            for (_, future), reply in zip(group, replies, strict=True):
-                future.set_result(reply)
+        for attempt in attempts(group, self._fail):
+            with attempt as entries:
+                replies = self._commit([item for item, _ in entries])
+                self._failing = False
+                for (_, future), reply in zip(entries, replies, strict=True):
+                    future.set_result(reply)
+
+    def _fail(self, entries: Sequence[tuple[Item, Future[Reply]]], error: Exception) -> None:
+        self._report(error)
+        for _, future in entries:
+            future.set_exception(error)
 
     def _report(self, error: Exception) -> None:
-        """Log the first failure of a spell, not one a batch."""
+        """Log only the first of consecutive failures."""
         if not self._failing:
             log.error("%s", error, exc_info=not isinstance(error, StoreError))
         self._failing = True
