@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from swapgate_core.config import Config
 from swapgate_core.errors import SuiteError
 from swapgate_evaluator.case import Suite
+from swapgate_evaluator.erasure.expiry import erase_expired, gone
+from swapgate_evaluator.erasure.reach import remember
 from swapgate_evaluator.suite import open_suite, read_yaml
 
 
 def load_suite(config: Config, path: Path) -> Suite:
-    """An approved drafted suite, or a catalog, which needs no approval."""
+    """An approved drafted suite, or a catalog, which needs no approval.
+
+    Cases of erased events are left out, even from a copy of the file that erasure did not reach.
+    """
     content = read_yaml(path)
     if isinstance(content, dict) and "clusters" in content:
-        return replace(open_suite(path, content), file=_shown(path))
+        remember(config, path)
+        erase_expired(config)
+        return replace(open_suite(path, content, partial(gone, config)), file=_shown(path))
     if not isinstance(content, dict) or "tasks" not in content:
         raise SuiteError(
             f"{path}, line 1: this is no suite or catalog, as `clusters` or `tasks` is missing",

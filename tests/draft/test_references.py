@@ -4,7 +4,13 @@ import base64
 
 import pytest
 
+from swapgate_core.config import load_config
+from swapgate_core.errors import UsageError
+from swapgate_core.event import Feedback
+from swapgate_daemon.decode.batch import Batch
+from swapgate_daemon.pipeline import Pipeline
 from swapgate_evaluator.suite import approve, open_suite
+from tests.draft.test_conversations import turn
 from tests.support.drafting import cases_of, draft
 from tests.support.traffic import START, logged_call
 
@@ -17,6 +23,39 @@ def items(numbers, **fields):
 
 def asked(suite):
     return sorted(int(case.request.messages[-1]["content"][5:]) for case in cases_of(suite))
+
+
+def rate(project, *ratings):
+    feedback = [Feedback(id=str(n), source="test", **fields) for n, fields in enumerate(ratings)]
+    with Pipeline(load_config()) as pipeline:
+        pipeline.submit(Batch("feedback", feedback=feedback)).result()
+
+
+def test_bad_feedback_is_read_on_its_own_scale(project):
+    project.capture([*items(range(10)), *items([0], id="again")])
+    scores = [("thumbs", 0), ("thumbs", 1), ("stars", 2), ("stars", 5), ("stars", 3)]
+    scores += [("hallucination", 1), ("hallucination", 0), ("vote", -1)]
+    rate(
+        project,
+        *({"response_id": f"call-{n}", "name": k, "score": v} for n, (k, v) in enumerate(scores)),
+    )
+    suite = draft(project)
+    assert asked(suite) == [1, 3, 4, 6, 8, 9]
+    assert suite.traffic.left_out == {BAD: 5}
+    own_rule = draft(project, bad_feedback="name = 'stars' and score < 4")
+    assert asked(own_rule) == [0, 1, 3, 5, 6, 7, 8, 9]
+    with pytest.raises(UsageError, match="bad_feedback"):
+        draft(project, bad_feedback="rating < 4")
+
+
+def test_bad_feedback_takes_the_whole_turn(project):
+    project.capture(turn(1) + turn(2))
+    rate(project, {"response_id": "1-2", "name": "thumbs", "score": 0})
+    suite = draft(project)
+    assert [case.request.messages[1]["content"] for case in cases_of(suite)] == [
+        "Where is order 2?"
+    ]
+    assert suite.traffic.left_out == {BAD: 3}
 
 
 def ended(records, reason):

@@ -19,6 +19,8 @@ from swapgate_evaluator.draft.recordings import Recordings
 from swapgate_evaluator.draft.sample import choose
 from swapgate_evaluator.draft.survey import count_traffic
 from swapgate_evaluator.draft.template import draft_template
+from swapgate_evaluator.erasure.expiry import note_copies
+from swapgate_evaluator.erasure.reach import remember
 from swapgate_evaluator.suite.files import refuse_to_overwrite, write_draft
 from swapgate_evaluator.suite.model import FORMAT_VERSION, SuiteFile, Traffic
 
@@ -81,7 +83,9 @@ def build_suite(
     suite = SuiteFile(
         version=FORMAT_VERSION, name=out.stem, traffic=_traffic(census, sampled), clusters=entries
     )
+    note_copies(config, recordings.events(entries))
     write_draft(out, suite)
+    remember(config, out)
     return suite
 
 

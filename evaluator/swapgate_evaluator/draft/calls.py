@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 from swapgate_core.event import NO_CONTENT, TOOLS_LOST
 from swapgate_core.store.scan import Part
 from swapgate_evaluator.cluster import COLUMNS, Clusterer
-from swapgate_evaluator.draft.feedback import BadFeedback
 from swapgate_evaluator.draft.lost_tools import LostTools
 from swapgate_evaluator.draft.policy import SOURCE
 
@@ -20,7 +19,7 @@ MEDIA = "has images, audio or PDFs; add --media"
 
 _READ = (
     *("id", "ts", "source", "status", "incomplete", "finish_reason", "policy_action", "model"),
-    *("response_id", "trace_id", "span_id", "messages", "tools", "params", "output", "tool_calls"),
+    *("trace_id", "messages", "tools", "params", "output", "tool_calls"),
     "md5_number_lower(session_id) as session",
     "hash(output, tool_calls) as answer",
 )
@@ -68,7 +67,6 @@ class CallReader:
 
     clusterer: Clusterer
     lost_tools: LostTools
-    bad_feedback: BadFeedback
     media: bool
 
     def __call__(self, part: Part) -> pa.Table:
@@ -84,7 +82,6 @@ class CallReader:
             "calls_tools": table["tool_calls"].is_valid(),
             "cut_off": pc.equal(table["finish_reason"], "length").fill_null(False),
             "denied": pc.equal(table["policy_action"], "deny").fill_null(False),
-            "rated_bad": self.bad_feedback.within(table),
             **dict(zip(_LINKS.names, _links(table), strict=True)),
         }
         return pa.concat_tables([pa.table(columns), left_out], promote_options="default")

@@ -54,8 +54,9 @@ where cut_off and reason is null and cluster in (
 """
 # A call that policy denied even once stands for its repeats.
 _REQUESTS = """
+alter table calls add rated_bad boolean default false;
 update calls set rated_bad = true
-where (request, answer) in (select (request, answer) from calls where rated_bad);
+where (request, answer) in (select (request, answer) from calls semi join bad using (id));
 create table requests as
 select (row_number() over (order by request) - 1)::int as n, request, total, good, unnest(chosen)
 from (
@@ -131,6 +132,7 @@ class Census:
 def take_census(
     tables: Iterable[pa.Table],
     template_of: Mapping[str, str],
+    rated_bad: Sequence[str],
     *,
     models: Sequence[str],
     seed: int,
@@ -143,6 +145,7 @@ def take_census(
             database.register("part", table).execute(f"{verb} from part")
         pairs = {"cluster": list(template_of), "template": list(template_of.values())}
         database.register("templates", pa.table(pairs, pa.schema(dict.fromkeys(pairs, "string"))))
+        database.register("bad", pa.table({"id": pa.array(rated_bad, pa.string())}))
         if not models:
             database.execute(_OTHER_MODELS)
         elif "all" not in models:

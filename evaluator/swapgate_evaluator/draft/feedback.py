@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import duckdb
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
 from swapgate_core.store import reader
+from swapgate_core.store.feedback import RATED_CALLS
 
 # A score is bad in the lower half of its scale, which is told by the highest score of its name.
 # For a name that measures a fault, it is the upper half.
@@ -35,42 +32,29 @@ regexp_full_match(lower(trim(label)), '{_BAD_LABELS}') or coalesce(
 """
 
 
-@dataclass(frozen=True)
-class BadFeedback:
-    """What the ratings name their calls by."""
-
-    responses: list[str]
-    spans: list[str]  # each after its trace's id, if the rating gave one
-    traces: list[str]
-
-    def within(self, events: pa.Table) -> pa.ChunkedArray:
-        whole_id = pc.binary_join_element_wise(events["trace_id"], events["span_id"], "")
-        by_span = pc.or_(_among(whole_id, self.spans), _among(events["span_id"], self.spans))
-        by_trace = _among(events["trace_id"], self.traces)
-        return pc.or_(pc.or_(by_span, by_trace), _among(events["response_id"], self.responses))
+# A rating of a span that is no model call, such as an agent's, is about its whole trace.
+_OF_WHOLE_TRACES = """
+select feedback.*, traces.id from feedback join traces using (trace_id)
+where feedback.span_id not in (select span_id from traces where span_id is not null)
+union all
+select feedback.*, traces.id from feedback join traces on feedback.span_id = parent_span_id
+where feedback.trace_id is null
+"""
 
 
-def _among(column: pa.ChunkedArray, values: list[str]) -> pa.ChunkedArray:
-    return pc.is_in(column, pa.array(values, pa.string()))
-
-
-def find_bad_feedback(config: Config) -> BadFeedback:
-    # A rating of a span that is no model call, such as an agent's, is about its whole trace.
-    query = f"""
-        select response_id, trace_id,
-            if(trace_id is null or span_id in (select span_id from traces), span_id, null)
-        from ({_SCALED}) where ({config.draft.bad_feedback or _BAD}\n)
-    """
+def badly_rated(config: Config) -> list[str]:
+    """The ids of those events."""
     with reader.connect(config) as database:
         try:
-            rows = database.execute(query).fetchall()
+            condition = config.draft.bad_feedback or _BAD
+            database.execute(f"create table bad as from ({_SCALED}) where ({condition}\n)")
         except (duckdb.ProgrammingError, duckdb.DataError) as error:
             raise UsageError(
                 f"draft.bad_feedback is not a condition on the feedback view: {error}",
                 "An example is: name = 'stars' and score <= 2",
             ) from error
-    return BadFeedback(
-        responses=[response for response, _, _ in rows if response],
-        spans=[(trace or "") + span for _, trace, span in rows if span],
-        traces=[trace for response, trace, span in rows if trace and not (span or response)],
-    )
+        if not database.execute("from bad limit 1").fetchall():
+            return []
+        rated = f"{RATED_CALLS} union all {_OF_WHOLE_TRACES}"
+        rows = database.execute(f"select distinct event_id from ({rated}) semi join bad using (id)")
+        return [event_id for (event_id,) in rows.fetchall()]

@@ -83,6 +83,9 @@ class Recordings:
             for cluster, own in zip(clusters, cases, strict=True)
         ]
 
+    def events(self, clusters: Sequence[ClusterEntry]) -> list[TraceEvent]:
+        return [self._events[key] for c in clusters for case in c.cases for key in case.events]
+
     def _turns(self, entries: Sequence[CaseEntry]) -> Iterator[CaseEntry]:
         ids = {entry.id for entry in entries}
         later = {self._next[key] for key in ids if key in self._next}

@@ -17,7 +17,7 @@ from swapgate_evaluator.case import Suite, Template
 from swapgate_evaluator.cluster import Cluster, learn, select
 from swapgate_evaluator.draft.calls import CallReader
 from swapgate_evaluator.draft.conversations import Census, take_census
-from swapgate_evaluator.draft.feedback import BadFeedback
+from swapgate_evaluator.draft.feedback import badly_rated
 from swapgate_evaluator.draft.lost_tools import LostTools, find_lost_tools
 
 
@@ -60,18 +60,18 @@ def count_traffic(
     """Cluster and count every event, listing `keep` conversations of each cluster, or all."""
     settings = config.draft
     lost_tools = find_lost_tools(settings.tools, parts, mapper)
-    bad_feedback = BadFeedback([], [], [])
+    rated_bad = badly_rated(config)
     progress("Clustering", 0, None)
     clusterer = learn(config, parts, mapper)
 
     def tables() -> Iterator[pa.Table]:
-        read = CallReader(clusterer, lost_tools, bad_feedback, settings.media)
+        read = CallReader(clusterer, lost_tools, settings.media)
         for done, table in enumerate(mapper(read, parts), 1):
             progress("Sampling", done, len(parts))
             yield table
 
     template_of = {key: cluster.template for key, cluster in clusterer.clusters.items()}
     census = take_census(
-        tables(), template_of, models=settings.models, seed=settings.seed, keep=keep
+        tables(), template_of, rated_bad, models=settings.models, seed=settings.seed, keep=keep
     )
     return census, clusterer.clusters, lost_tools

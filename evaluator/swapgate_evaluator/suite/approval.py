@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -73,10 +74,13 @@ def _with_approval(data: bytes, block: bytes) -> bytes:
     return b"".join((view[:start], block, view[end:]))
 
 
-def open_suite(path: Path, content: Any = None) -> Suite:
+def open_suite(
+    path: Path, content: Any = None, gone: Callable[[set[str]], set[str]] | None = None
+) -> Suite:
     """An approved suite as its file has it. To run one, use `load_suite`, which asks the store.
 
-    `content` is what `read_yaml` gave, if it was called.
+    `content` is what `read_yaml` gave, if it was called. `gone` picks the erased ones from event
+    ids, whose cases are left out.
     """
     content = read_yaml(path) if content is None else content
     suite = read_suite(path, content)
@@ -85,6 +89,8 @@ def open_suite(path: Path, content: Any = None) -> Suite:
         raise SuiteError(f"{path} is pending approval", remedy)
     if suite.approval.hash != suite_hash(content):
         raise SuiteError(f"{path} has been edited since it was approved", remedy)
+    if gone:
+        _drop_cases(suite, gone)
     return Suite(
         name=suite.name,
         hash=suite.approval.hash,
@@ -96,6 +102,14 @@ def open_suite(path: Path, content: Any = None) -> Suite:
         left_out=suite.traffic.left_out if suite.traffic else {},
         erased=len(suite.erased),
     )
+
+
+def _drop_cases(suite: SuiteFile, gone: Callable[[set[str]], set[str]]) -> None:
+    cases = (case for cluster in suite.clusters for case in cluster.cases)
+    if events := gone({event for case in cases for event in case.sources}):
+        for cluster in suite.clusters:
+            suite.erased |= {c.id: "" for c in cluster.cases if events.intersection(c.sources)}
+            cluster.cases = [case for case in cluster.cases if events.isdisjoint(case.sources)]
 
 
 def _templates(suite: SuiteFile) -> dict[str, Template]:

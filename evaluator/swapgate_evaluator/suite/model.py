@@ -140,6 +140,10 @@ class CaseEntry(Entry):
         None, description="Erased with the case, so that its hash cannot confirm a guess."
     )
 
+    @property
+    def sources(self) -> list[str]:
+        return self.events or [self.id]  # format 1 named a case after its event
+
 
 class ClusterEntry(Entry):
     id: Name
@@ -196,7 +200,7 @@ class ClusterEntry(Entry):
             key_terms=entry.key_terms.split(),
             denied=entry.denied,
             conversation=entry.conversation,
-            events=entry.events or [entry.id],  # format 1 named a case after its event
+            events=entry.sources,
             input_tokens=entry.input_tokens,
             judge=self.judge,
         )

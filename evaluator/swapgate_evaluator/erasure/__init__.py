@@ -1,0 +1,1 @@
+"""Erasing the copies of stored calls that the evaluator made."""
