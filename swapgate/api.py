@@ -15,7 +15,7 @@ import msgspec
 
 from swapgate_core.config import Config as Config
 from swapgate_core.config import load
-from swapgate_core.errors import InputError, UsageError
+from swapgate_core.errors import UsageError
 from swapgate_core.files import write_atomic
 from swapgate_core.history import UnfinishedRunError as UnfinishedRunError
 from swapgate_core.progress import Progress, silent
@@ -37,8 +37,6 @@ Age = str | timedelta
 Budget = float | Literal["none"]
 _Done = TypeVar("_Done")
 
-_SOURCES = ("litellm", "otel", "secmcp")
-
 
 def load_config(path: File | None = None, **settings: Any) -> Config:
     """Read the config file and variables, then lay `settings`, nested like the file, on top."""
@@ -46,23 +44,16 @@ def load_config(path: File | None = None, **settings: Any) -> Config:
 
 
 def capture(
-    source: Literal["litellm", "otel", "secmcp"],
+    source: str,
     *paths: File,
     config: Config | None = None,
     progress: Progress = silent,
 ) -> Captured:
     """Redact and store log files or folders. Importing one twice changes nothing."""
     from swapgate_daemon.receive.capture import capture as run
-    from swapgate_daemon.receive.decoding import recognised
 
-    if source not in _SOURCES:
-        raise UsageError(f"Unknown format {source!r}", f"Use one of {', '.join(_SOURCES)}.")
     captured = run(_settings(config), source, [Path(path) for path in paths], progress)
-    if captured.unreadable:
-        causes = "; ".join(f"{name}: {cause}" for name, cause in captured.unreadable.items())
-        raise InputError(f"Not every file could be read ({causes})", "What was read is stored.")
-    if not recognised(captured):
-        raise InputError(f"No {source} record was recognised", "Check the format and the paths.")
+    captured.check(source)
     return captured
 
 

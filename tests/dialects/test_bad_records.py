@@ -13,7 +13,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from swapgate_core.chat import text_of, to_messages
 from swapgate_core.errors import InputError
 from swapgate_daemon.decode.batch import Batch, Origin
-from swapgate_daemon.decode.formats import read_export
+from swapgate_daemon.decode.formats.otel import read_export
 from tests.dialects.test_captures import CASES, calls_in, documents
 from tests.support.decoding import read, read_protobuf, span, storable, to_protobuf, traces
 

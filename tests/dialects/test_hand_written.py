@@ -7,7 +7,7 @@ import pytest
 
 from swapgate_core.errors import TooLargeError
 from swapgate_daemon.decode.batch import Batch, Origin
-from swapgate_daemon.decode.formats import read_export
+from swapgate_daemon.decode.formats.otel import read_export
 from swapgate_daemon.decode.frames import LOG_LINE, read_frames
 from swapgate_daemon.decode.framing import read_pieces
 from tests.support.decoding import read, read_protobuf, span, traces

@@ -7,10 +7,11 @@ from google.protobuf import json_format
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from swapgate_core.event import Fragment, Reject, TraceEvent
+from swapgate_core.event import Feedback, Fragment, Reject, TraceEvent
 from swapgate_core.tables import to_table
 from swapgate_daemon.decode.batch import Batch, Origin
-from swapgate_daemon.decode.formats import read_export, read_record
+from swapgate_daemon.decode.documents import read_record
+from swapgate_daemon.decode.formats.otel import read_export
 
 TRACE_ID = "0af7651916cd43dd8448eb211c80319c"
 START = 1_767_225_600_000_000_000
@@ -35,7 +36,12 @@ def read_protobuf(*requests):
 
 
 def storable(batch):
-    kinds = {TraceEvent: batch.events, Reject: batch.rejects, Fragment: batch.fragments}
+    kinds = {
+        TraceEvent: batch.events,
+        Reject: batch.rejects,
+        Fragment: batch.fragments,
+        Feedback: batch.feedback,
+    }
     for kind, records in kinds.items():
         to_table(kind, records).validate(full=True)
     return batch

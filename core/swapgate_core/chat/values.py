@@ -113,3 +113,12 @@ def first(source: dict[str, Any], *keys: str) -> Any:
         if (value := source.get(key)) is not None:
             return value
     return None
+
+
+def folded(value: Any) -> dict[str, Any]:
+    """An object with one spelling of its keys: `traceId` and `Trace ID` are both `traceid`."""
+    return {fold(key): item for key, item in as_object(value).items()}
+
+
+def fold(key: str) -> str:
+    return "".join(key.split()).replace("_", "").replace("-", "").lower()

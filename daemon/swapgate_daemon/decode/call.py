@@ -6,7 +6,6 @@ import re
 from typing import Any
 
 import msgspec
-import pydantic_core
 
 from swapgate_core.chat import (
     Message,
@@ -18,13 +17,17 @@ from swapgate_core.chat import (
     to_reply,
     to_tools,
 )
+from swapgate_core.chat.parts import to_call
 from swapgate_core.chat.values import as_count, as_name, as_number, as_object, as_text, first
-from swapgate_core.errors import InputError
 from swapgate_core.event import TOOLS_LOST, TraceEvent
-from swapgate_daemon.decode import gaps, repair
+from swapgate_daemon.decode import gaps
 from swapgate_daemon.decode.memo import Memo
+from swapgate_daemon.decode.shapes import maybe_json, structured
+from swapgate_daemon.decode.tags import add_tags, tags_in
 
 _SYSTEM_KEYS = ("system", "instructions", "system_instruction", "systemInstruction")
+_NO_ID = "__fake_id__"  # what the OpenAI Agents SDK puts on a response that it assembled itself
+_CALL_TYPES = ("function", "function_call", "tool_call", "tool_use")
 _KEPT_ELSEWHERE = (
     "previous_response_id",
     "previous_interaction_id",
@@ -32,12 +35,9 @@ _KEPT_ELSEWHERE = (
     "cached_content",
     "cachedContent",
 )
-_MESSAGE_KEYS = frozenset({"content", "parts", "text", "tool_calls", "function_call"})
-_CHOICE_KEYS = frozenset({"message", "delta", "index", "finish_reason"})
-_LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*[{"\]]|\{\s*["}])').match
 
 
-class Call(msgspec.Struct, gc=False):
+class RawCall(msgspec.Struct, gc=False):
     """Raw values by meaning. Each may have any type, and lists and objects may be JSON text."""
 
     model: Any = None
@@ -62,13 +62,20 @@ class Call(msgspec.Struct, gc=False):
     cost: Any = None
     error: Any = None
     previous_response: Any = None
+    cached_tokens: Any = None
+    reasoning_tokens: Any = None
+    prompt_name: Any = None
+    metadata: Any = None  # an object of the sender's tags
+    params: dict[str, Any] = {}  # request parameters that came one by one
+    lost: list[str] = []  # reasons for `incomplete` that only the reader can see
 
 
-def to_event(call: Call, source: str, params: dict[str, Any], lost: list[str]) -> TraceEvent:
-    """An event without its ids and times. `params` holds parameters that came one by one."""
+def to_event(call: RawCall, source: str) -> TraceEvent:
+    """An event without its ids, times and `incomplete`, for which it adds to `call.lost`."""
+    params, lost = call.params, call.lost
     if call.options or call.request:
         params = _open_request(call, params)
-    messages = [] if call.messages is None else to_messages(_structured(call.messages, lost))
+    messages = [] if call.messages is None else to_messages(structured(call.messages, lost))
     if call.system:
         _put_first(_system(call.system), messages)
     reply = _reply(call, lost)
@@ -81,7 +88,7 @@ def to_event(call: Call, source: str, params: dict[str, Any], lost: list[str]) -
     event = TraceEvent(
         id="",
         source=source,
-        response_id=as_name(call.response_id) or reply.id,
+        response_id=as_name(call.response_id) or (reply.id if reply.id != _NO_ID else None),
         model=as_name(call.model) or served,
         response_model=served,
         provider=_PROVIDERS[call.provider] if type(call.provider) is str else None,
@@ -94,12 +101,48 @@ def to_event(call: Call, source: str, params: dict[str, Any], lost: list[str]) -
         input_tokens=as_count(call.input_tokens) or reply.input_tokens,
         output_tokens=as_count(call.output_tokens) or reply.output_tokens,
         cost_usd=cost if cost and cost > 0 else None,
+        prompt_name=as_name(call.prompt_name) if call.prompt_name else None,
+        cached_tokens=reply.cached_tokens,
+        reasoning_tokens=reply.reasoning_tokens,
     )
+    if call.cached_tokens or call.reasoning_tokens:
+        _count_details(call, event)
+    if event.output and event.output[0] in "[{" and not event.tool_calls:
+        _find_calls_in_text(event)
     if call.session_id or call.user_id:
         event.session_id, event.user_id = as_name(call.session_id), as_name(call.user_id)
     if call.error:
         event.status, event.error = "error", as_text(call.error)
+    if call.metadata:
+        add_tags(event, tags_in(call.metadata))
     return event
+
+
+def _count_details(call: RawCall, event: TraceEvent) -> None:
+    """A part that is larger than its total was counted apart from it."""
+    event.cached_tokens = cached = as_count(call.cached_tokens) or event.cached_tokens
+    event.reasoning_tokens = reasoning = as_count(call.reasoning_tokens) or event.reasoning_tokens
+    if cached and event.input_tokens and cached > event.input_tokens:
+        event.input_tokens += cached
+    if reasoning and event.output_tokens and reasoning > event.output_tokens:
+        event.output_tokens += reasoning
+
+
+def _find_calls_in_text(event: TraceEvent) -> None:
+    """Some instrumentation writes the tool calls, as JSON, where the answer's text belongs.
+
+    A model can write the same by mistake, so the finish reason or a call id must confirm it.
+    """
+    if event.finish_reason not in (None, "tool_calls"):
+        return
+    found = maybe_json(event.output)
+    items = found if isinstance(found, list) else as_object(found).get("tool_calls", [found])
+    if not (isinstance(items, list) and items and all(isinstance(item, dict) for item in items)):
+        return
+    calls = list(map(to_call, items))
+    is_typed = all(item.get("type") in _CALL_TYPES and "id" in item for item in items)
+    if all(call["function"]["name"] for call in calls) and (event.finish_reason or is_typed):
+        event.output, event.tool_calls = "", calls
 
 
 def _finish_reason(of_answer: str | None, of_call: str | None) -> str | None:
@@ -107,6 +150,14 @@ def _finish_reason(of_answer: str | None, of_call: str | None) -> str | None:
     if of_answer == "stop" and of_call in ("error", "content_filter", "length"):
         return of_call
     return of_answer or of_call
+
+
+def fingerprint(event: TraceEvent) -> bytes:
+    """What to hash for the id of a call that has none. A file keeps its ids across versions."""
+    if event.cached_tokens or event.reasoning_tokens or event.prompt_name or event.attributes:
+        added = dict.fromkeys(("cached_tokens", "reasoning_tokens", "prompt_name", "attributes"))
+        event = msgspec.structs.replace(event, **added)
+    return msgspec.json.encode(event)
 
 
 def set_times(event: TraceEvent, start: int | None, end: int | None) -> None:
@@ -117,86 +168,7 @@ def set_times(event: TraceEvent, start: int | None, end: int | None) -> None:
         event.latency_ms = (end - start) / 1e6
 
 
-def maybe_json(value: Any) -> Any:
-    """The list or object that a text holds, or else the text itself."""
-    if isinstance(value, str) and _LOOKS_LIKE_JSON(value):
-        try:
-            return repair.decode(value, repair.ANY)
-        except InputError:
-            return value
-    return value
-
-
-def prompt_or_messages(value: Any) -> Any:
-    """For a field that holds either a conversation or the bare text of a prompt."""
-    decoded = maybe_json(value)
-    if isinstance(decoded, dict) and isinstance(decoded.get("messages"), list):
-        return decoded["messages"]
-    if not isinstance(value, str):
-        return value
-    head = decoded[0] if isinstance(decoded, list) and decoded else decoded
-    if _is_message(head):
-        return decoded
-    is_cut_short = isinstance(decoded, str) and _LOOKS_LIKE_JSON(value) and '"role"' in value[:200]
-    return value if is_cut_short else [value]
-
-
-def text_or_answers(value: Any) -> Any:
-    """For a field that holds either output messages or the bare answer, which may be JSON too."""
-    decoded = maybe_json(value)
-    if isinstance(decoded, dict) and has_choices(decoded):
-        return decoded
-    head = decoded[0] if isinstance(decoded, list) and decoded else decoded
-    if isinstance(head, dict) and (_is_answer(head) or _is_answer(as_object(head.get("message")))):
-        return decoded if isinstance(decoded, list) else [decoded]
-    return [as_text(value)]
-
-
-def has_choices(body: dict[str, Any]) -> bool:
-    """Whether an object is a whole response, and not an answer with a field of that name."""
-    choices = body.get("choices")
-    return isinstance(choices, list) and any(as_object(c).keys() & _CHOICE_KEYS for c in choices)
-
-
-def _is_message(item: Any) -> bool:
-    """Data about a person has a `role` too."""
-    return isinstance(item, dict) and "role" in item and bool(item.keys() & _MESSAGE_KEYS)
-
-
-def _is_answer(item: dict[str, Any]) -> bool:
-    is_item = item.get("type") in ("function_call", "reasoning") and "id" in item
-    is_message = _is_message(item) and item["role"] in ("assistant", "model")
-    return is_item or is_message or "finish_reason" in item
-
-
-def _structured(value: Any, lost: list[str]) -> Any:
-    """Decode JSON text. A length limit on attributes cuts it short: keep what came before."""
-    if type(value) is not str:
-        is_texts = type(value) is list and value and type(value[0]) is str
-        return [_message_or_text(item) for item in value] if is_texts else value
-    try:
-        return repair.decode(value, repair.ANY)
-    except InputError:
-        if not value.strip():
-            return []
-        if not value.lstrip().startswith(("[", "{")):
-            return value
-        if not _LOOKS_LIKE_JSON(value):
-            raise
-        try:
-            start = pydantic_core.from_json(value, allow_partial="trailing-strings")
-        except ValueError:
-            raise InputError("A list of messages or tools is text, but not valid JSON") from None
-        lost.append(gaps.TRUNCATED)
-        return [item for item in start if item] if isinstance(start, list) else start
-
-
-def _message_or_text(item: Any) -> Any:
-    """Where an attribute can hold only texts, each message is JSON text of its own."""
-    return decoded if _is_message(decoded := maybe_json(item)) else item
-
-
-def _open_request(call: Call, params: dict[str, Any]) -> dict[str, Any]:
+def _open_request(call: RawCall, params: dict[str, Any]) -> dict[str, Any]:
     """Fill the call from the API's own request fields, and return those for their parameters."""
     request = as_object(call.request)
     body = as_object(call.options) | request
@@ -210,6 +182,7 @@ def _open_request(call: Call, params: dict[str, Any]) -> dict[str, Any]:
     call.model = call.model or first(body, "model", "model_name", "modelId")
     call.user_id = call.user_id or first(body, "user", "safety_identifier")
     call.user_id = call.user_id or as_object(body.get("metadata")).get("user_id")
+    call.metadata = call.metadata or request.get("metadata")
     call.previous_response = call.previous_response or any(map(config.get, _KEPT_ELSEWHERE))
     return params | body
 
@@ -230,10 +203,10 @@ def _put_first(system: list[Message], messages: list[Message]) -> None:
         messages[:0] = system
 
 
-def _reply(call: Call, lost: list[str]) -> Reply:
+def _reply(call: RawCall, lost: list[str]) -> Reply:
     reply = Reply() if call.response is None else to_reply(call.response)
     if reply.output is None and call.answers is not None:
-        answered = to_reply(_structured(call.answers, lost))
+        answered = to_reply(structured(call.answers, lost))
         if call.response is None:
             reply = answered
         else:
@@ -241,7 +214,7 @@ def _reply(call: Call, lost: list[str]) -> Reply:
     if reply.output is None and call.output is not None:
         reply.output = as_text(call.output)
     if call.tool_calls and not reply.tool_calls:
-        message = {"role": "assistant", "tool_calls": _structured(call.tool_calls, lost)}
+        message = {"role": "assistant", "tool_calls": structured(call.tool_calls, lost)}
         reply.output, reply.tool_calls = reply.output or "", to_reply([message]).tool_calls
     return reply
 
@@ -255,7 +228,7 @@ def _tools(value: Any, lost: list[str]) -> list[Tool] | None:
 def _read_tools(value: Any) -> tuple[list[Tool], list[str]]:
     reasons: list[str] = []
     left_out: list[Any] = []
-    tools = to_tools(_structured(value, reasons), left_out)
+    tools = to_tools(structured(value, reasons), left_out)
     reasons += [gaps.PROVIDER_TOOLS if entry else TOOLS_LOST for entry in left_out]
     return tools, reasons
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from swapgate_core.chat.items import TooManyItemsError, item_limit, worth_counting
 from swapgate_core.errors import InputError
 from swapgate_daemon.decode.batch import Batch, Origin
-from swapgate_daemon.decode.formats import read_record
+from swapgate_daemon.decode.documents import read_record
 from swapgate_daemon.decode.framing import MAX_RECORD_BYTES, Frame, Kind
 
 LOG_LINE = "an ordinary log line"
@@ -19,8 +19,14 @@ LOG_LINE = "an ordinary log line"
 UNREADABLE_FILE = (OSError, EOFError, zlib.error, InputError)
 """What reading a log can raise: gzip reports damage in three ways."""
 
-_SHARES_ITS_LOG = frozenset({"litellm"})  # prints its payloads among the proxy's other output
-_OVERSIZE = f"larger than the limit of {MAX_RECORD_BYTES >> 20} MiB a record"
+# Formats whose records stand among other output, or after a logger's prefix. LiteLLM's debug lines
+# show a request or a response, not both.
+_SIGNS_IN_A_LOG = {"litellm": (b'"messages":', b'"response":'), "bedrock": (b'"modelId":',)}
+_REASONS = {
+    Kind.TEXT: "not a JSON object",
+    Kind.RAGGED: "the row has more cells than the header",
+    Kind.OVERSIZE: f"larger than the limit of {MAX_RECORD_BYTES >> 20} MiB a record",
+}
 
 
 class Gzip(gzip.GzipFile):
@@ -54,8 +60,8 @@ def read_frames(frames: Iterable[Frame], name: str, batch: Batch) -> None:
     name = name.encode(errors="replace").decode()
     for frame in frames:
         kind, data, line, mark = frame
-        if kind is Kind.TEXT and batch.source in _SHARES_ITS_LOG:
-            if not (data := _payload_in(data)):
+        if kind is Kind.TEXT and batch.source in _SIGNS_IN_A_LOG:
+            if not (data := _record_in(data, _SIGNS_IN_A_LOG[batch.source])):
                 batch.skipped[LOG_LINE] += 1
                 continue
             kind = Kind.RECORD
@@ -65,8 +71,7 @@ def read_frames(frames: Iterable[Frame], name: str, batch: Batch) -> None:
         elif kind is Kind.RECORD:
             read_record(data, origin, batch)
         else:
-            reason = "not a JSON object" if kind is Kind.TEXT else _OVERSIZE
-            batch.reject(origin, reason, data.decode(errors="replace"))
+            batch.reject(origin, _REASONS[kind], data.decode(errors="replace"))
 
 
 def _read_large(record: bytes, origin: Origin, batch: Batch) -> None:
@@ -81,7 +86,6 @@ def _read_large(record: bytes, origin: Origin, batch: Batch) -> None:
         batch.extend(own)
 
 
-def _payload_in(line: bytes) -> bytes:
-    """The payload after a logger's prefix. Debug lines show a request or a response, not both."""
-    is_payload = line.endswith(b"}") and b'"messages":' in line and b'"response":' in line
-    return line[line.find(b"{") :] if is_payload else b""
+def _record_in(line: bytes, signs: Iterable[bytes]) -> bytes:
+    has_one = line.endswith(b"}") and all(sign in line for sign in signs)
+    return line[line.find(b"{") :] if has_one else b""

@@ -41,6 +41,7 @@ _skim = msgspec.json.Decoder(msgspec.Raw).decode
 class Kind(Enum):
     RECORD = "record"
     TEXT = "text"
+    RAGGED = "ragged"  # a row of a table
     OVERSIZE = "oversize"
 
 

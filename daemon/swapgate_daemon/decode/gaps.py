@@ -14,6 +14,7 @@ WITHHELD = "content withheld by the sender"
 TRUNCATED = "truncated"
 EVICTED = "attributes evicted"
 MESSAGE_LOST = "message content lost"
+ROLES_LOST = "message roles lost"
 MEDIA_LOST = "media lost"
 PROVIDER_TOOLS = "uses the provider's own tools"
 SCHEMA_LOST = "output schema lost"
@@ -27,6 +28,7 @@ SEPARATOR = "; "
 _PLACEHOLDERS = ("redacted-by-litellm", "__REDACTED__")
 _SCRUBBED = "[Scrubbed due to "
 _SHORT = 80  # no placeholder is longer
+_is_base64 = re.compile(r"[\w+/=%-]+").fullmatch
 _CUT_WORD = "truncated"  # in every mark below, and far quicker to look for
 _CUT_MARK = re.compile(r"litellm_truncated|truncated by litellm|\[base64_data truncated")
 
@@ -106,6 +108,8 @@ def _has_media(media: object) -> bool:
     if not isinstance(media, dict):
         return False
     place = str(media.get("url") or media.get("data") or media.get("file_data") or "")
+    if place.startswith("data:") and not _is_base64(place[:200].partition(",")[2][:16]):
+        return False  # Strands writes `<replaced>`
     return bool(place) and not _gaps_in_text(place)
 
 

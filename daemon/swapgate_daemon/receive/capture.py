@@ -16,13 +16,16 @@ from typing import NamedTuple, cast
 
 from swapgate_core.config import Config
 from swapgate_core.config.redaction import RedactionConfig
+from swapgate_core.errors import InputError, UsageError
 from swapgate_core.parallel import open_mapper
 from swapgate_core.progress import Progress, silent
 from swapgate_core.redaction import Redactor, pseudonym_key
 from swapgate_daemon.control import open_sink
-from swapgate_daemon.decode.frames import UNREADABLE_FILE, open_log
-from swapgate_daemon.decode.framing import Frame, read_pieces
-from swapgate_daemon.receive.decoding import Part, prepare_part
+from swapgate_daemon.decode.files import WrongFormatError, file_frames
+from swapgate_daemon.decode.formats import FORMATS
+from swapgate_daemon.decode.frames import UNREADABLE_FILE
+from swapgate_daemon.decode.pairing import Frames, paired
+from swapgate_daemon.receive.decoding import Part, prepare_part, recognised
 from swapgate_daemon.redact import Outcome, Redacted
 
 _STDIN = Path("-")
@@ -41,7 +44,18 @@ class Rejected(NamedTuple):
 @dataclass
 class Captured(Outcome):
     unreadable: dict[str, str] = field(default_factory=dict)  # the cause, by file
+    passed_over: dict[str, str] = field(default_factory=dict)  # files of another format, likewise
     reasons: dict[str, Rejected] = field(default_factory=dict)  # the first few
+
+    def check(self, source: str) -> None:
+        """Raise if the import failed, even though part of it may be stored."""
+        if self.unreadable:
+            causes = "; ".join(f"{name}: {cause}" for name, cause in self.unreadable.items())
+            raise InputError(f"Not every file could be read ({causes})", "What was read is stored.")
+        if not recognised(self):
+            hints = [f"{name}: {cause}" for name, cause in self.passed_over.items()]
+            hint = hints[0] if hints else "Check --from, and what the files hold."
+            raise InputError(f"No {source} record was recognised", hint)
 
     def note_rejects(self, batch: Redacted) -> None:
         if "rejects" not in batch.tables:
@@ -56,9 +70,12 @@ def capture(
     config: Config, source: str, paths: Sequence[Path], progress: Progress = silent
 ) -> Captured:
     """Import files and folders in the format `source`. The path `-` is standard input."""
+    if source not in FORMATS:
+        raise UsageError(f"Unknown format {source!r}", f"Use one of {', '.join(FORMATS)}.")
     total = Captured()
     files = [file for path in paths for file in _files(path, config.data_dir)]
-    parts = _parts(_read_all(files, total.unreadable, progress))
+    pieces = _read_all(files, source, total, progress)
+    parts = _parts(paired(pieces) if source == "openai" else pieces)
     with open_sink(config) as sink:
         redaction = _redaction(config.redaction, sink.profile)
         work = functools.partial(prepare_part, source, Redactor(redaction, pseudonym_key(config)))
@@ -106,20 +123,22 @@ def _files(path: Path, data_dir: Path) -> Iterator[Path]:
 
 
 def _read_all(
-    files: Sequence[Path], unreadable: dict[str, str], progress: Progress
-) -> Iterator[tuple[str, list[Frame], int]]:
-    """Yield each piece's file, frames and size. A damaged file does not cost the others."""
+    files: Sequence[Path], source: str, outcome: Captured, progress: Progress
+) -> Iterator[Frames]:
+    """A damaged file does not cost the others."""
     sizes = [path.stat().st_size if path != _STDIN else 0 for path in files]
     total = sum(sizes) or None
     for path, before in zip(files, itertools.accumulate(sizes, initial=0), strict=False):
         name = "stdin" if path == _STDIN else str(path)
         try:
             with _open(path) as file:
-                for piece in read_pieces(open_log(file).read):
+                for frames in file_frames(file, source):
                     progress("Importing", before + (file.tell() if file.seekable() else 0), total)
-                    yield name, piece.frames, len(piece.consumed)
+                    yield name, frames
+        except WrongFormatError as error:
+            outcome.passed_over[name] = str(error)
         except UNREADABLE_FILE as error:
-            unreadable[name] = getattr(error, "strerror", None) or str(error)
+            outcome.unreadable[name] = getattr(error, "strerror", None) or str(error)
 
 
 def _open(path: Path) -> contextlib.AbstractContextManager[io.BufferedReader]:
@@ -128,12 +147,12 @@ def _open(path: Path) -> contextlib.AbstractContextManager[io.BufferedReader]:
     return path.open("rb")
 
 
-def _parts(pieces: Iterator[tuple[str, list[Frame], int]]) -> Iterator[Part]:
+def _parts(pieces: Iterator[Frames]) -> Iterator[Part]:
     part: Part = []
     held = 0
-    for name, frames, size in pieces:
+    for name, frames in pieces:
         part.append((name, frames))
-        held += size + _FRAME_BYTES * len(frames)
+        held += sum(len(frame.data) + _FRAME_BYTES for frame in frames)
         if held >= _PART_BYTES:
             yield part
             part, held = [], 0

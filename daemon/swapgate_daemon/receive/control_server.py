@@ -16,7 +16,7 @@ from swapgate_core.web import check_bearer
 from swapgate_daemon.control import control_pb2 as messages
 from swapgate_daemon.control.endpoint import SERVICE, announce, withdraw
 from swapgate_daemon.control.tables import unpack
-from swapgate_daemon.receive.grpc_server import Call, Method, grpc_server
+from swapgate_daemon.receive.grpc_server import GrpcCall, Method, grpc_server
 from swapgate_daemon.receive.metrics import MeteredPipeline
 from swapgate_daemon.redact import Redacted
 
@@ -29,7 +29,7 @@ async def control_server(
 ) -> AsyncIterator[None]:
     token = secrets.token_urlsafe(32)
 
-    async def handle(work: Callable[[bytes], Message], call: Call) -> Message:
+    async def handle(work: Callable[[bytes], Message], call: GrpcCall) -> Message:
         check_bearer(call.metadata.get("authorization"), token)
         return await asyncio.to_thread(work, await call.read())
 

@@ -10,7 +10,7 @@ from typing import Literal
 from swapgate_core.chat.items import item_limit
 from swapgate_core.redaction import Redactor
 from swapgate_daemon.decode.batch import UNRECOGNISED, Batch, Origin
-from swapgate_daemon.decode.formats import read_export
+from swapgate_daemon.decode.formats.otel import read_export
 from swapgate_daemon.decode.frames import LOG_LINE, read_frames
 from swapgate_daemon.decode.framing import Frame, read_pieces
 from swapgate_daemon.decode.otlp.records import check_count
@@ -64,6 +64,7 @@ def decode_together(source: str, bodies: Bodies) -> tuple[Replies, Batch]:
                 fragments=len(batch.fragments),
                 rejected=len(batch.rejects),
                 skipped=batch.skipped,
+                feedback=len(batch.feedback),
             )
         )
         merged.extend(batch)
@@ -87,4 +88,6 @@ def prepare_part(source: str, redactor: Redactor, part: Part) -> Redacted:
 def recognised(outcome: Outcome) -> bool:
     """Whether any record was of the format, even one that is left out on purpose."""
     on_purpose = outcome.skipped.keys() - {LOG_LINE, UNRECOGNISED}
-    return bool(outcome.stored or outcome.duplicates or outcome.fragments or on_purpose)
+    return any(
+        (outcome.stored, outcome.duplicates, outcome.fragments, outcome.feedback, on_purpose)
+    )

@@ -12,7 +12,7 @@ from swapgate_core.web import check_origin
 from swapgate_daemon.receive.access import Access
 from swapgate_daemon.receive.admission import Body, Charge
 from swapgate_daemon.receive.decoding import Export
-from swapgate_daemon.receive.grpc_server import Call, Method, Watch
+from swapgate_daemon.receive.grpc_server import GrpcCall, Method, Watch
 from swapgate_daemon.receive.intake import Intake
 from swapgate_daemon.receive.replies import Signal, classify, export_reply
 
@@ -37,7 +37,7 @@ def grpc_methods(intake: Intake, access: Access) -> dict[str, Method]:
     }
 
 
-async def _export(intake: Intake, access: Access, signal: Signal, call: Call) -> Message:
+async def _export(intake: Intake, access: Access, signal: Signal, call: GrpcCall) -> Message:
     async def read(charge: Charge) -> bytes:
         body = await call.read()
         charge(len(body))
@@ -59,7 +59,7 @@ async def _export(intake: Intake, access: Access, signal: Signal, call: Call) ->
     raise refusal
 
 
-async def _check(intake: Intake, call: Call) -> Message:
+async def _check(intake: Intake, call: GrpcCall) -> Message:
     if (reply := _health(intake, await call.read())) == _UNKNOWN:
         raise NotFoundError("There is no such service")
     return reply

@@ -19,7 +19,7 @@ Context = grpc.aio.ServicerContext[bytes, bytes]
 _WATCH_SECONDS = 1.0
 
 
-class Call:
+class GrpcCall:
     def __init__(self, context: Context) -> None:
         self._context = context
         self.metadata = {key: str(value) for key, value in context.invocation_metadata() or ()}
@@ -37,7 +37,7 @@ class Watch(NamedTuple):
     answer: Callable[[bytes], Message]
 
 
-Method = Callable[[Call], Awaitable[Message]] | Watch
+Method = Callable[[GrpcCall], Awaitable[Message]] | Watch
 
 
 @contextlib.asynccontextmanager
@@ -74,10 +74,12 @@ async def grpc_server(
         await server.stop(GRACE_SECONDS)
 
 
-def _handler(method: Callable[[Call], Awaitable[Message]]) -> grpc.RpcMethodHandler[bytes, bytes]:
+def _handler(
+    method: Callable[[GrpcCall], Awaitable[Message]],
+) -> grpc.RpcMethodHandler[bytes, bytes]:
     async def handle(_: Any, context: Context) -> bytes:
         try:
-            return (await method(Call(context))).SerializeToString()
+            return (await method(GrpcCall(context))).SerializeToString()
         except Exception as error:
             refusal = classify(error)
         return await _refuse(context, refusal)

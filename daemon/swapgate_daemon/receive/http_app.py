@@ -32,6 +32,16 @@ from swapgate_daemon.receive.intake import Intake
 _PROTOBUF, _JSON = "application/x-protobuf", "application/json"
 _JSON_LINES = (_JSON, "application/x-ndjson", "application/jsonl")
 _HEALTH = ("/healthz", "/readyz")
+_NOTHING_READ = {
+    "litellm": (
+        "The body holds no LiteLLM logging payload that can be read",
+        "`swapgate status` shows why.",
+    ),
+    "feedback": (
+        "The body holds no feedback that can be read",
+        "Send score or label, with response_id, or trace_id and span_id.",
+    ),
+}
 
 
 class HttpApp:
@@ -40,7 +50,8 @@ class HttpApp:
         routes = [
             Route("/v1/traces", functools.partial(self._export, "traces"), methods=["POST"]),
             Route("/v1/logs", functools.partial(self._export, "logs"), methods=["POST"]),
-            Route("/v1/litellm", self._litellm, methods=["POST"]),
+            Route("/v1/litellm", functools.partial(self._records, "litellm"), methods=["POST"]),
+            Route("/v1/feedback", functools.partial(self._records, "feedback"), methods=["POST"]),
             Route("/healthz", PlainTextResponse("ok\n"), methods=["GET"]),
             Route("/readyz", self._ready),
             Route("/metrics", self._expose),
@@ -77,16 +88,14 @@ class HttpApp:
         self._metrics.requests.labels("http", 200).inc()
         return _respond(request, replies.export_reply(signal, outcome.rejected))
 
-    async def _litellm(self, request: Request) -> Response:
-        outcome = await self._intake.accept("litellm", body_of(request, _JSON_LINES), read_payloads)
+    async def _records(self, source: str, request: Request) -> Response:
+        outcome = await self._intake.accept(source, body_of(request, _JSON_LINES), read_payloads)
         if (outcome.rejected or outcome.skipped) and not recognised(outcome):
-            raise InputError(
-                "The body holds no LiteLLM logging payload that can be read",
-                "`swapgate status` shows why.",
-            )
+            raise InputError(*_NOTHING_READ[source])
         self._metrics.requests.labels("http", 200).inc()
+        accepted = outcome.stored + outcome.feedback
         return JSONResponse(
-            {"accepted": outcome.stored, "rejected": outcome.rejected, "skipped": outcome.skipped}
+            {"accepted": accepted, "rejected": outcome.rejected, "skipped": outcome.skipped}
         )
 
     async def _ready(self, request: Request) -> Response:
@@ -99,7 +108,9 @@ class HttpApp:
 
 
 async def _no_route(scope: Scope, receive: Receive, send: Send) -> None:
-    raise NotFoundError("There is no such route", "Post to /v1/traces, /v1/logs or /v1/litellm.")
+    raise NotFoundError(
+        "There is no such route", "Post to /v1/traces, /v1/logs, /v1/litellm or /v1/feedback."
+    )
 
 
 def _respond(request: Request, message: Message, status: int = 200) -> Response:

@@ -65,6 +65,7 @@ class MeteredPipeline:
             "stored": outcome.stored,
             "duplicate": outcome.duplicates,
             "log record": outcome.fragments,
+            "feedback": outcome.feedback,
             "rejected": outcome.rejected,
             "skipped": outcome.skipped.total(),
         }

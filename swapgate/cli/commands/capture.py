@@ -7,7 +7,7 @@ import click
 
 from swapgate.cli.common import json_option, redact_option, scheduler_option, settings
 from swapgate.cli.output import progress_bar, say, say_json
-from swapgate_core.errors import InputError
+from swapgate_daemon.decode.formats import FORMATS
 
 if TYPE_CHECKING:
     from swapgate_daemon.receive.capture import Captured
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     "--from",
     "source",
     required=True,
-    type=click.Choice(["litellm", "otel", "secmcp"], case_sensitive=False),
+    type=click.Choice(sorted(FORMATS), case_sensitive=False),
     help="The files' format.",
 )
 @click.argument(
@@ -30,11 +30,11 @@ if TYPE_CHECKING:
 def command(source: str, paths: tuple[Path, ...], redact: str | None, as_json: bool) -> None:
     """Import log files, folders, or - for standard input.
 
-    JSON lines, arrays, pretty-printed JSON and gzip are all read. Importing a file twice changes
-    nothing, and a collector may be running.
+    JSON lines, arrays, pretty-printed JSON and gzip are all read, and CSV and Parquet for feedback,
+    Langfuse, LangSmith and Phoenix. Importing a file twice changes nothing, and a collector may be
+    running.
     """
     from swapgate_daemon.receive.capture import capture
-    from swapgate_daemon.receive.decoding import recognised
 
     with progress_bar() as progress:
         captured = capture(settings(redaction={"profile": redact}), source, paths, progress)
@@ -42,18 +42,15 @@ def command(source: str, paths: tuple[Path, ...], redact: str | None, as_json: b
         say_json(vars(captured))
     else:
         _describe(captured)
-    for name, cause in captured.unreadable.items():
-        say(f"{name}: {cause}", err=True)
-    if captured.unreadable:
-        raise InputError("Not every file could be read to its end", "What was read is stored.")
-    if not recognised(captured):
-        raise InputError(
-            f"No {source} record was recognised", "Check --from, and that the input is JSON."
-        )
+    captured.check(source)
+    for name, cause in captured.passed_over.items():
+        say(f"Not imported: {name}: {cause}", err=True)
 
 
 def _describe(captured: Captured) -> None:
     say(f"{captured.stored} stored, {captured.duplicates} known, {captured.rejected} rejected")
+    if captured.feedback:
+        say(f"{captured.feedback} ratings stored as feedback")
     if captured.fragments:
         say(f"{captured.fragments} log records kept for their spans")
     for reason, records in captured.skipped.most_common():

@@ -21,7 +21,7 @@ _SWITCH_SECONDS = 0.0002
     "--tail",
     metavar="FORMAT=GLOB",
     multiple=True,
-    help="Follow litellm, otel or secmcp log files. Quote the glob. Repeatable.",
+    help="Follow JSON log files in a format of `capture --from`. Quote the glob. Repeatable.",
 )
 @redact_option
 def command(grpc: str | None, http: str | None, tail: tuple[str, ...], redact: str | None) -> None:

@@ -1,52 +1,63 @@
-"""Every input format, behind functions that add to a `Batch`.
+"""The input formats. Each is a module here, whose `read` adds one JSON document to a `Batch`.
 
-A record that cannot be read becomes a reject and never costs its neighbours.
+The command line lists them, so this module imports none of them.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Literal
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
-from swapgate_core.errors import InputError
-from swapgate_daemon.decode import repair
-from swapgate_daemon.decode.batch import Batch, Origin
-from swapgate_daemon.decode.faults import UNREADABLE, reject_reason
-from swapgate_daemon.decode.formats import litellm, otel, secmcp
-from swapgate_daemon.decode.otlp import from_json, from_protobuf
-from swapgate_daemon.decode.otlp.records import Group, check_count
 
-FORMATS: dict[str, Callable[[bytes, Origin, Batch], None]] = {
-    "litellm": litellm.read,
-    "otel": otel.read,
-    "secmcp": secmcp.read,
+class Format(NamedTuple):
+    signs: tuple[str, ...]
+    """Sets of keys, in the spelling of `fold`, any one of which marks a record of the format."""
+
+    has_tables: bool = False
+    """Whether it also comes as CSV or Parquet."""
+
+    def has(self, keys: Collection[str]) -> bool:
+        return any(all(key in keys for key in sign.split()) for sign in self.signs)
+
+
+# From the most distinctive records to the least: a file is taken for the first format that fits.
+FORMATS = {
+    "secmcp": Format(("v tool",)),
+    "bedrock": Format(("modelid requestid", "logstreamname message")),
+    "langsmith": Format(("runtype", "runid key"), has_tables=True),
+    "langfuse": Format(
+        (
+            *("traceid type starttime", "traceid observationid", "name datatype"),
+            *("id observations", "id timestamp tags projectid"),
+        ),
+        has_tables=True,
+    ),
+    "phoenix": Format(("spankind context", "context.spanid", "annotatorkind"), has_tables=True),
+    "otel": Format(
+        (
+            *("resourcespans", "resourcelogs", "batches", "traceid spans"),
+            *("attributes", "spanattributes", "body eventname"),
+        )
+    ),
+    "litellm": Format(("calltype", "messages", "model response", "kwargs", "request response")),
+    "openai": Format(
+        ("customid", "preferredoutput", "object choices", "object output", "messages", "role id")
+    ),
+    "feedback": Format(
+        tuple(
+            f"{call} {rating}"
+            for call in ("responseid", "traceid", "spanid")
+            for rating in ("score", "label", "value", "rating")
+        ),
+        has_tables=True,
+    ),
 }
 
-
-def read_record(record: bytes, origin: Origin, batch: Batch) -> None:
-    """Read one JSON document in the format that `batch.source` names, or reject it."""
-    try:
-        FORMATS[batch.source](record, origin, batch)
-    except UNREADABLE as error:
-        batch.reject(origin, reject_reason(error), record.decode(errors="replace"))
+PAGE_KEYS = ("data", "runs", "events")
 
 
-def read_export(
-    signal: Literal["traces", "logs"],
-    body: bytes,
-    encoding: Literal["protobuf", "json"],
-    origin: Origin,
-    batch: Batch,
-) -> None:
-    """Read an OTLP export request. Raises only if it is refused as a whole."""
-    if encoding == "protobuf":
-        groups: list[Group] | None = from_protobuf.groups(body, logs=signal == "logs")
-    else:
-        groups = from_json.groups(body or b"{}")
-    if groups is not None:
-        check_count(sum(len(group.records) for group in groups))
-        otel.read_groups(groups, origin, batch)
-    elif not isinstance(document := repair.decode(body or b"{}", repair.ANY), dict):
-        raise InputError("The body is not an OTLP export request", "Send a JSON object.")
-    elif document:
-        read_record(body, origin, batch)
+def rows_of_page(document: Any) -> list[Any] | None:
+    """The rows of a page from a list API, or None for a document that is a record itself."""
+    if not isinstance(document, dict) or document.keys() & {"id", "name", "model", "attributes"}:
+        return None
+    return next((document[k] for k in PAGE_KEYS if isinstance(document.get(k), list)), None)

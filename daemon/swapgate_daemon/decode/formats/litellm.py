@@ -1,7 +1,8 @@
-"""LiteLLM's standard logging payload, and the minimal `{messages, response, model}` shape."""
+"""LiteLLM's standard logging payload, its spend logs, and the minimal `{messages, response}`."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -11,18 +12,15 @@ from swapgate_core.chat.values import as_integer, as_name, as_number, as_object,
 from swapgate_core.event import TraceEvent
 from swapgate_daemon.decode import gaps, repair
 from swapgate_daemon.decode.batch import UNRECOGNISED, Batch, Origin, stable_id
-from swapgate_daemon.decode.call import (
-    Call,
-    has_choices,
-    maybe_json,
-    prompt_or_messages,
-    set_times,
-    to_event,
-)
+from swapgate_daemon.decode.call import RawCall, fingerprint, set_times, to_event
+from swapgate_daemon.decode.documents import row_by_row
 from swapgate_daemon.decode.faults import EMBEDDING, LITELLM_CALLS, NOT_A_CALL, skip_reason
+from swapgate_daemon.decode.shapes import has_choices, maybe_json, prompt_or_messages, split_example
 from swapgate_daemon.decode.stamps import TRACE_DIGITS, hex_id, nanoseconds
+from swapgate_daemon.decode.tags import LITELLM_TAGS, Tag, add_tags, tags_in
 
 _RESPONSE_KEYS = frozenset({"choices", "candidates", "object", "usage", "role"})
+_EXAMPLE_KEYS = {"messages", "tools", "functions", "parallel_tool_calls", "metadata", "id"}
 _FAILED = ("failure", "failed", "error")
 
 
@@ -47,6 +45,8 @@ class _Payload(msgspec.Struct, gc=False):
     prompt_tokens: Any = None
     completion_tokens: Any = None
     response_cost: Any = None
+    metadata: Any = None
+    request_tags: Any = None
 
 
 _PAYLOAD = msgspec.json.Decoder(_Payload | list[Any] | str | float | bool | None)
@@ -54,13 +54,25 @@ _PAYLOAD = msgspec.json.Decoder(_Payload | list[Any] | str | float | bool | None
 
 def read(record: bytes, origin: Origin, batch: Batch) -> None:
     payload = repair.decode(record, _PAYLOAD)
-    extras: dict[str, Any] = {}
-    if isinstance(payload, _Payload) and not _is_standard(payload):
-        extras = _lowered(repair.decode(record, repair.ANY))
-        payload = _from_minimal(extras)
-    if not isinstance(payload, _Payload):
+    if isinstance(payload, _Payload) and _is_standard(payload):
+        _add(payload, {}, origin, batch)
+    else:
+        _read_other(record, origin, batch)
+
+
+def _read_row(row: dict[str, Any], origin: Origin, batch: Batch) -> None:
+    fields = _lowered(row)
+    if payload := _from_minimal(fields):
+        _add(payload, fields, origin, batch)
+    else:
         batch.skipped[UNRECOGNISED] += 1
-    elif reason := _why_skipped(payload):
+
+
+_read_other = row_by_row(_read_row)
+
+
+def _add(payload: _Payload, extras: dict[str, Any], origin: Origin, batch: Batch) -> None:
+    if reason := _why_skipped(payload):
         batch.skipped[reason] += 1
     else:
         batch.events.append(_event(payload, extras, origin))
@@ -86,6 +98,8 @@ def _from_minimal(fields: dict[str, Any]) -> _Payload | None:
     messages = fields.get("messages")
     if messages is None and fields.get("model") and response is not None:
         messages = first(fields, "input", "prompt")
+    if isinstance(messages, list) and fields.keys() <= _EXAMPLE_KEYS:
+        messages, response = split_example(messages)
     start = first(fields, "starttime", "start_time", "timestamp", "ts", "time", "created_at")
     error = _error(fields, response)
     signs = (fields.get("model"), messages, response, fields.get("error_str"))
@@ -113,6 +127,8 @@ def _from_minimal(fields: dict[str, Any]) -> _Payload | None:
         prompt_tokens=first(fields, "prompt_tokens", "input_tokens"),
         completion_tokens=first(fields, "completion_tokens", "output_tokens"),
         response_cost=first(fields, "response_cost", "cost", "cost_usd", "spend"),
+        metadata=metadata,
+        request_tags=first(fields, "request_tags", "tags"),
     )
 
 
@@ -148,8 +164,9 @@ def _why_skipped(payload: _Payload) -> str | None:
 
 def _event(payload: _Payload, extras: dict[str, Any], origin: Origin) -> TraceEvent:
     lost: list[str] = []
+    metadata = as_object(payload.metadata)
     failed = str(payload.status).lower() in _FAILED
-    call = Call(
+    call = RawCall(
         model=payload.model,
         response_id=payload.id,
         provider=payload.custom_llm_provider,
@@ -160,11 +177,14 @@ def _event(payload: _Payload, extras: dict[str, Any], origin: Origin) -> TraceEv
         response=_response(payload.response),
         input_tokens=payload.prompt_tokens,
         output_tokens=payload.completion_tokens,
-        usage=extras.get("usage"),
+        usage=extras.get("usage") or metadata.get("usage_object"),
         cost=payload.response_cost,
         error=payload.error_str or ("error" if failed else None),
+        prompt_name=as_object(metadata.get("prompt_management_metadata")).get("prompt_id")
+        or extras.get("prompt_name"),
+        lost=lost,
     )
-    event = to_event(call, "litellm", {}, lost)
+    event = to_event(call, "litellm")
     start = nanoseconds(payload.start) or nanoseconds(as_object(call.response).get("created"))
     set_times(event, start, nanoseconds(payload.end))
     if extras and not event.latency_ms:
@@ -176,8 +196,21 @@ def _event(payload: _Payload, extras: dict[str, Any], origin: Origin) -> TraceEv
         event.id = stable_id("litellm", call_id, f"{event.response_id} {event.ts} {event.status}")
     else:
         mark = "" if event.response_id or start else origin.mark
-        event.id = stable_id("litellm", mark, msgspec.json.encode(event))
+        event.id = stable_id("litellm", mark, fingerprint(event))
+    add_tags(event, _tags(payload, metadata))
     return gaps.mark_gaps(event, lost)
+
+
+def _tags(payload: _Payload, metadata: dict[str, Any]) -> Iterator[Tag]:
+    for key, name in LITELLM_TAGS.items():
+        if value := metadata.get(key):
+            yield name, value
+    if isinstance(tags := maybe_json(payload.request_tags), list):
+        yield "tags", [tag for tag in tags if not str(tag).startswith("User-Agent:")]
+    if "user_api_key_alias" not in metadata:  # else it is the proxy's, with the sender's inside
+        yield from metadata.items()
+    for key in ("requester_metadata", "spend_logs_metadata"):
+        yield from tags_in(metadata.get(key))
 
 
 def _messages(value: Any, lost: list[str]) -> Any:

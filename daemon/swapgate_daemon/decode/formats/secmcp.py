@@ -20,7 +20,7 @@ from swapgate_core.errors import InputError
 from swapgate_core.event import TraceEvent
 from swapgate_daemon.decode import gaps, repair
 from swapgate_daemon.decode.batch import UNRECOGNISED, Batch, Origin, stable_id
-from swapgate_daemon.decode.call import Call, set_times, to_event
+from swapgate_daemon.decode.call import RawCall, set_times, to_event
 from swapgate_daemon.decode.stamps import nanoseconds
 
 _ACTIONS: dict[str, Literal["allow", "deny"]] = {
@@ -59,8 +59,8 @@ def _event(fields: dict[str, Any]) -> TraceEvent:
     tool = as_name(fields.get("tool"))
     if not tool:
         raise wrong_type("tool", fields.get("tool") or None, "the name of a tool")
-    llm, lost = _lowered(fields.get("llm")), list[str]()
-    call = Call(
+    llm = _lowered(fields.get("llm"))
+    call = RawCall(
         model=llm.get("model"),
         response_id=fields.get("id"),
         session_id=first(fields, "session", "session_id"),
@@ -68,10 +68,10 @@ def _event(fields: dict[str, Any]) -> TraceEvent:
         messages=llm.get("messages"),
         output=llm.get("output"),
     )
-    event = to_event(call, "secmcp", {}, lost)
+    event = to_event(call, "secmcp")
     event.tool_calls = [tool_call(event.response_id, tool, first(fields, "args", "arguments"))]
     if event.messages:
-        gaps.mark_gaps(event, lost)
+        gaps.mark_gaps(event, call.lost)
     else:
         event.incomplete = gaps.TOOL_ONLY
     if (result := fields.get("result")) is not None:

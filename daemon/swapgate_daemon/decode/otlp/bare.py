@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from swapgate_core.chat.values import as_count, as_name, as_object, first
-from swapgate_daemon.decode.otlp.from_json import attributes_of, failure_of
-from swapgate_daemon.decode.otlp.records import LogRecord, Span, SpanEvent
+from swapgate_core.chat.values import as_count, as_name, as_object, few, first, folded
+from swapgate_daemon.decode.otlp.from_json import attributes_of, failure_of, only_link
+from swapgate_daemon.decode.otlp.records import Attributes, LogRecord, Span, SpanEvent
 from swapgate_daemon.decode.stamps import SPAN_DIGITS, TRACE_DIGITS, hex_id, nanoseconds
 
 
 def record_of(document: dict[str, Any]) -> Span | LogRecord | None:
     """None if the object is neither."""
-    # `traceId`, `trace_id` and `TraceId` are all in use.
-    given = {key.replace("_", "").lower(): value for key, value in document.items()}
-    ids = {k.replace("_", "").lower(): v for k, v in as_object(given.get("context")).items()}
-    ids |= given
+    given = folded(document)
+    ids = folded(given.get("context")) | given
     listed = first(given, "attributes", "spanattributes")
     if listed is None and "body" in given and "eventname" in given:
         listed = {}
@@ -29,10 +27,10 @@ def record_of(document: dict[str, Any]) -> Span | LogRecord | None:
     resource = as_object(first(given, "resource", "resourceattributes"))
     resource = attributes_of(resource.get("attributes", resource))
     if "body" in given:
-        time = nanoseconds(given.get("timestamp")) or nanoseconds(given.get("observedtimestamp"))
+        times = ("timestamp", "timeunixnano", "observedtimestamp", "observedtimeunixnano")
+        time = next(filter(None, (nanoseconds(given.get(key)) for key in times)), None)
         name = as_name(given.get("eventname")) or ""
         return LogRecord(trace_id, span_id, time, name, given["body"], attributes, resource)
-    events = given.get("events")
     return Span(
         trace_id,
         span_id,
@@ -45,10 +43,33 @@ def record_of(document: dict[str, Any]) -> Span | LogRecord | None:
             given.get("status")
             or {"code": given.get("statuscode"), "message": given.get("statusmessage")}
         ),
-        [_event(event) for event in map(as_object, events if isinstance(events, list) else [])],
+        span_events(given.get("events")),
         bool(as_count(given.get("droppedattributescount"))),
         bool(as_count(given.get("droppedeventscount"))),
+        hex_id(first(given, "parentspanid", "parentid"), SPAN_DIGITS),
+        only_link(given.get("links")),
     )
+
+
+def exported_span(
+    attributes: Attributes, ids: tuple[Any, Any, Any], times: tuple[Any, Any]
+) -> Span:
+    """The span behind a row of a tracing product's export. `ids` are trace, span and parent."""
+    given = {key: value for key, value in attributes.items() if value is not None}
+    return Span(
+        hex_id(ids[0], TRACE_DIGITS),
+        hex_id(ids[1], SPAN_DIGITS),
+        nanoseconds(times[0]),
+        nanoseconds(times[1]),
+        tuple(given),
+        list(few(given, "attributes").values()),
+        {},
+        parent_id=hex_id(ids[2], SPAN_DIGITS),
+    )
+
+
+def span_events(events: Any) -> list[SpanEvent]:
+    return [_event(as_object(event)) for event in events] if isinstance(events, list) else []
 
 
 def _event(event: dict[str, Any]) -> SpanEvent:

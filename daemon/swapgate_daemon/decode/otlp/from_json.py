@@ -8,7 +8,15 @@ from typing import Any, NoReturn, TypeVar
 
 import msgspec
 
-from swapgate_core.chat.values import MAX_NESTING, as_count, as_integer, as_number, too_deep
+from swapgate_core.chat.values import (
+    MAX_NESTING,
+    as_count,
+    as_integer,
+    as_number,
+    as_object,
+    folded,
+    too_deep,
+)
 from swapgate_core.errors import InputError
 from swapgate_daemon.decode import repair
 from swapgate_daemon.decode.otlp.records import (
@@ -67,6 +75,8 @@ class _Event(_Attributed):
 class _Span(_Attributed):
     trace_id: Any = None
     span_id: Any = None
+    parent_span_id: Any = None
+    links: Any = None
     start_time_unix_nano: Any = None
     end_time_unix_nano: Any = None
     status: Any = None
@@ -98,11 +108,13 @@ class _Resource(_Wire):
     resource: msgspec.Raw = msgspec.Raw(b"{}")
     scope_spans: list[_Scope | _NoObject] | _NoList = None
     scope_logs: list[_Scope | _NoObject] | _NoList = None
+    instrumentation_library_spans: list[_Scope | _NoObject] | _NoList = None  # its name until 1.0
 
 
 class _Request(_Wire):
     resource_spans: list[_Resource | _NoObject] | None = None
     resource_logs: list[_Resource | _NoObject] | None = None
+    batches: list[_Resource | _NoObject] | _NoList = None  # Tempo's name for `resourceSpans`
 
 
 _REQUEST = msgspec.json.Decoder(_Request)
@@ -119,6 +131,8 @@ def groups(body: bytes) -> list[Group] | None:
         if " - at " not in str(error):  # not even an object
             return None
         raise InputError(f"Not an OTLP export request: {error}") from error
+    if request.resource_spans is None and isinstance(request.batches, list):
+        request.resource_spans = request.batches
     if request.resource_spans is None and request.resource_logs is None:
         return None
     found: list[Group] = []
@@ -127,7 +141,8 @@ def groups(body: bytes) -> list[Group] | None:
         shared = {}
         with contextlib.suppress(InputError, ValueError):
             shared = _attributes(repair.decode(resource.resource, _ATTRIBUTED).attributes)
-        for scope in _members(_Scope, misplaced, resource.scope_spans, resource.scope_logs):
+        scopes = (resource.scope_spans, resource.instrumentation_library_spans, resource.scope_logs)
+        for scope in _members(_Scope, misplaced, *scopes):
             for records, decode in ((scope.spans, _span), (scope.log_records, _log_record)):
                 if isinstance(records, list):
                     found.append(Group(records, decode, shared, _show))
@@ -165,6 +180,13 @@ def failure_of(status: Any) -> str | None:
     return str(given.get("message") or given.get("description") or "")
 
 
+def only_link(links: Any) -> tuple[str, str] | None:
+    if not (isinstance(links, list) and len(links) == 1):
+        return None
+    ids = folded(as_object(links[0]).get("context") or links[0])
+    return hex_id(ids.get("traceid"), TRACE_DIGITS), hex_id(ids.get("spanid"), SPAN_DIGITS)
+
+
 def _span(record: msgspec.Raw, resource: Attributes) -> Span:
     span = repair.decode(record, _SPAN)
     attributes = _attributes(span.attributes)
@@ -178,6 +200,10 @@ def _span(record: msgspec.Raw, resource: Attributes) -> Span:
         resource,
         failure_of(span.status) if span.status else None,
     )
+    if span.parent_span_id:
+        found.parent_id = hex_id(span.parent_span_id, SPAN_DIGITS)
+    if span.links:
+        found.link = only_link(span.links)
     if span.dropped_attributes_count:
         found.dropped_attributes = bool(as_count(span.dropped_attributes_count))
     if span.events:

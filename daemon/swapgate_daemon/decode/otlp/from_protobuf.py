@@ -74,7 +74,11 @@ def _span(record: bytes, resource: Attributes) -> Span:
         None,
         (),
         span.dropped_attributes > 0,
+        False,
+        _id(parent, SPAN_DIGITS) if (parent := span.parent_id) else "",
     )
+    if span.HasField("links"):
+        found.link = _only_link(span.links)
     if span.HasField("status") and span.status.code == STATUS_ERROR:
         found.failure = _text(span.status.message)
     if events := span.events:
@@ -84,6 +88,12 @@ def _span(record: bytes, resource: Attributes) -> Span:
         ]
         found.dropped_events = span.dropped_events > 0
     return found
+
+
+def _only_link(links: Any) -> tuple[str, str] | None:
+    if len(links.span_ids) != 1 or len(links.trace_ids) != 1:
+        return None
+    return _id(links.trace_ids[0], TRACE_DIGITS), _id(links.span_ids[0], SPAN_DIGITS)
 
 
 def _log_record(record: bytes, resource: Attributes) -> LogRecord:

@@ -34,6 +34,11 @@ class Span(msgspec.Struct, gc=False):
     events: Sequence[SpanEvent] = ()
     dropped_attributes: bool = False
     dropped_events: bool = False
+    parent_id: str = ""
+    link: tuple[str, str] | None = None  # the trace and span id of its link, if it has just one
+
+    def get(self, key: str) -> Any:
+        return self.values[self.keys.index(key)] if key in self.keys else None
 
 
 class LogRecord(msgspec.Struct, gc=False):

@@ -30,15 +30,18 @@ _MESSAGES = {
     "Span": [
         "1 trace_id bytes",
         "2 span_id bytes",
+        "4 parent_id bytes",
         "7 start fixed64",
         "8 end fixed64",
         "9 attributes Columns",
         "10 dropped_attributes uint32",
         "11 events Event*",
         "12 dropped_events uint32",
+        "13 links Links",
         "15 status Status",
     ],
     "SpanPairs": ["9 pairs Pair*"],
+    "Links": ["1 trace_ids bytes*", "2 span_ids bytes*"],
     "Status": ["2 message bytes", "3 code int32"],
     "Event": ["2 name bytes", "3 pairs Pair*"],
     "LogRecord": [

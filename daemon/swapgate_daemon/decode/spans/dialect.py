@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from swapgate_daemon.decode.call import RawCall
 from swapgate_daemon.decode.otlp.records import Span
 
 
@@ -28,7 +29,7 @@ class Dialect:
     """Where two dialects offer the same thing, the lower rank is used."""
 
     sources: Mapping[str, Sequence[str | Via]]
-    """For fields of `Call`, the attributes that hold them, best first."""
+    """For fields of `RawCall`, the attributes that hold them, best first."""
 
     operation_keys: Sequence[str] = ()
     """Attributes that say what kind of span this is."""
@@ -44,3 +45,15 @@ class Dialect:
 
     skips: Mapping[str, Callable[[Span], str | None]] = field(default_factory=dict)
     """Checks to run on a call that has a certain attribute. Each gives a reason to skip it."""
+
+    fixes: Mapping[str, Callable[[RawCall, Span], None]] = field(default_factory=dict)
+    """Changes to make to a call that has a certain attribute, where one source is not enough."""
+
+    namespaces: Sequence[str] = ()
+    """How the emitter's own attributes start. Those of no dialect are the sender's tags."""
+
+    tag_prefixes: Sequence[str] = ()
+    """What the emitter puts before the name of a sender's tag."""
+
+    tags: Mapping[str, str] = field(default_factory=dict)
+    """Other attributes that are tags, with the names that they are stored under."""

@@ -6,8 +6,8 @@ from typing import Any
 
 from swapgate_core.chat.parts import are_parts
 from swapgate_core.chat.values import as_integer, as_object, as_text, first
-from swapgate_daemon.decode.call import maybe_json
 from swapgate_daemon.decode.otlp.records import Attributes
+from swapgate_daemon.decode.shapes import maybe_json
 
 CHOICE = "gen_ai.choice"
 ROLES = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
@@ -37,6 +37,20 @@ def content_of(name: str, body: Any, attributes: Attributes) -> dict[str, Any] |
     if as_integer(fields.get("index")) or not _has_content(message):
         return None
     return message | {"finish_reason": fields.get("finish_reason")}
+
+
+def moved_messages(side: Any) -> list[Any]:
+    """The messages in half of an AgentCore record. Their content is an event's attributes."""
+    messages = as_object(side).get("messages")
+    found = []
+    for message in map(as_object, messages if isinstance(messages, list) else []):
+        content = message.get("content")
+        fields = _decoded(content if isinstance(content, dict) else {"content": content})
+        said = fields.pop("message", None)
+        if said is not None:
+            fields |= said if isinstance(said, dict) else {"content": said}
+        found.append(fields | {"role": message.get("role")})
+    return found
 
 
 _FIELDS = frozenset({"content", "message", "tool_calls", "parts"})

@@ -16,8 +16,10 @@ from swapgate_core.event import NO_CONTENT, TOOLS_LOST, Fragment, TraceEvent
 from swapgate_daemon.decode import gaps
 from swapgate_daemon.decode.batch import Batch, Origin, stable_id
 from swapgate_daemon.decode.faults import NOT_GENAI_LOG
+from swapgate_daemon.decode.feedback import add_feedback
 from swapgate_daemon.decode.otlp.records import LogRecord, Span
 from swapgate_daemon.decode.spans import events
+from swapgate_daemon.decode.spans.ratings import EVALUATION, rating_in_log
 from swapgate_daemon.decode.spans.reader import read_span
 from swapgate_daemon.decode.stamps import SPAN_DIGITS
 
@@ -27,7 +29,8 @@ WHOLE_CALL = "call:"
 Body = dict[str, Any]
 
 _JOINED = frozenset(
-    {"output", "tool_calls", "finish_reason", "tools", "params", "input_tokens", "output_tokens"}
+    {"output", "tool_calls", "finish_reason", "params", "prompt_name"}
+    | {f"{kind}_tokens" for kind in ("input", "output", "cached", "reasoning")}
 )
 # A body is redacted as content, where a bare user id would not be recognised.
 _OF_A_WHOLE_CALL = [
@@ -57,6 +60,8 @@ class Reader:
                 self._add(batch, record, event_id, whole, WHOLE_CALL)
             else:  # it describes a whole call, and no span will claim it
                 batch.events.append(found)
+        elif name == EVALUATION:
+            add_feedback(rating_in_log(record), batch)
         elif not (body := _message_body(name, record)):
             batch.skipped[NOT_GENAI_LOG] += 1
         elif event_id:
@@ -90,6 +95,8 @@ def complete(event: TraceEvent, bodies: Iterable[Body]) -> TraceEvent:
                 setattr(joined, name, value)
             elif name == "messages":
                 joined.messages = joined.messages or value
+            elif name == "tools":  # a span without content has at most their names
+                joined.tools = value or joined.tools
             elif name == "incomplete" and value:
                 reasons += value.split(gaps.SEPARATOR)
     joined.messages = joined.messages or turns or None
@@ -107,13 +114,13 @@ def _as_event(record: LogRecord, origin: Origin) -> TraceEvent | str:
     given = {"gen_ai.operation.name": "chat"} | as_object(record.body) | record.attributes
     keys, values = tuple(given), list(given.values())
     ids = record.trace_id, record.span_id
-    return read_span(Span(*ids, record.time, None, keys, values, record.resource), origin)
+    return read_span(Span(*ids, record.time, None, keys, values, record.resource), origin, "otel")
 
 
 def _message_body(name: str, record: LogRecord) -> Body | None:
     role, body = events.ROLES.get(name), record.body
     if not role and name != events.CHOICE:
-        return None
+        return _agentcore_body(body) if type(body) is dict and "input" in body else None
     text = body.get("content") if type(body) is dict and len(body) == 1 else None
     if role and role != "tool" and type(text) is str:  # as nearly all are
         return {"turn": [{"role": role, "content": text}]}
@@ -122,7 +129,19 @@ def _message_body(name: str, record: LogRecord) -> Body | None:
         return None
     if role:
         return {"turn": to_messages([message])}
-    reply = to_reply([message])
+    return _answer_body([message])
+
+
+def _agentcore_body(body: Body) -> Body | None:
+    """AgentCore's exporter moves the content of a span's events into one record."""
+    asked, answered = (events.moved_messages(body.get(key)) for key in ("input", "output"))
+    if not asked:
+        return None
+    return {"messages": to_messages(asked)} | (_answer_body(answered) if answered else {})
+
+
+def _answer_body(messages: list[Any]) -> Body:
+    reply = to_reply(messages)
     return {
         "output": reply.output,
         "tool_calls": reply.tool_calls,

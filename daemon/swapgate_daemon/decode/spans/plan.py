@@ -5,6 +5,7 @@ An application sends the same few sets over and over, so reading a span is then 
 
 from __future__ import annotations
 
+import functools
 import importlib
 import operator
 import pkgutil
@@ -13,10 +14,11 @@ from typing import Any
 
 from swapgate_core.chat.params import is_param
 from swapgate_core.chat.values import MAX_NESTING, too_deep
-from swapgate_daemon.decode.call import Call
+from swapgate_daemon.decode.call import RawCall
 from swapgate_daemon.decode.memo import Memo
 from swapgate_daemon.decode.spans import dialects
 from swapgate_daemon.decode.spans.dialect import Dialect, Via
+from swapgate_daemon.decode.tags import IS_TAG
 
 Getter = Callable[[list[Any]], Any]
 _Tree = dict[str, "_Tree | int"]  # key segments down to the position of a value
@@ -29,12 +31,20 @@ def _dialects() -> list[Dialect]:
     return sorted(found, key=lambda dialect: dialect.rank)
 
 
+_FIELDS = [name for name in RawCall.__struct_fields__ if name not in ("params", "lost")]
 _DIALECTS = _dialects()
 _OPERATION_KEYS = [key for dialect in _DIALECTS for key in dialect.operation_keys]
 _SOURCES = {
     name: [source for dialect in _DIALECTS for source in dialect.sources.get(name, ())]
-    for name in Call.__struct_fields__
+    for name in _FIELDS
 }
+_SOURCE_KEYS = {s if isinstance(s, str) else s.key for listed in _SOURCES.values() for s in listed}
+_NAMESPACES = tuple(prefix for dialect in _DIALECTS for prefix in dialect.namespaces)
+_TAG_PREFIXES = [prefix for dialect in _DIALECTS for prefix in dialect.tag_prefixes]
+_TAGS = {key: name for dialect in _DIALECTS for key, name in dialect.tags.items()}
+_ANNOTATIONS = [
+    f"{scope}{word}s.N.{word}" for scope in ("", "trace.") for word in ("annotation", "evaluation")
+]
 CALL_OPERATIONS = frozenset(word for dialect in _DIALECTS for word in dialect.calls)
 
 
@@ -47,37 +57,51 @@ class Plan:
         )
         """The position of the value that says what kind of span this is."""
         self.skips = [skip for d in _DIALECTS for key, skip in d.skips.items() if key in keys]
+        self.fixes = [fix for d in _DIALECTS for key, fix in d.fixes.items() if key in keys]
+        self.tags = [(name, n) for key, n in self._positions.items() if (name := tag_name(key))]
+        """The name and position of each of the sender's tags."""
+        self.annotations = [
+            (key.startswith("trace."), get)
+            for key in _ANNOTATIONS
+            if (get := self._getter(key, ""))
+        ]
+        """For each list of ratings, whether they are of the whole trace, and its getter."""
         self.has_gap = False
-        """Whether numbered messages start late or skip some."""
+        """Whether numbered messages or tools start late or skip some."""
         self.fields: set[str] = set()
-        """The fields of `Call` that have a source."""
+        """The fields of `RawCall` that have a source."""
         self._computed: list[Getter] = []
         self._size = len(keys)
-        self._pick = operator.itemgetter(*map(self._place, Call.__struct_fields__))
+        self._pick = operator.itemgetter(*map(self._place, _FIELDS))
         self._params = _params(self._positions)
 
-    def read(self, values: list[Any]) -> tuple[Call, dict[str, Any]]:
-        """The call, and its request parameters."""
+    def read(self, values: list[Any]) -> RawCall:
         row = [*values, None]
         for compute in self._computed:
             row.append(compute(values))
-        params = {}
+        call = RawCall(*self._pick(row))
+        params = call.params
         for name, position in self._params:
             params[name] = values[position]
-        return Call(*self._pick(row)), params
+        return call
 
     def _place(self, name: str) -> int:
         """Where in the row of `read` a field will be."""
+        getters: list[Getter] = []
         for source in _SOURCES[name]:
             key, convert = source if isinstance(source, Via) else (source, None)
-            if key in self._positions and not convert:
-                self.fields.add(name)
+            if not (get := self._getter(key, name)):
+                continue
+            self.fields.add(name)
+            if key in self._positions and not (convert or getters):
                 return self._positions[key]
-            if get := self._getter(key, name):
-                self.fields.add(name)
-                self._computed.append(_then(get, convert) if convert else get)
-                return self._size + len(self._computed)
-        return self._size
+            getters.append(_then(get, convert) if convert else get)
+            if not convert:
+                break
+        if not getters:
+            return self._size
+        self._computed.append(functools.reduce(_or_else, getters))
+        return self._size + len(self._computed)
 
     def _getter(self, key: str, name: str) -> Getter | None:
         if key in self._positions:
@@ -87,9 +111,11 @@ class Plan:
         for number, rest, position in self._numbered.get(prefix, ()) if is_list else ():
             if rest == suffix or rest.startswith(suffix + "."):
                 _plant(items, [number, *rest[len(suffix) :].split(".")[1:]], position)
-        if name == "messages" and items:
+        if name in ("messages", "tools") and items and name not in self.fields:
             numbers = sorted(map(int, items))
-            self.has_gap = numbers[0] > 1 or numbers[-1] - numbers[0] >= len(numbers)
+            # Some emitters count from 1, and then do so in every list.
+            start = min(1, *(int(each[0]) for group in self._numbered.values() for each in group))
+            self.has_gap |= numbers[0] > start or numbers[-1] - numbers[0] >= len(numbers)
         return _builder(items) if items else None
 
 
@@ -98,6 +124,20 @@ PLANS = Memo(Plan)
 
 def _then(get: Getter, convert: Callable[[Any], Any]) -> Getter:
     return lambda values: None if (value := get(values)) is None else convert(value)
+
+
+def _or_else(get: Getter, other: Getter) -> Getter:
+    return lambda values: other(values) if (value := get(values)) is None else value
+
+
+def tag_name(key: str) -> str | None:
+    """The name under which an attribute of a span or a resource is kept as a tag, if it is one."""
+    if key in _TAGS:
+        return _TAGS[key]
+    prefix = next((prefix for prefix in _TAG_PREFIXES if key.startswith(prefix)), "")
+    if not prefix and (key.startswith(_NAMESPACES) or key in _SOURCE_KEYS):
+        return None
+    return name if IS_TAG[name := key.removeprefix(prefix)] else None
 
 
 def _numbered(positions: dict[str, int]) -> dict[str, list[tuple[str, str, int]]]:

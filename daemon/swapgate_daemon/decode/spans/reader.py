@@ -5,21 +5,39 @@ from __future__ import annotations
 import msgspec
 
 from swapgate_core.chat.values import as_name, as_text
+from swapgate_core.errors import InputError
 from swapgate_core.event import TraceEvent
 from swapgate_daemon.decode import gaps
-from swapgate_daemon.decode.batch import Origin, stable_id
-from swapgate_daemon.decode.call import Call, set_times, to_event
+from swapgate_daemon.decode.batch import Batch, Origin, stable_id
+from swapgate_daemon.decode.call import RawCall, fingerprint, set_times, to_event
 from swapgate_daemon.decode.faults import EMBEDDING, NOT_A_CALL, WRAPPER, skip_reason
+from swapgate_daemon.decode.feedback import add_feedback
 from swapgate_daemon.decode.memo import Memo
 from swapgate_daemon.decode.otlp.records import Span
 from swapgate_daemon.decode.spans import events
-from swapgate_daemon.decode.spans.plan import CALL_OPERATIONS, PLANS, Plan
+from swapgate_daemon.decode.spans.plan import CALL_OPERATIONS, PLANS, Plan, tag_name
+from swapgate_daemon.decode.spans.ratings import ratings_on
+from swapgate_daemon.decode.tags import add_tags
 
 _CALL = "call"
 _SIGNS = frozenset({"provider", "request", "answers", "output_tokens", "error"})
 
 
-def read_span(span: Span, origin: Origin) -> TraceEvent | str:
+def add_span(span: Span, origin: Origin, batch: Batch) -> None:
+    found = read_span(span, origin, batch.source)
+    if isinstance(found, str):
+        batch.skipped[found] += 1
+    else:
+        batch.events.append(found)
+    if (plan := PLANS[span.keys]).annotations or span.events:
+        for rating in ratings_on(span, plan, is_call=not isinstance(found, str)):
+            try:
+                add_feedback(rating, batch)
+            except InputError as error:
+                batch.reject(origin, error.problem, as_text(rating._asdict()))
+
+
+def read_span(span: Span, origin: Origin, source: str) -> TraceEvent | str:
     """The span's event, or why it has none."""
     lost: list[str] = []
     if span.events:
@@ -32,16 +50,23 @@ def read_span(span: Span, origin: Origin) -> TraceEvent | str:
     for skip in plan.skips:
         if reason := skip(span):
             return reason
-    call, params = plan.read(span.values)
+    call = plan.read(span.values)
+    for fix in plan.fixes:
+        fix(call, span)
     if kind != _CALL and (reason := _why_no_call(call, has_operation=bool(operation))):
         return reason
+    call.lost += lost
     if (span.dropped_attributes or plan.has_gap) and not (call.request and call.response):
-        lost.append(gaps.EVICTED)
+        call.lost.append(gaps.EVICTED)
     if span.failure is not None:
         call.error = span.failure or _exception(span) or call.error or "error"
-    event = to_event(call, "otel", params, lost)
+    event = to_event(call, source)
     _place(event, span, origin)
-    return gaps.mark_gaps(event, lost)
+    if plan.tags:
+        add_tags(event, [(name, span.values[position]) for name, position in plan.tags])
+    if len(span.resource) > 1 and (shared := _RESOURCE_TAGS[tuple(span.resource)]):
+        add_tags(event, [(name, span.resource[key]) for name, key in shared])
+    return gaps.mark_gaps(event, call.lost)
 
 
 def _place(event: TraceEvent, span: Span, origin: Origin) -> None:
@@ -49,9 +74,10 @@ def _place(event: TraceEvent, span: Span, origin: Origin) -> None:
     if span.trace_id and span.span_id:
         event.id = span.trace_id + span.span_id
     else:
-        content = msgspec.json.encode([span.start, span.end, event])
+        content = msgspec.json.encode([span.start, span.end, msgspec.Raw(fingerprint(event))])
         event.id = stable_id(span.trace_id, span.span_id, content, "" if event.ts else origin.mark)
     event.trace_id, event.span_id = span.trace_id or None, span.span_id or None
+    event.parent_span_id = span.parent_id or None
     event.service = as_name(span.resource.get("service.name"))
 
 
@@ -61,7 +87,11 @@ def _kind(operation: str) -> str | None:
     return _CALL if word in CALL_OPERATIONS else skip_reason(word)
 
 
-_KINDS = Memo(_kind)
+def _resource_tags(keys: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(name, key) for key in keys if (name := tag_name(key))]
+
+
+_KINDS, _RESOURCE_TAGS = Memo(_kind), Memo(_resource_tags)
 
 
 def _looks_like_call(plan: Plan, *, has_operation: bool) -> bool:
@@ -76,7 +106,7 @@ def _looks_like_call(plan: Plan, *, has_operation: bool) -> bool:
     return not has_operation and (has_model or "messages" in fields) and bool(fields & _SIGNS)
 
 
-def _why_no_call(call: Call, *, has_operation: bool) -> str | None:
+def _why_no_call(call: RawCall, *, has_operation: bool) -> str | None:
     """The values of a span whose keys look like a call's may yet tell otherwise."""
     if "embed" in str(call.model).lower() and not (call.answers or call.output_tokens):
         return EMBEDDING

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from swapgate_core.chat.values import as_object
-from swapgate_daemon.decode.call import maybe_json, prompt_or_messages, text_or_answers
+from swapgate_daemon.decode.shapes import maybe_json, prompt_or_messages, text_or_answers
 from swapgate_daemon.decode.spans.dialect import Dialect, Via
 
 _OBSERVATION = "langfuse.observation."
@@ -26,7 +26,7 @@ def _messages(value: Any) -> Any:
 def _tools(value: Any) -> Any:
     given = maybe_json(value)
     if isinstance(given, list):
-        return [item["content"] for item in given if _is_definition(item)]
+        return [item["content"] for item in given if _is_definition(item)] or None
     return as_object(given).get("tools")
 
 
@@ -55,5 +55,16 @@ DIALECT = Dialect(
         "answers": [Via(_OBSERVATION + "output", text_or_answers)],
         "usage": [_OBSERVATION + "usage_details"],
         "cost": [Via(_OBSERVATION + "cost_details", _total)],
+        "prompt_name": [_OBSERVATION + "prompt.name"],
+        "metadata": [_OBSERVATION + "metadata"],
+    },
+    namespaces=["langfuse."],
+    tag_prefixes=[_OBSERVATION + "metadata.", "langfuse.trace.metadata."],
+    tags={
+        _OBSERVATION + "prompt.version": "prompt_version",
+        "langfuse.environment": "environment",
+        "langfuse.release": "release",
+        "langfuse.version": "version",
+        "langfuse.trace.tags": "tags",
     },
 )

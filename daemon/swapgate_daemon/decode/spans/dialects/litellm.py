@@ -2,6 +2,7 @@
 
 from swapgate_daemon.decode.faults import LITELLM_CALLS
 from swapgate_daemon.decode.spans.dialect import Dialect
+from swapgate_daemon.decode.tags import LITELLM_TAGS
 
 DIALECT = Dialect(
     rank=30,
@@ -14,4 +15,11 @@ DIALECT = Dialect(
         "tool_calls": ["gen_ai.completion.N.function_call"],
         "cost": ["gen_ai.cost.total_cost", "litellm.cost.total"],
     },
+    namespaces=["litellm.", "metadata.", "hidden_params"],
+    tags={
+        f"{prefix}{key}": name
+        for key, name in LITELLM_TAGS.items()
+        for prefix in ("metadata.", "litellm.metadata.")
+    }
+    | {"litellm.team.alias": "team", "litellm.team.id": "team_id"},
 )

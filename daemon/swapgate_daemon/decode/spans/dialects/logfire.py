@@ -8,9 +8,9 @@ from __future__ import annotations
 from typing import Any
 
 from swapgate_core.chat.values import as_object
-from swapgate_daemon.decode.call import maybe_json
 from swapgate_daemon.decode.faults import REPEATED
 from swapgate_daemon.decode.otlp.records import Span
+from swapgate_daemon.decode.shapes import maybe_json
 from swapgate_daemon.decode.spans import events
 from swapgate_daemon.decode.spans.dialect import Dialect, Via
 
@@ -19,7 +19,7 @@ _OUTCOME_KEYS = {"response_data", "gen_ai.output.messages", "gen_ai.usage.input_
 
 def _unfinished(span: Span) -> str | None:
     """A stream gives a span when it starts, and a second one with everything when it ends."""
-    kind = span.values[span.keys.index("logfire.span_type")]
+    kind = span.get("logfire.span_type")
     has_outcome = span.failure is not None or not _OUTCOME_KEYS.isdisjoint(span.keys)
     is_start = kind == "span" and "request_data" in span.keys and not has_outcome
     return REPEATED if is_start or kind == "pending_span" else None
@@ -61,6 +61,7 @@ def _output_options(value: Any) -> Any:
 
 DIALECT = Dialect(
     rank=50,
+    namespaces=["logfire.", "pydantic_ai.", "async", "duration", "model_", "response_id", "name"],
     skips={"logfire.span_type": _unfinished},
     sources={
         "messages": [

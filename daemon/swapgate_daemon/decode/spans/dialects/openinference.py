@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from swapgate_core.chat.values import as_object
-from swapgate_daemon.decode.call import maybe_json
+from swapgate_daemon.decode.shapes import maybe_json
 from swapgate_daemon.decode.spans.dialect import Dialect, Via
 
 
@@ -41,7 +41,10 @@ def _api_request(value: Any) -> Any:
 
 
 def _api_response(value: Any) -> Any:
-    body = as_object(maybe_json(value))
+    body = maybe_json(value)
+    if isinstance(body, list) and len(body) == 1:  # the OpenAI Agents SDK, after a stream
+        body = body[0]
+    body = as_object(body)
     is_known = body.keys() & {"choices", "candidates", "stop_reason", "output"}
     return body if is_known and body.keys() & {"model", "model_version"} else None
 
@@ -63,6 +66,14 @@ DIALECT = Dialect(
         "finish_reason": ["llm.finish_reason"],
         "input_tokens": ["llm.token_count.prompt"],
         "output_tokens": ["llm.token_count.completion"],
+        "cached_tokens": ["llm.token_count.prompt_details.cache_read"],
+        "reasoning_tokens": ["llm.token_count.completion_details.reasoning"],
         "cost": ["llm.cost.total"],
+        "metadata": ["metadata"],
     },
+    namespaces=[
+        *("openinference.", "llm.", "input.", "output.", "tool.", "graph.", "agent."),
+        *("annotations.", "evaluations.", "trace."),
+    ],
+    tags={"tag.tags": "tags", "llm.prompt_template.version": "prompt_version"},
 )

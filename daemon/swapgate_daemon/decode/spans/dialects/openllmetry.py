@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from swapgate_core.chat.parts import are_parts
-from swapgate_daemon.decode.call import maybe_json
+from swapgate_daemon.decode.shapes import maybe_json
 from swapgate_daemon.decode.spans.dialect import Dialect, Via
 
 _PROPERTIES = "traceloop.association.properties."
@@ -39,6 +39,11 @@ DIALECT = Dialect(
         "finish_reason": ["llm.response.finish_reason", "llm.response.stop_reason"],
         "input_tokens": ["llm.usage.prompt_tokens"],
         "output_tokens": ["llm.usage.completion_tokens"],
+        "reasoning_tokens": ["llm.usage.reasoning_tokens"],
+        "prompt_name": ["traceloop.prompt.key"],
     },
     param_prefixes=["llm.", "llm.request.", "llm.chat."],
+    namespaces=["traceloop."],
+    tag_prefixes=[_PROPERTIES],
+    tags={"traceloop.prompt.version": "prompt_version", "traceloop.workflow.name": "workflow"},
 )

@@ -20,7 +20,18 @@ DIALECT = Dialect(
         "finish_reason": ["ai.response.finishReason"],
         "input_tokens": ["ai.usage.inputTokens", "ai.usage.promptTokens"],
         "output_tokens": ["ai.usage.outputTokens", "ai.usage.completionTokens"],
+        "cached_tokens": [
+            "ai.usage.inputTokenDetails.cacheReadTokens",
+            "ai.usage.cachedInputTokens",
+        ],
+        "reasoning_tokens": [
+            "ai.usage.outputTokenDetails.reasoningTokens",
+            "ai.usage.reasoningTokens",
+        ],
     },
+    namespaces=["ai.", "operation.name", "resource.name"],
+    tag_prefixes=["ai.telemetry.metadata."],
+    tags={"ai.telemetry.functionId": "function_id"},
     param_prefixes=["ai.settings."],
     params={"ai.prompt.toolChoice": "tool_choice", "ai.schema": "response_schema"},
 )
