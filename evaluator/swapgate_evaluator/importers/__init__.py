@@ -1,0 +1,1 @@
+"""Turning the tests that a team already has into a catalog."""
