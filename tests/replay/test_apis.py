@@ -18,7 +18,11 @@ from swapgate_evaluator.case import Request
 from tests.support.faults import completion, faulty_server
 from tests.support.replay import DOLLAR_A_THOUSAND, ask, case_of, settings_for
 
-SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}}
+SCHEMA = {
+    "type": "object",
+    "properties": {"city": {"type": "string"}},
+    "additionalProperties": False,
+}
 IMAGE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
 REQUEST = Request(
     [

@@ -170,8 +170,10 @@ def test_our_cap_is_lowered_once_for_a_server_that_refuses_it():
     too_large = error(400, "max_tokens is too large. This model supports at most 2048.")
     write_catalog(10)
     with faulty_server(lambda call: too_large if call.cap > 2048 else "ok") as server:
-        assert gate(settings_for(server.url, DOLLAR_A_MILLION, budget_usd=5)).verdict == "pass"
+        config = settings_for(server.url, DOLLAR_A_MILLION, budget_usd=5, replay={"concurrency": 1})
+        assert gate(config).verdict == "pass"
     assert len(server.calls) == 22
+    assert [call.cap for call in server.calls[-4:]] == [2048] * 4
 
 
 @pytest.mark.parametrize(

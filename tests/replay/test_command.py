@@ -19,7 +19,8 @@ def test_a_refused_start_is_no_run_and_latest_takes_the_url_as_it_was_given(proj
     write_catalog(2)
     with faulty_server() as server:
         model = f"unpriced@{server.url}/?key=secret"
-        command = ["compare", "--suite", "tasks.yaml", "--baseline", model, "--candidate", model]
+        command = ["compare", "--suite", "tasks.yaml", "--baseline", f"x{model}"]
+        command += ["--candidate", model]
         project.run(*command, "--budget", "none")
         project.run(*command, code=1)
     project.run("latest", "--suite", "tasks", "--candidate", model)

@@ -28,8 +28,8 @@ CONVERSATION = Request(
     [
         {"role": "developer", "content": "Be brief."},
         {"role": "user", "content": "Hi"},
-        {"role": "assistant", "content": None, "tool_calls": [tool_call("toolu_01.x", "f", {})]},
-        {"role": "tool", "content": "1", "tool_call_id": "toolu_01.x"},
+        {"role": "assistant", "content": None, "tool_calls": [tool_call("toolu_01x", "f", {})]},
+        {"role": "tool", "content": "1", "tool_call_id": "toolu_01x"},
     ],
     [{"type": "function", "function": {"name": "f"}}],
     {"temperature": 0.2, "top_p": 0.9, "max_tokens": 50},
@@ -54,8 +54,8 @@ def sends(text):
             "left out temperature",
         ),
         (
-            sends("toolu_01.x"),
-            "Tool call id was toolu_01.x but must be a-z, A-Z, 0-9, with a length of 9.",
+            sends("toolu_01x"),
+            "Tool call id was toolu_01x but must be a-z, A-Z, 0-9, with a length of 9.",
             "renamed tool-call ids",
         ),
         (sends("null"), "messages.2.content: expected a string, got null", "sent empty text"),

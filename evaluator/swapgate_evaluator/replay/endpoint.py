@@ -2,21 +2,58 @@
 
 from __future__ import annotations
 
-import asyncio
-import contextlib
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 
 from swapgate_evaluator.replay.adapt import Adapter
+from swapgate_evaluator.replay.caps import ModelLimits
 from swapgate_evaluator.replay.failures import Failure
 from swapgate_evaluator.replay.halt import Halt, HaltedError
 from swapgate_evaluator.replay.models import Model
 from swapgate_evaluator.replay.pace import Pace
-from swapgate_evaluator.replay.quote import FIRST_CAP
+from swapgate_evaluator.replay.quote import Quote
 from swapgate_evaluator.replay.transport import Transport
 
 _DEAD_AFTER_CALLS = 5
-_FIRST_BILL_WAIT_S = 10.0
+_RUNAWAY_TOKENS = 131_072  # about what a model that loops writes before its context is full
+_TRUSTED_AFTER_BILLS = 32
+_DEAR = 4  # times the cheapest call so far
+_LARGE_REQUEST_TOKENS = 20_000
+
+
+class Bills:
+    """What a server's bills so far say about its next."""
+
+    def __init__(self, *, keeps_caps: bool) -> None:
+        self.dearest_usd = 0.0
+        """The largest bill that broke its worst case, as when a server ignores the cap."""
+        self.cheapest_usd: float | None = None
+        self._keeps_caps = keeps_caps
+        self._kept_in_a_row = 0
+        self._least_quote_usd: float | None = None
+
+    def add(self, cost_usd: float, quote: Quote, held_usd: float, *, cap_enforced: bool) -> None:
+        """`cap_enforced` if the server stopped at the cap, or streamed so that we could."""
+        self.cheapest_usd = min(self.cheapest_usd or cost_usd, cost_usd)
+        self._least_quote_usd = min(self._least_quote_usd or quote.least_usd, quote.least_usd)
+        self._kept_in_a_row += 1
+        self._keeps_caps |= cap_enforced
+        if cost_usd > held_usd:
+            self.dearest_usd = max(self.dearest_usd, cost_usd)
+            self._kept_in_a_row, self._keeps_caps = 0, False
+
+    def risk_usd(self, quote: Quote) -> float:
+        """What a call could cost if its cap is ignored, less as bills keep within their quotes."""
+        if self._keeps_caps:
+            return 0
+        doubt = _TRUSTED_AFTER_BILLS / max(self._kept_in_a_row, _TRUSTED_AFTER_BILLS)
+        return quote.token_usd * _RUNAWAY_TOKENS * doubt
+
+    def is_outlier(self, quote: Quote) -> bool:
+        """Whether a request is so much dearer than others that they could fit where it does not."""
+        if self._least_quote_usd is None:
+            return quote.input_tokens > _LARGE_REQUEST_TOKENS
+        return quote.least_usd > _DEAR * self._least_quote_usd
 
 
 class Endpoint:
@@ -28,32 +65,12 @@ class Endpoint:
         self.transport = Transport(model)
         self.pace = Pace(concurrency, halt)
         self.served: set[str] = set()
-        self.dearest_usd = 0.0
-        """The largest bill that broke its worst case, as when a server ignores the cap."""
-        self.cheapest_usd: float | None = None
-        """The smallest bill so far. No call is squeezed into less by lowering its cap."""
-        self.first_cap = FIRST_CAP
+        self.limits = ModelLimits()
+        self.bills = Bills(keeps_caps=model.at_own_host)
         self.answered_at: float | None = None
         self._halt = halt
         self._clean = clean
         self._lost_calls = 0
-        self._first_call: asyncio.Event | None = None
-
-    @contextlib.asynccontextmanager
-    async def after_first_bill(self) -> AsyncIterator[None]:
-        """Let one call go alone, to see how the server bills before many are in flight."""
-        if self._first_call is None:
-            self._first_call = asyncio.Event()
-            try:
-                yield
-            finally:
-                self._first_call.set()
-            return
-        if not self._first_call.is_set():
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._first_call.wait(), _FIRST_BILL_WAIT_S)
-            self._first_call.set()
-        yield
 
     def answered(self) -> None:
         self.answered_at, self._lost_calls = time.monotonic(), 0
@@ -69,10 +86,15 @@ class Endpoint:
     def give_up(self, failure: Failure) -> HaltedError:
         model = self.model
         key = f"Check {model.key_env}" if model.key else "Set api_key_env under [models] for it"
+        if cloud := self.transport.cloud:
+            key = cloud.remedy
         problem, remedy = {
-            "key": ("refused the key" if model.key else "wants a key", key),
+            "key": (
+                "refused the key" if model.key else "wants a sign-in" if cloud else "wants a key",
+                key,
+            ),
             "forbidden": ("is not open to this caller", key),
-            "quota": ("is out of quota or credit", "Add some"),
+            "quota": ("is out of quota or credit", "Add some, or raise its spend limit"),
             "address": ("is not served there", f"Check the model's name and {model.base_url}"),
             "unreachable": ("cannot be reached", f"Check that {model.base_url} is up"),
             "limited": ("stays rate-limited", "Wait or check its quota"),

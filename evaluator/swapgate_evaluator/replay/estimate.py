@@ -11,7 +11,7 @@ from swapgate_core.config import Config
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.replay.adapt import Adapter
 from swapgate_evaluator.replay.models import Model
-from swapgate_evaluator.replay.quote import input_bytes
+from swapgate_evaluator.replay.quote import input_tokens
 from swapgate_evaluator.replay.session import budget_of
 
 _BYTES_A_TOKEN = 4
@@ -57,7 +57,7 @@ def estimate(
 
 
 def _tokens(case: Case) -> tuple[int, int]:
-    asked = input_bytes(case.request) // _BYTES_A_TOKEN
+    asked = input_tokens(case.request)
     if case.recorded is None:
         return asked, _UNRECORDED_ANSWER_TOKENS
     said = msgspec.json.encode([case.recorded.output, case.recorded.tool_calls])

@@ -41,10 +41,16 @@ class Halt:
             await asyncio.wait_for(self._stopped.wait(), seconds)
         self.check()
 
+    def extend(self, deadline: asyncio.Timeout, seconds: float) -> None:
+        """Leave a call at least `seconds` more. The slack saves moving a timer for each token."""
+        due = asyncio.get_running_loop().time() + seconds
+        if self.reason is None and not deadline.expired() and (deadline.when() or due) < due:
+            deadline.reschedule(due + seconds * _LONG)
+
     @contextlib.asynccontextmanager
     async def within(
         self, seconds: float | None, *, may_queue: bool = False
-    ) -> AsyncIterator[None]:
+    ) -> AsyncIterator[asyncio.Timeout]:
         """Raises TimeoutError after `seconds`, or HaltedError once a stop's grace is over.
 
         A server may answer one call at a time. So with `may_queue`, the time starts again when an
@@ -57,7 +63,7 @@ class Halt:
             async with asyncio.timeout(seconds) as deadline:
                 self._deadlines[deadline] = began if may_queue else -math.inf
                 try:
-                    yield
+                    yield deadline
                 finally:
                     del self._deadlines[deadline]
         except TimeoutError:

@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from types import MappingProxyType
 from typing import Any, NamedTuple
+
+# Nobody else can host these makers' models, so an unlisted server that offers one is a gateway.
+_CLOSED_MAKERS = ("anthropic", "google", "openai", "x-ai")
+_OPEN_WEIGHTS = re.compile(r"gpt-oss|gemma|distill|gguf", re.IGNORECASE)
+_PRICED_PARAMS = ("service_tier", "speed")
+_MEDIA = ("audio", "image", "video")
 
 
 class Usage(NamedTuple):
@@ -13,6 +23,12 @@ class Usage(NamedTuple):
     output_tokens: int  # reasoning included
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+    details: Mapping[str, int] = MappingProxyType({})
+    """Parts of the totals under their genai-prices names, such as `input_audio_tokens`."""
+
+    @property
+    def reasoning_tokens(self) -> int:
+        return self.details.get("output_reasoning_tokens", 0)
 
 
 @dataclass(frozen=True)
@@ -25,6 +41,9 @@ class Price:
     cache_write: float | None = None
     tiers: tuple[tuple[int, Price], ...] = ()  # each applies above so many input tokens
     source: str = "config"
+    others: Mapping[str, float] = field(default_factory=dict, hash=False)
+    """The table's further rates under its own names, such as `input_audio_mtok`."""
+    listed: Any = field(default=None, compare=False, repr=False)  # the table's entry
 
     @property
     def free(self) -> bool:
@@ -41,57 +60,109 @@ class Price:
         cache_read_tokens: int = 0,
         cache_write_tokens: int = 0,
     ) -> float:
+        """The cost of a call that has only text."""
         rates = self.at(input_tokens)
         fresh = max(input_tokens - cache_read_tokens - cache_write_tokens, 0)
-        return (
+        return self.others.get("requests_kcount", 0) / 1e3 + (
             fresh * rates.input
             + cache_read_tokens * (rates.input if rates.cache_read is None else rates.cache_read)
             + cache_write_tokens * (rates.cache_write or rates.input)
             + output_tokens * rates.output
-        ) / 1e6
+        ) / 1e6  # fmt: skip
 
-    def worst(self, input_tokens: int, output_tokens: int) -> float:
-        """The cost if every input token is billed at the dearest rate."""
-        return max(
-            self.cost(input_tokens, output_tokens),
-            self.cost(input_tokens, output_tokens, cache_write_tokens=input_tokens),
+    def bill(self, usage: Usage) -> float:
+        """The cost of a call, with each kind of token at its own rate."""
+        if not (usage.details and self.others):
+            return self.cost(*usage[:4])
+        import genai_prices
+
+        counts = dict(zip(Usage._fields[:4], usage[:4], strict=True)) | dict(usage.details)
+        for kind in _MEDIA:
+            # Few APIs say how much of the media was cached. Assume as little as the totals allow.
+            if media := counts.get(f"input_{kind}_tokens"):
+                overlap = max(media + usage.cache_read_tokens - usage.input_tokens, 0)
+                counts.setdefault(f"cache_{kind}_read_tokens", overlap)
+        try:
+            return float(self.listed.calc_price(genai_prices.Usage(**counts))["total_price"])
+        except ValueError:  # the server's counts contradict each other
+            media_tokens = {kind: counts.get(f"input_{kind}_tokens", 0) for kind in _MEDIA}
+            return self.worst(usage.input_tokens, usage.output_tokens, media_tokens)
+
+    def worst(self, input_tokens: int, output_tokens: int, media: Mapping[str, int]) -> float:
+        """The cost at the dearest rates that could apply. `media` is part of the input, by kind."""
+        rates = self.at(input_tokens)
+        text = max(rates.input, rates.cache_write or 0, rates.others.get("cache_write_1h_mtok", 0))
+        extra = sum(
+            tokens * max(rates.others.get(f"input_{kind}_mtok", 0) - text, 0)
+            for kind, tokens in media.items()
         )
+        tokens_usd = input_tokens * text + extra + output_tokens * rates.dearest_output
+        return self.cost(0, 0) + tokens_usd / 1e6
+
+    @functools.cached_property
+    def dearest_output(self) -> float:
+        return max([self.output, *(r for key, r in self.others.items() if "output_" in key)])
+
+
+def price_of(
+    model_name: str,
+    base_url: str | None = None,
+    provider: str | None = None,
+    params: Mapping[str, Any] | None = None,
+) -> Price | None:
+    """The bundled table's price at this hour, for a request with these `params`.
+
+    A model with open weights has a price only at a host that the table lists. Unknown is not free.
+    """
+    given = params or {}
+    variant = tuple((name, str(given[name])) for name in _PRICED_PARAMS if name in given)
+    minute = datetime.now(UTC).replace(second=0, microsecond=0)
+    return _price(model_name, base_url, provider, variant, minute)
 
 
 @functools.lru_cache(maxsize=1024)
-def price_of(model_name: str, base_url: str | None = None) -> Price | None:
-    """Today's price in the bundled table, at that host if it is listed. Unknown is not free."""
+def _price(
+    name: str,
+    base_url: str | None,
+    provider: str | None,
+    variant: tuple[tuple[str, str], ...],
+    when: datetime,
+) -> Price | None:
     import genai_prices
     from genai_prices.data_snapshot import get_snapshot
 
-    prefix, _, rest = model_name.partition("/")
-    searches: list[tuple[str, str | None, str | None]]
-    searches = [(model_name, None, base_url), (model_name, None, None)]
-    if rest:
-        searches.append((rest, prefix, None))
-    for name, provider, url in searches:
-        try:
-            _, listed = get_snapshot().find_provider_model(name, None, provider, url)
-        except LookupError:
-            continue
-        return _read(
-            listed.get_prices(datetime.now(UTC)), f"genai-prices {genai_prices.__version__}"
-        )
+    prefix, _, rest = name.partition("/")  # a gateway's way to name the provider
+    searches = [(name, None, base_url), (name, provider, None), (rest, prefix, None)]
+    for model, host, url in [*(s for s in searches if s[0] and any(s[1:])), (name, None, None)]:
+        with contextlib.suppress(LookupError):
+            found, listed = get_snapshot().find_provider_model(model, None, host, url)
+            # SDKs report their maker as the provider even when they call a local server.
+            closed = found.id in _CLOSED_MAKERS
+            if url or (not _OPEN_WEIGHTS.search(name) if closed else host and _is_host(host, name)):
+                source = f"genai-prices {genai_prices.__version__}"
+                return _read(listed.get_prices(when, dict(variant)), source)
     return None
 
 
+def _is_host(provider: str, model_name: str) -> bool:
+    """False for the owner in a Hugging Face name, whose repositories have capital letters."""
+    return not model_name.startswith(f"{provider}/") or model_name.islower()
+
+
 def _read(listed: Any, source: str) -> Price | None:
-    rates = [listed.input_mtok, listed.output_mtok, listed.cache_read_mtok, listed.cache_write_mtok]
-    if rates[0] is None or rates[1] is None:
+    rates = {key: rate for key, rate in vars(listed).items() if rate is not None and key[0] != "_"}
+    if "input_mtok" not in rates or "output_mtok" not in rates:
         return None
 
-    def rate_above(rate: Any, start: int) -> Any:
+    def rate_above(rate: Any, start: int) -> float:
         steps = [tier.price for tier in getattr(rate, "tiers", ()) if tier.start <= start]
-        return None if rate is None else float(steps[-1] if steps else getattr(rate, "base", rate))
+        return float(steps[-1] if steps else getattr(rate, "base", rate))
 
     def above(start: int, tiers: tuple[tuple[int, Price], ...] = ()) -> Price:
-        fresh, output, read, write = (rate_above(rate, start) for rate in rates)
-        return Price(fresh, output, read, write, tiers, source)
+        others = {key: rate_above(rate, start) for key, rate in rates.items()}
+        fresh, output = others.pop("input_mtok"), others.pop("output_mtok")
+        read, write = others.pop("cache_read_mtok", None), others.pop("cache_write_mtok", None)
+        return Price(fresh, output, read, write, tiers, source, others, listed)
 
-    starts = sorted({tier.start for rate in rates for tier in getattr(rate, "tiers", ())})
+    starts = sorted({tier.start for rate in rates.values() for tier in getattr(rate, "tiers", ())})
     return above(0, tuple((start, above(start)) for start in starts))

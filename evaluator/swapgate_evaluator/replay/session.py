@@ -15,7 +15,7 @@ from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
 from swapgate_evaluator.case import Case, Request, Suite
 from swapgate_evaluator.replay.budget import Budget
-from swapgate_evaluator.replay.call import Call
+from swapgate_evaluator.replay.call import ModelCall
 from swapgate_evaluator.replay.checkpoint import Checkpoint, Finished
 from swapgate_evaluator.replay.endpoint import Endpoint
 from swapgate_evaluator.replay.halt import Halt, HaltedError
@@ -126,7 +126,7 @@ class Session:
             return not_made(self.stopped)
         else:
             stand_ins = StandIns(request, case)
-            reply = await Call(
+            reply = await ModelCall(
                 stand_ins.request,
                 endpoint,
                 self._budget,
@@ -134,6 +134,7 @@ class Session:
                 self._config.replay,
                 limit_usd,
                 timeout_s,
+                case.recorded if case else None,
             ).run()
             if reply.answer:
                 reply = replace(reply, answer=edit_answer(reply.answer, stand_ins.restore))

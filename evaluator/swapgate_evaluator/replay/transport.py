@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
-import base64
+import contextlib
 import functools
 import ipaddress
 import ssl
 import urllib.request
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
-from urllib.parse import unquote
 
 import httpx2
 
 from swapgate_core.errors import UsageError
 from swapgate_evaluator.replay.apis import Api
+from swapgate_evaluator.replay.apis.base import Json
+from swapgate_evaluator.replay.clouds import CLOUDS
 from swapgate_evaluator.replay.models import Model
+from swapgate_evaluator.replay.stream import events_in, is_stream
 
 MAX_REPLY_BYTES = 32 * 2**20
+_MAX_STREAM_BYTES = 4 * MAX_REPLY_BYTES  # each token comes in an envelope of about 300 bytes
 _CONNECT = {"timeout": {"connect": 5.0}}
 
 
 class Response(NamedTuple):
     status: int
     headers: Mapping[str, str]
-    body: bytes
+    body: bytes | None  # None if it was a stream
 
 
 class UnreachableError(Exception):
@@ -45,18 +48,30 @@ class Transport:
         except httpx2.InvalidURL as error:
             raise UsageError(f"The URL of {model.label} is not valid: {error}") from error
         self._proxy = _proxy_for(self._base)
-        self._routes: dict[Api, tuple[httpx2.URL, httpx2.Headers]] = {}
+        self._routes: dict[tuple[Api, bool], tuple[httpx2.URL, httpx2.Headers]] = {}
         self._idle = [self._new_pool()]
+        self.cloud = CLOUDS[model.cloud](model.region) if model.cloud else None
+        if self.cloud:
+            self.cloud.require_library()
 
-    async def post(self, api: Api, body: bytes) -> Response:
-        if api not in self._routes:
-            self._routes[api] = self._route(api)
-        url, headers = self._routes[api]
+    async def post(
+        self, api: Api, body: bytes, *, stream: bool, on_event: Callable[[Json], bool]
+    ) -> Response:
+        """If the reply is a stream, its events go to `on_event` until that returns False."""
+        if (route := self._routes.get((api, stream))) is None:
+            route = self._routes[api, stream] = self._route(api, stream=stream)
+        url, headers = route
+        if self.cloud:
+            headers = httpx2.Headers(await self.cloud.headers(str(url), dict(headers), body))
         request = httpx2.Request("POST", url, headers=headers, content=body, extensions=_CONNECT)
         pool = self._idle.pop() if self._idle else self._new_pool()
         try:
             response = await pool.handle_async_request(request)
             try:
+                if response.status_code < 300 and is_stream(response):
+                    response.request = request
+                    await _read_stream(response, on_event)
+                    return Response(response.status_code, response.headers, None)
                 return Response(response.status_code, response.headers, await _read(response))
             finally:
                 await response.aclose()
@@ -72,17 +87,25 @@ class Transport:
         while self._idle:
             await self._idle.pop().aclose()
 
-    def _route(self, api: Api) -> tuple[httpx2.URL, httpx2.Headers]:
+    def without_secrets(self, text: str) -> str:
+        """Tokens that were fetched during the run are not known to the redaction of errors."""
+        for secret in self.cloud.secrets if self.cloud else ():
+            text = text.replace(secret, "[key]")
+        return text
+
+    def _route(self, api: Api, *, stream: bool) -> tuple[httpx2.URL, httpx2.Headers]:
         model = self._model
         headers = {"content-type": "application/json", "user-agent": "swapgate"}
         if model.login:
-            headers["authorization"] = f"Basic {basic_token(model.login)}"
+            headers["authorization"] = f"Basic {model.basic_token}"
         if model.key and model.key_header:
-            headers |= api.headers(None) | {model.key_header: model.key}
+            headers |= api.headers(None) | {model.key_header.lower(): model.key}
         else:
             headers |= api.headers(model.key)
-        query = f"?{model.query}" if model.query else ""
-        return httpx2.URL(model.base_url + api.path + query), httpx2.Headers(headers)
+        url = model.base_url + api.path(model.name, stream=stream)
+        if model.query:
+            url += ("&" if "?" in url else "?") + model.query
+        return httpx2.URL(url), httpx2.Headers(headers | model.headers)
 
     def _new_pool(self) -> httpx2.AsyncHTTPTransport:
         tls = _tls(self._base.scheme == "https")
@@ -93,10 +116,6 @@ class Transport:
                 f"The proxy for {self._base.host} cannot be used",
                 "Set HTTPS_PROXY to an http:// or https:// URL, or list the host in NO_PROXY.",
             ) from None
-
-
-def basic_token(login: str) -> str:
-    return base64.b64encode(unquote(login if ":" in login else f"{login}:").encode()).decode()
 
 
 def _cause(error: Exception) -> str:
@@ -110,6 +129,15 @@ async def _read(response: httpx2.Response) -> bytes:
         if len(body) > MAX_REPLY_BYTES:
             raise BrokenError(f"The reply is larger than {MAX_REPLY_BYTES // 2**20} MiB")
     return bytes(body)
+
+
+async def _read_stream(response: httpx2.Response, on_event: Callable[[Json], bool]) -> None:
+    async with contextlib.aclosing(events_in(response, MAX_REPLY_BYTES)) as events:
+        async for event in events:
+            if not on_event(event):
+                return
+            if response.num_bytes_downloaded > _MAX_STREAM_BYTES:
+                raise BrokenError(f"The stream is longer than {_MAX_STREAM_BYTES // 2**20} MiB")
 
 
 @functools.cache
