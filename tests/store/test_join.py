@@ -13,7 +13,7 @@ from swapgate_core.store.live import Store
 from swapgate_core.store.sealing import seal
 from swapgate_daemon.commit import join
 from swapgate_daemon.decode.batch import Batch, Origin
-from swapgate_daemon.decode.formats import read_record
+from swapgate_daemon.decode.documents import read_record
 from swapgate_daemon.pipeline import Pipeline
 from tests.support.project import TELEMETRY, eventually
 from tests.support.stores import files_holding, rows
