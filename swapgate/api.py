@@ -161,7 +161,7 @@ def evaluate(
     progress: Progress = silent,
 ) -> Receipt:
     """Score one model. A run that regressed or is incomplete is not saved as the baseline."""
-    from swapgate_evaluator.harness.evaluate import evaluate as run
+    from swapgate_evaluator.evaluate import evaluate as run
 
     clear_outputs([_optional(out)], [Path(suite)])
     settings = _settings(config, budget_usd=budget_usd)

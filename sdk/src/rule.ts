@@ -121,7 +121,7 @@ export class Gate {
   }
 
   private isDead(name: string, units: Unit[]): boolean {
-    if (units.some(({ passes }) => passes.candidate[1])) return false;
+    if (units.some(({ passes }) => passes.candidate[0])) return false;
     const share = exact(this.shares.get(name) ?? 0);
     return sizeOf(units) >= ENOUGH_TO_MATTER || above(share, this.margin);
   }

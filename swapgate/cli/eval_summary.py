@@ -8,8 +8,8 @@ from swapgate.cli.output import say, say_table
 from swapgate.cli.summary import say_evidence, say_verdict
 from swapgate_core.escape import one_line
 from swapgate_evaluator.gate import regressed_tasks
+from swapgate_evaluator.gate.tasks import is_flaky
 from swapgate_evaluator.gate.words import counted
-from swapgate_evaluator.harness.burn import is_flaky
 from swapgate_evaluator.receipt import wording
 from swapgate_evaluator.receipt.model import CaseResult, Receipt, Result
 from swapgate_evaluator.report.layers import Score, layers
@@ -30,7 +30,7 @@ def say_evaluation(receipt: Receipt) -> None:
     _say_tasks("Did not pass", others, lambda case: _outcome(case.candidate))
     for change, ids in receipt.changes or ():
         if ids:
-            say(f"\n{change.title()} since the baseline, so not compared", bold=True)
+            say(f"\n{change.title()} since the baseline", bold=True)
             say(f"  {', '.join(one_line(task_id) for task_id in ids)}")
     if repeats := sum(len(case.repeats) for case in receipt.cases):
         flaky = [case for case in receipt.cases if is_flaky(case)]

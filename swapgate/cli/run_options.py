@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from swapgate.cli.common import FILE, report_option, settings
+from swapgate.cli.common import FILE, json_option, report_option, settings
 from swapgate.cli.output import say, say_json
 from swapgate_core.errors import UsageError
 
 if TYPE_CHECKING:
     from swapgate_core.config import Config
+    from swapgate_evaluator.compare import Scope
     from swapgate_evaluator.receipt.issue import Issued
     from swapgate_evaluator.receipt.model import Receipt
     from swapgate_evaluator.replay import RunOptions
@@ -24,14 +25,59 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 Outcome = TypeVar("Outcome")
 
 _OPTIONS = (
-    click.option("--judge", metavar="NAME", help="Who scores the answers."),
-    click.option("--judge-model", metavar="M", help="The model that an LLM judge calls."),
+    click.option("--judge", metavar="NAME", help="auto, deterministic, typed, llm or combined."),
+    click.option(
+        "--judge-model", metavar="M|none", help="The judge's model.  [default: the baseline]"
+    ),
     click.option("--budget", metavar="USD|none", help="Hard cap on spend.  [default: 5.00]"),
     click.option("--concurrency", metavar="N", help="Calls in flight in all.  [default: 16]"),
     click.option("--resume", is_flag=True, help="Keep the last run's answers, and finish it."),
     click.option("--out", type=FILE, help="Also write the receipt here."),
     report_option,
 )
+
+
+def swap_options(command: Command) -> Command:
+    """What `compare` and `plan` share. `scope` and `dry_run` read these flags."""
+    options = (
+        click.option("--suite", required=True, type=FILE, help="An approved suite or a catalog."),
+        click.option(
+            "--baseline", required=True, metavar="M", multiple=True, help="The model in production."
+        ),
+        click.option(
+            "--prompt",
+            metavar="OLD=NEW",
+            multiple=True,
+            help="Send the candidate the prompt in the file NEW in place of that in OLD.",
+        ),
+        click.option("--template", metavar="T", multiple=True, help="Only this template."),
+        run_options,
+        threshold_options,
+        click.option("--rejudge", is_flag=True, help="Judge the last run's answers again."),
+        click.option("--dry-run", is_flag=True, help="Show the cost and what would be sent."),
+        click.option("--requests", type=FILE, help="With --dry-run, write each request here."),
+        json_option,
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def scope(flags: dict[str, Any]) -> Scope:
+    from swapgate_evaluator.compare import Scope
+
+    if flags["requests"] and not flags["dry_run"]:
+        raise UsageError("--requests is for a dry run", "Add --dry-run.")
+    return Scope(flags["template"], list(map(_prompt_files, flags["prompt"])), flags["rejudge"])
+
+
+def _prompt_files(given: str) -> tuple[Path, Path]:
+    """A file's own name may hold an equals sign."""
+    splits = [(given[:at], given[at + 1 :]) for at, sign in enumerate(given) if sign == "="]
+    if not (splits := [(old, new) for old, new in splits if old and new]):
+        raise UsageError(f"--prompt cannot be {given!r}", "Name two files, as old.txt=new.txt.")
+    paths = [(Path(old), Path(new)) for old, new in splits]
+    return next((pair for pair in paths if all(path.exists() for path in pair)), paths[0])
 
 
 def threshold_options(command: Command) -> Command:
@@ -105,6 +151,7 @@ def deliver(
 ) -> int:
     """Write the files that were asked for, show the outcome, and return its exit code."""
     from swapgate_core.files import write_atomic
+    from swapgate_evaluator.erasure.reach import remember
     from swapgate_evaluator.receipt.evidence import next_step
     from swapgate_evaluator.receipt.model import EXIT_CODES
     from swapgate_evaluator.report import write_reports
@@ -114,6 +161,8 @@ def deliver(
         write_atomic(flags["out"], path.read_bytes())
         path = flags["out"]
     write_reports(config, receipt, flags["report"])
+    for written in (path, *flags["report"]):
+        remember(config, written)
     if flags["as_json"]:
         say_json(receipt.model_dump(exclude={"cases"}) | {"receipt": path, **more})
     else:

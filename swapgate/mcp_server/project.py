@@ -12,7 +12,8 @@ from swapgate_core.config import Config
 from swapgate_core.config.replay import ModelConfig
 from swapgate_core.errors import ForbiddenError, SuiteError, UsageError
 from swapgate_evaluator.case import Suite
-from swapgate_evaluator.tasks import is_swarm, open_runnable
+from swapgate_evaluator.harness.perform import is_swarm
+from swapgate_evaluator.load import load_suite
 
 SUITE_SUFFIXES = (".yaml", ".yml")
 Unfit = Literal["pending", "edited", "swarm", "invalid"]
@@ -88,9 +89,9 @@ class Project:
         return not any(part.startswith(".") for part in path.relative_to(self.root).parts)
 
 
-def open_for_agent(path: Path) -> Suite:
+def open_for_agent(config: Config, path: Path) -> Suite:
     try:
-        suite = open_runnable(path)
+        suite = load_suite(config, path)
     except (SuiteError, UsageError) as error:
         raise unfit(error, path) from None
     if any(map(is_swarm, suite.cases)):

@@ -79,7 +79,7 @@ class _Tools:
         with _as_tool_errors():
             path = self._project.file(suite, SUITE_SUFFIXES)
             old, new = self._project.model(baseline), self._project.model(candidate)
-            await asyncio.to_thread(open_for_agent, path)
+            await asyncio.to_thread(open_for_agent, self._config, path)
             report = context.report_progress
             return summarise(await run_trial(self._config, path, old, new, budget_usd, report))
 
@@ -109,7 +109,7 @@ class _Tools:
     def _describe(self, path: Path) -> Eval:
         shown = str(path.relative_to(self._project.root))
         try:
-            suite = open_for_agent(path)
+            suite = open_for_agent(self._config, path)
         except UnfitSuiteError as error:
             return Eval(path=shown, status=error.status)
         return Eval(

@@ -64,11 +64,15 @@ async def run_trial(
 
 
 def _confined(config: Config, budget_usd: float) -> Config:
-    """With no tools and no swarm, there is nothing that a catalog could start."""
-    budget = "none" if math.isinf(budget_usd) else budget_usd
-    return config.model_copy(
-        update={"budget_usd": budget, "trial": True, "run_group": "mcp", "eval": EvalConfig()}
-    )
+    """With no tools, swarm or oracle's command, there is nothing that a catalog could start."""
+    limits = {
+        "budget_usd": "none" if math.isinf(budget_usd) else budget_usd,
+        "trial": True,
+        "run_group": "mcp",
+        "eval": EvalConfig(),
+        "oracles": {name: oracle for name, oracle in config.oracles.items() if oracle.database},
+    }
+    return config.model_copy(update=limits)
 
 
 def _settle(config: Config, charge: Charge, run: asyncio.Task[Issued]) -> None:

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from swapgate_core.chat import tool_call
-from swapgate_evaluator.harness.burn import is_flaky
+from swapgate_evaluator.gate.tasks import is_flaky
 from swapgate_evaluator.harness.workspace import MAX_FILE_BYTES, fresh_workspace
 from tests.support.catalogs import CALL_USD, swarm_script, task, tool_use
 

@@ -60,14 +60,14 @@ def test_an_incomplete_run_does_not_replace_the_baseline(bench):
     assert LATEST.read_bytes() == saved
 
 
-def test_added_changed_and_missing_tasks_are_listed_and_not_compared(bench):
+def test_added_changed_and_missing_tasks_are_listed_and_an_edit_hides_no_failure(bench):
     good = {"keywords": ["answer"]}
     bench.evaluate([task(name, **good) for name in ("same", "edited", "gone")], save=True)
     now = [task("new", **good), task("edited", keywords=["x"]), task("same", layer="y", **good)]
     receipt = bench.evaluate(now, compare=True).receipt
     assert dict(receipt.changes) == {"added": ["new"], "changed": ["edited"], "missing": ["gone"]}
-    assert [case.id for case in receipt.cases if case.baseline] == ["same"]
-    assert receipt.verdict == "pass"
+    assert [case.id for case in receipt.cases if case.baseline] == ["edited", "same"]
+    assert receipt.reasons == ["1 task regressed: edited."]
 
 
 def test_a_baseline_from_git_needs_no_key(bench, project):

@@ -14,7 +14,6 @@ from swapgate_core.errors import SuiteError, UsageError
 from swapgate_evaluator.catalog.model import TaskEntry
 from swapgate_evaluator.compare import compare
 from swapgate_evaluator.load import load_suite
-from swapgate_evaluator.tasks import open_runnable
 from tests.support.catalogs import swarm_script, task, write_catalog
 from tests.support.drafting import calls, verdict
 from tests.support.project import REPOSITORY
@@ -60,7 +59,7 @@ ONE = "tasks:\n  - id: a\n    description: Say hello.\n"
 )
 def test_mistakes_are_reported_with_their_line(project, text, message):
     with pytest.raises(SuiteError, match=message):
-        open_runnable(project.write("tasks.yaml", text))
+        load_suite(load_config(), project.write("tasks.yaml", text))
 
 
 def test_a_file_as_people_save_it_reads_as_the_clean_one(project):
@@ -69,7 +68,9 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(project):
         "\ufeff# notes\r\n\r\ntasks:\r\n  - id: 7\r\n    description: 'Hi '\r\n    mode: Swarm\r\n"
         "    layer:\r\n    keywords: [no, +44, 007]\r\n"
     )
-    first, second = (open_runnable(project.write("tasks.yaml", text)) for text in (clean, saved))
+    first, second = (
+        load_suite(load_config(), project.write("tasks.yaml", text)) for text in (clean, saved)
+    )
     assert first == second
     assert [keyword.word for keyword in first.cases[0].checks] == ["no", "+44", "007"]
 
@@ -77,7 +78,10 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(project):
 @pytest.mark.parametrize("written", ["[1, 200]", "['1','200']"])
 def test_two_numbers_that_are_set_apart_stay_two_keywords(project, written):
     path = project.write("tasks.yaml", f"{ONE}    keywords: {written} # not 1,200\n")
-    assert [keyword.word for keyword in open_runnable(path).cases[0].checks] == ["1", "200"]
+    assert [keyword.word for keyword in load_suite(load_config(), path).cases[0].checks] == [
+        "1",
+        "200",
+    ]
 
 
 def test_a_name_too_long_for_a_baseline_is_refused_before_any_call(project, bench):
@@ -87,7 +91,9 @@ def test_a_name_too_long_for_a_baseline_is_refused_before_any_call(project, benc
 
 
 def test_a_layer_is_the_same_in_any_letter_case():
-    suite = open_runnable(write_catalog([task("a", layer="SEO"), task("b", layer="seo")]))
+    suite = load_suite(
+        load_config(), write_catalog([task("a", layer="SEO"), task("b", layer="seo")])
+    )
     assert [case.template for case in suite.cases] == ["SEO", "SEO"]
 
 
@@ -103,11 +109,11 @@ VALUES = st.recursive(
 def test_any_values_give_a_task_or_a_clear_error(project, fields):
     path = project.write("tasks.yaml", yaml.safe_dump({"tasks": [task() | fields]}))
     with contextlib.suppress(SuiteError):
-        assert open_runnable(path).cases[0].id.strip()
+        assert load_suite(load_config(), path).cases[0].id.strip()
 
 
 def test_the_example_has_the_promised_shape():
-    suite = open_runnable(REPOSITORY / "examples" / "tasks.yaml")
+    suite = load_suite(load_config(), REPOSITORY / "examples" / "tasks.yaml")
     assert Counter(case.mode for case in suite.cases) == {"single": 20, "swarm": 5}
     assert " ".join(suite.templates) == "research sales support marketing SEO operations management"
     assert all(case.checks and case.rubric for case in suite.cases)

@@ -132,7 +132,7 @@ def test_a_backend_decides_at_the_thresholds(bench, plugins):
     ("judge", "message"),
     [
         ({"name": "llm"}, "--judge-model"),
-        ({"name": "nobody"}, "no judge named nobody.*brevity, combined, deterministic, llm"),
+        ({"name": "nobody"}, "no judge named nobody.*auto, brevity, combined, deterministic, llm"),
         ({"name": "absent"}, "cannot be loaded.*no_such_module"),
         ({"name": "wrong"}, "not a subclass"),
         ({"name": "typed", "backend": "nobody"}, "no backend named nobody.*checks, told"),
@@ -145,15 +145,9 @@ def test_a_bad_judge_is_refused_before_any_call(bench, plugins, judge, message):
     assert not bench.requests["agent"]
 
 
-def test_a_built_in_judge_loads_no_plug_in_or_harness_code():
-    script = """
-import sys, types
-from swapgate_core.config import load_config
-from swapgate_evaluator import judge, tasks
-judge.load_judge(load_config(), types.SimpleNamespace(origin="drafted"))
-print(*sys.modules)
-"""
+def test_a_run_loads_no_plug_in_or_agent_code_that_it_does_not_use():
+    script = "import sys, swapgate_evaluator.compare; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert "judge.deterministic" in loaded
-    for module in ("judge.plugins", "judge.grader", "catalog.reader", "evaluator.harness"):
+    assert "judge.auto" in loaded
+    for module in ("judge.plugins", "catalog.reader", "harness.agent", "harness.swarm"):
         assert module not in loaded

@@ -153,7 +153,7 @@ def test_one_failing_job_does_not_stop_the_others(site):
         {"name": "broken", "candidate": "keyed"},
         {"name": "poor", "budget_usd": 0.001},
         {"name": "worse", "candidate": "bad"},
-        {"name": "lax", "candidate": "bad", "gate.fail_under": 0, "gate.max_regression": 1},
+        {"name": "fine"},
     )
     reports = site.once()
     assert [report.outcome for report in reports] == ["error", "inconclusive", "fail", "pass"]

@@ -115,7 +115,9 @@ def test_a_torn_last_line_costs_at_most_one_call(project, lost_bytes, calls):
     write_catalog(3)
     with faulty_server() as server:
         gate(settings_for(server.url))
-        checkpoint(project).write_bytes(checkpoint(project).read_bytes()[:-lost_bytes])
+        checkpoint(project).write_bytes(
+            checkpoint(project).read_bytes().rpartition(b'{"type":"money"')[0][:-lost_bytes]
+        )
         for _ in range(2):
             assert gate(settings_for(server.url), resume=True).verdict == "pass"
     assert len(server.calls) == calls
@@ -123,7 +125,7 @@ def test_a_torn_last_line_costs_at_most_one_call(project, lost_bytes, calls):
 
 @pytest.mark.parametrize(
     ("old", "new", "says"),
-    [(b'"version":1', b'"version":2', "format version 2"), (b'"call"', b'"x', "Line 2 .* damaged")],
+    [(b'"version":2', b'"version":3', "format version 3"), (b'"call"', b'"x', "Line 2 .* damaged")],
 )
 def test_a_newer_or_damaged_checkpoint_is_refused_and_kept(project, old, new, says):
     write_catalog(1)

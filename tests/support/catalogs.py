@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from swapgate_core.config import load_config
-from swapgate_evaluator.harness.evaluate import evaluate
+from swapgate_evaluator.evaluate import evaluate
 from swapgate_evaluator.replay import RunOptions
 from tests.support.models import model_server
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from swapgate_core.config import load_config
 from swapgate_evaluator.case import Case, Request, Suite
-from swapgate_evaluator.compare import compare
+from swapgate_evaluator.compare import Scope, compare
 from swapgate_evaluator.replay import RunOptions, open_session, resolve_model
 
 DOLLAR_A_THOUSAND = {"input_price": 1000, "output_price": 1000}
@@ -28,7 +28,9 @@ def settings_for(url, model=None, **settings):
 
 def comparing(config, *, rejudge=False, **options):
     options = RunOptions(**options)
-    return compare(config, Path("tasks.yaml"), "old", "new", options=options, rejudge=rejudge)
+    return compare(
+        config, Path("tasks.yaml"), "old", "new", Scope(rejudge=rejudge), options=options
+    )
 
 
 def gate(config, **options):

@@ -10,10 +10,13 @@ from swapgate_core.config.base import Section, Share
 class JudgeConfig(Section):
     name: str | None = Field(
         None,
-        description="deterministic, typed, llm, combined or a plug-in. By default: combined for a "
-        "catalog; for a drafted suite, llm if a model is set and deterministic if not.",
+        description="auto, deterministic, typed, llm, combined or a plug-in. By default, auto for "
+        "a drafted suite and combined for a catalog.",
     )
-    model: str | None = Field(None, description="The model that an LLM judge calls.")
+    model: str | None = Field(
+        None,
+        description="The model that a judge calls, or none. For auto, the baseline by default.",
+    )
     max_output_tokens: int = Field(
         1024, ge=1, description="Output cap of a judge call. A reasoning model may need more."
     )

@@ -19,6 +19,7 @@ from swapgate_core.config.oracles import OracleConfig
 from swapgate_core.config.redaction import RedactionConfig
 from swapgate_core.config.replay import ModelConfig, ReplayConfig
 from swapgate_core.config.store import StoreConfig
+from swapgate_core.config.variants import PlanConfig, VariantConfig
 from swapgate_core.config.watch import WatchConfig
 from swapgate_core.datadir import DataDir
 
@@ -54,6 +55,8 @@ class Config(Section):
     watch: WatchConfig = Field(default_factory=WatchConfig)
     eval: EvalConfig = Field(default_factory=EvalConfig)
     models: dict[str, ModelConfig] = Field(default_factory=dict)
+    variants: dict[str, VariantConfig] = Field(default_factory=dict)
+    plan: PlanConfig = Field(default_factory=PlanConfig)
     jobs: tuple[JobConfig, ...] = Field((), description="What `swapgate schedule` runs.")
     mcp: McpConfig = Field(default_factory=McpConfig)
 

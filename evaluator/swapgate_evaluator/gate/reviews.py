@@ -96,12 +96,12 @@ def more_reviews(
     pattern: list[tuple[Ruling, ...]] = [
         tuple("pass" if r and r.verdict == "pass" else "fail" for r in (c.baseline, c.candidate))
         for c in done
-    ]
+    ] or [("pass", "pass")]
 
     def settles(count: int) -> bool:
-        rulings = {
+        rulings: Rulings = {
             (case.id, side): verdict
-            for case, verdicts in zip(waiting[:count], cycle(pattern or [("pass", "pass")]))
+            for case, verdicts in zip(waiting[:count], cycle(pattern))
             for side, verdict in zip(_ROLES, verdicts, strict=True)
             if (result := getattr(case, side)) and result.answered and not result.broken
         }

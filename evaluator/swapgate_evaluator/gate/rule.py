@@ -130,7 +130,10 @@ class Gate:
             if not any(unit.passes.baseline.least for unit in self._units):
                 yield "The baseline passed no case, so there is nothing to compare with."
             if dead := [name for name, group in self._groups.items() if self._is_dead(name, group)]:
-                both = not any(u.passes.baseline.most for name in dead for u in self._groups[name])
+                units = [unit for name in dead for unit in self._groups[name]]
+                if any(unit.passes.candidate.most for unit in units):
+                    yield f"No case of {self._named(dead)} is known to pass. {could_change}"
+                both = not any(unit.passes.baseline.most for unit in units)
                 who = "Both models fail" if both else "The candidate fails"
                 yield f"{who} every case of {self._named(dead)}, so nothing shows that it works."
         if level := self._thresholds.confidence:
@@ -207,7 +210,7 @@ class Gate:
         return exceeds(units, unit_drop, needed - fixed - 1, risk.numerator / risk.denominator)
 
     def _is_dead(self, name: str, units: Sequence[Unit]) -> bool:
-        if any(unit.passes.candidate.most for unit in units):
+        if any(unit.passes.candidate.least for unit in units):
             return False
         size = sum(unit.size for unit in units)
         return size >= _ENOUGH_TO_MATTER or exact(self._share(name)) > self._margin

@@ -49,3 +49,8 @@ def _regressed(before: Result, after: Result) -> bool:
     if old is None or new is None or not (isfinite(old) and isfinite(new)):
         return False
     return exact(old) - exact(new) >= SCORE_DROP - _STORAGE_ERROR
+
+
+def is_flaky(case: CaseResult) -> bool:
+    """Whether the same task has both passed and failed in this run."""
+    return {"pass", "fail"} <= {result.verdict for result in (case.candidate, *case.repeats)}

@@ -1,1 +1,1 @@
-"""Scoring one model or agent system against its own past. Nothing is imported until it is used."""
+"""What runs a catalog's tasks: one call, an agent loop with a workspace, or an outside command."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import takewhile
 
 from swapgate_core.chat import Message, ToolCall
 from swapgate_core.config import Config
@@ -10,6 +11,7 @@ from swapgate_evaluator.case import Answer, Request
 from swapgate_evaluator.catalog.task import TURN_LIMIT, Task
 from swapgate_evaluator.harness.workspace import TOOLS, fresh_workspace
 from swapgate_evaluator.replay import Model, Reply, Session
+from swapgate_evaluator.replay.reply import combined
 
 _SYSTEM: Message = {
     "role": "system",
@@ -24,7 +26,8 @@ async def run_agent(config: Config, session: Session, key: str, model: Model, ta
     Each turn is checkpointed. A resumed task rebuilds its folder by running the stored turns'
     tool calls again, and so arrives at the same requests.
     """
-    messages = [_SYSTEM, *task.request.messages]
+    own = list(takewhile(lambda m: m["role"] in ("system", "developer"), task.request.messages))
+    messages = [*own, _SYSTEM, *task.request.messages[len(own) :]]
     turns: list[Reply] = []
     calls: list[ToolCall] = []
     root = config.eval.safe_root or config.data_dir / "work"
@@ -33,20 +36,20 @@ async def run_agent(config: Config, session: Session, key: str, model: Model, ta
             # Time spent waiting for a slot or for money is not the task's own.
             seconds = _left(task.timeout_s, sum(t.latency_ms or 0 for t in turns) / 1000)
             if seconds == 0:
-                return _whole(turns, Reply(status="timeout"))
+                return combined(turns, Reply(status="timeout"))
             reply = await session.ask(
                 f"{key}/turn{turn}",
                 model,
-                Request(list(messages), TOOLS),
+                Request(list(messages), TOOLS, task.request.params),
                 limit_usd=_left(task.budget_usd, sum(t.cost_usd or 0 for t in turns)),
                 timeout_s=seconds,
                 case=task,
             )
             turns.append(reply)
             if (answer := reply.answer) is None:
-                return _whole(turns, reply)
+                return combined(turns, reply)
             if not answer.tool_calls:
-                return _whole(turns, replace(reply, answer=replace(answer, tool_calls=calls)))
+                return combined(turns, replace(reply, answer=replace(answer, tool_calls=calls)))
             made = [
                 call | {"id": call.get("id") or f"call_{turn}_{place}"}
                 for place, call in enumerate(answer.tool_calls)
@@ -59,18 +62,8 @@ async def run_agent(config: Config, session: Session, key: str, model: Model, ta
                 {"role": "tool", "tool_call_id": call["id"], "content": workspace.run(call)}
                 for call in made
             ]
-    return _whole(turns, Reply(answer=Answer("", calls, TURN_LIMIT)))
+    return combined(turns, Reply(answer=Answer("", calls, TURN_LIMIT)))
 
 
 def _left(limit: float | None, used: float) -> float | None:
     return None if limit is None else max(limit - used, 0)
-
-
-def _whole(turns: list[Reply], ending: Reply) -> Reply:
-    costs = [turn.cost_usd for turn in turns if turn.cost_usd is not None]
-    latencies = [turn.latency_ms for turn in turns if turn.latency_ms is not None]
-    return replace(
-        ending,
-        cost_usd=sum(costs) if costs else None,
-        latency_ms=round(sum(latencies), 1) if latencies else None,
-    )

@@ -9,7 +9,7 @@ from swapgate_core.config import Config
 from swapgate_evaluator.case import Answer, Case, Suite
 from swapgate_evaluator.catalog.task import Keyword
 from swapgate_evaluator.judge.base import Judge, Ruling
-from swapgate_evaluator.judge.grader import Grader
+from swapgate_evaluator.judge.grader import Grader, named_model
 from swapgate_evaluator.judge.verdicts import ZERO_TO_ONE
 from swapgate_evaluator.replay import Session
 
@@ -22,13 +22,15 @@ _NOTHING_TO_SCORE_BY = "has nothing to score it by: give it keywords or checks, 
 
 class CombinedJudge(Judge):
     name = "combined"
+    decides_tasks_alone = True
 
     def __init__(self, grader: Grader | None = None) -> None:
-        self._grader, self.model = grader, grader.model if grader else None
+        self.grader, self.model = grader, grader.model if grader else None
 
     @classmethod
     def create(cls, config: Config, suite: Suite) -> Self:
-        return cls(Grader(config, config.judge.model, ZERO_TO_ONE) if config.judge.model else None)
+        model = named_model(config)
+        return cls(Grader(config, model, ZERO_TO_ONE) if model else None)
 
     async def rule(self, case: Case, answer: Answer, session: Session) -> Ruling:
         keywords = [check for check in case.checks if isinstance(check, Keyword)]
@@ -42,8 +44,8 @@ class CombinedJudge(Judge):
             parts.append((KEYWORD_WEIGHT, 1 - Fraction(len(missing), len(keywords))))
             if missing:
                 reasons.append(f"lacks the keywords {', '.join(missing)}")
-        if self._grader:
-            mark, reason = await self._grader.grade(case, answer, session)
+        if self.grader:
+            mark, reason = await self.grader.grade(case, answer, session)
             if mark is None:
                 return Ruling("fail" if vetoes else "unscored", reasons=[*vetoes, reason])
             reasons.append(reason)

@@ -9,9 +9,13 @@ from swapgate_evaluator.replay import Session
 
 
 class DeterministicJudge(Judge):
-    """Every check must pass. The score is the fraction that did."""
+    """On a task, every check must pass, and the score is the fraction that did.
+
+    Recorded cases are decided in pairs instead, as `auto` decides them with no model.
+    """
 
     name = "deterministic"
+    decides_tasks_alone = True
 
     async def rule(self, case: Case, answer: Answer, session: Session) -> Ruling:
         if not case.checks:

@@ -8,25 +8,23 @@ from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
 from swapgate_evaluator.case import Answer, Case, Suite
 from swapgate_evaluator.judge.base import Judge, Ruling
-from swapgate_evaluator.judge.grader import Grader
+from swapgate_evaluator.judge.grader import Grader, named_model
 from swapgate_evaluator.judge.verdicts import PASS_OR_FAIL
 from swapgate_evaluator.replay import Session
 
 
 class LlmJudge(Judge):
     name = "llm"
+    grader: Grader
 
     def __init__(self, grader: Grader) -> None:
-        self._grader, self.model = grader, grader.model
+        self.grader, self.model = grader, grader.model
 
     @classmethod
     def create(cls, config: Config, suite: Suite) -> Self:
-        if not config.judge.model:
+        if (model := named_model(config)) is None:
             raise UsageError("The llm judge needs a model", "Name one with --judge-model.")
-        return cls(Grader(config, config.judge.model, PASS_OR_FAIL))
+        return cls(Grader(config, model, PASS_OR_FAIL))
 
     async def rule(self, case: Case, answer: Answer, session: Session) -> Ruling:
-        mark, reason = await self._grader.grade(case, answer, session)
-        if mark is None:
-            return Ruling("unscored", reasons=[reason])
-        return Ruling("pass" if mark else "fail", float(mark), [reason])
+        return await self.grader.rule(case, answer, session)

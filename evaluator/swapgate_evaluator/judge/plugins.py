@@ -40,6 +40,8 @@ def load_plugin(group: str, name: str, base: type[Kind], built_in: Iterable[str]
 class Guarded(Judge):
     """A plug-in's fault costs one ruling, not a run that has been paid for."""
 
+    decides_tasks_alone = True
+
     def __init__(self, name: str, plugin: Judge) -> None:
         self.name, self.model, self._plugin = name, plugin.model, plugin
 

@@ -11,6 +11,7 @@ from swapgate_core.config.judge import JudgeConfig
 from swapgate_evaluator.case import Answer, Case, Suite
 from swapgate_evaluator.checks import find_faults
 from swapgate_evaluator.judge.base import Judge, Ruling
+from swapgate_evaluator.judge.grader import named_model
 from swapgate_evaluator.judge.llm import LlmJudge
 from swapgate_evaluator.replay import Session
 
@@ -40,15 +41,17 @@ class ChecksBackend(Backend):
 
 class TypedJudge(Judge):
     name = "typed"
+    decides_tasks_alone = True
 
     def __init__(self, settings: JudgeConfig, backend: Backend, second: LlmJudge | None) -> None:
         self._settings, self._backend, self._second = settings, backend, second
-        self.model = second.model if second else None
+        if second:
+            self.model, self.grader = second.model, second.grader
 
     @classmethod
     def create(cls, config: Config, suite: Suite) -> Self:
         backend = _backend_named(config.judge.backend).create(config, suite)
-        second = LlmJudge.create(config, suite) if config.judge.model else None
+        second = LlmJudge.create(config, suite) if named_model(config) else None
         return cls(config.judge, backend, second)
 
     async def rule(self, case: Case, answer: Answer, session: Session) -> Ruling:

@@ -55,7 +55,8 @@ def judging(receipt: Receipt) -> Iterator[str]:
             f"it failed {test.faults_failed} of {counted(test.faults, 'seeded fault')} and passed "
             f"{test.recorded_passed} of {counted(test.recorded, 'recorded answer')}"
         )
-        yield f'The judge was not used for "{listed([names.get(test.template, "")])}": {why}.'
+        which = f'"{listed([names[test.template]])}"' if test.template else "the small templates"
+        yield f"The judge was not used for {which}: {why.rstrip('.')}."
     judged = any(case.decided_by == "judge" for case in receipt.cases)
     by_baseline = judge.model and receipt.baseline and judge.model.model == receipt.baseline.model
     if judged and not by_baseline and judge.model and judge.model.model == receipt.candidate.model:
@@ -77,6 +78,8 @@ def coverage(receipt: Receipt) -> Iterator[str]:
         yield covered + (f" Left out: {left}." if left else "")
     if erased := suite.erased + sum(case.erased for case in receipt.cases):
         yield f"The text of {counted(erased, 'case')} has been erased."
+    for warning in receipt.baseline.warnings if receipt.baseline else ():
+        yield f"The baseline needs {warning}."
     if receipt.oldest_answer_at:
         yield f"It reuses answers from as far back as {receipt.oldest_answer_at}."
 

@@ -2,7 +2,7 @@
 
 from swapgate_evaluator.replay.models import Model, resolve_model
 from swapgate_evaluator.replay.reply import Reply, Status
-from swapgate_evaluator.replay.run import RunOptions, case_result, finished_run, open_session
+from swapgate_evaluator.replay.run import RunOptions, open_session
 from swapgate_evaluator.replay.session import Session
 from swapgate_evaluator.replay.wire import WireRequest, wire_request
 
@@ -13,8 +13,6 @@ __all__ = [
     "Session",
     "Status",
     "WireRequest",
-    "case_result",
-    "finished_run",
     "open_session",
     "resolve_model",
     "wire_request",

@@ -17,7 +17,7 @@ from swapgate_core.errors import UsageError
 from swapgate_core.files import exclusive
 from swapgate_evaluator.replay.reply import Reply
 
-VERSION = 1
+VERSION = 2
 
 
 class Header(msgspec.Struct):
@@ -29,6 +29,7 @@ class Header(msgspec.Struct):
 class Money(msgspec.Struct, tag="money", omit_defaults=True):
     held: float = 0  # reserved if positive, released if negative
     spent: float = 0
+    reported: bool = False  # a receipt has reported all that was spent before this line
 
 
 class Finished(msgspec.Struct, tag="call", omit_defaults=True):
@@ -50,6 +51,9 @@ class Checkpoint:
         """Of the run being resumed."""
         self.finished: dict[str, Finished] = {}
         self.spent_usd = 0.0
+        self.reported_usd = 0.0
+        """The part of the spend that an earlier receipt has reported."""
+        self._has_marks = False
         self.unsettled_usd = 0.0
         """The worst case of the calls that were in flight when an earlier process died."""
 
@@ -58,6 +62,9 @@ class Checkpoint:
         self._file.flush()
         if isinstance(line, Finished):
             self.finished[line.call] = line
+
+    def mark_reported(self) -> None:
+        self.record(Money(reported=True))
 
     def load(self) -> None:
         self._file.seek(0)
@@ -96,6 +103,10 @@ class Checkpoint:
         if isinstance(line, Money):
             self.spent_usd += line.spent
             self.unsettled_usd += line.held
+            self._has_marks |= line.reported
+            # Format 1 has no marks, and nearly every run that it holds got a receipt.
+            if line.reported or (self.header and self.header.version == 1 and not self._has_marks):
+                self.reported_usd = round(self.spent_usd, 10)
         elif not line.reply.transient:
             self.finished[line.call] = line
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from swapgate_evaluator.case import Answer
@@ -45,3 +45,14 @@ class Reply:
 
 def not_made(reason: str | None) -> Reply:
     return Reply(status="not-made", error=reason, transient=True)
+
+
+def combined(calls: list[Reply], ending: Reply) -> Reply:
+    """`ending`, with the cost and the time of all the calls that led to it."""
+    costs = [call.cost_usd for call in calls if call.cost_usd is not None]
+    latencies = [call.latency_ms for call in calls if call.latency_ms is not None]
+    return replace(
+        ending,
+        cost_usd=sum(costs) if costs else None,
+        latency_ms=round(sum(latencies), 1) if latencies else None,
+    )

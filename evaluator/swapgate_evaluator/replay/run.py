@@ -1,4 +1,4 @@
-"""Opening a session for a run, and turning what it found into a receipt's fields."""
+"""Opening a session for a run."""
 
 from __future__ import annotations
 
@@ -9,15 +9,11 @@ from dataclasses import dataclass
 
 from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
-from swapgate_evaluator.case import Case, Suite
-from swapgate_evaluator.checks.reading.words import last_message
-from swapgate_evaluator.receipt.issue import Run
-from swapgate_evaluator.receipt.model import CaseResult, JudgeInfo, ModelInfo, Result
+from swapgate_evaluator.case import Suite
 from swapgate_evaluator.replay.checkpoint import VERSION, Checkpoint, Header, open_checkpoint
 from swapgate_evaluator.replay.models import Model
 from swapgate_evaluator.replay.session import Session, digest, fingerprint, require_usable
 
-_PROMPT_CHARACTERS = 4000
 _IDLE_S = 0.003
 
 
@@ -67,42 +63,6 @@ async def open_session(
             for helper in helpers:
                 helper.cancel()
             await session.close()
-
-
-def case_result(
-    session: Session, case: Case, baseline: Result | None, candidate: Result
-) -> CaseResult:
-    privacy = session.privacy
-    return CaseResult(
-        id=case.id,
-        template=case.template,
-        cluster=case.cluster,
-        must_pass=case.must_pass,
-        prompt=privacy.redact(last_message(case.request))[-_PROMPT_CHARACTERS:],
-        baseline=privacy.redact(baseline) if baseline else None,
-        candidate=privacy.redact(candidate),
-    )
-
-
-def finished_run(
-    session: Session,
-    baseline: ModelInfo | None,
-    candidate: ModelInfo,
-    judge_name: str,
-    judge_model: Model | None,
-    cases: list[CaseResult],
-) -> Run:
-    return Run(
-        suite=session.suite,
-        baseline=baseline,
-        candidate=candidate,
-        judge=JudgeInfo(name=judge_name, model=session.info(judge_model) if judge_model else None),
-        cases=cases,
-        spend_usd=session.spend_usd,
-        budget_usd=session.budget_usd,
-        prices=session.prices,
-        stopped=session.stopped,
-    )
 
 
 async def _stop_on(interrupt: asyncio.Event, session: Session) -> None:

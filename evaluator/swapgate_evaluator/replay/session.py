@@ -40,11 +40,12 @@ class Session:
         self.suite = suite
         self.privacy = Privacy(config)
         self._config = config
-        self._checkpoint = checkpoint
+        self.checkpoint = checkpoint
         self._halt = Halt()
         self._budget = Budget(budget_of(config), checkpoint, self._halt)
         self._endpoints: dict[Model, Endpoint] = {}
         self._cases = {id(case.request): case for case in suite.cases}
+        self._slots = asyncio.Semaphore(config.replay.concurrency)  # `each` may be nested
         self._unpriced = False
         self.oldest_answer_at: float | None = None
         """When the oldest answer taken from the checkpoint was given, in seconds since 1970."""
@@ -126,7 +127,7 @@ class Session:
             return not_made(self.stopped)
         else:
             stand_ins = StandIns(request, case)
-            reply = await ModelCall(
+            pending = ModelCall(
                 stand_ins.request,
                 endpoint,
                 self._budget,
@@ -135,7 +136,9 @@ class Session:
                 limit_usd,
                 timeout_s,
                 case.recorded if case else None,
-            ).run()
+            )
+            async with self._slots:
+                reply = await pending.run()
             if reply.answer:
                 reply = replace(reply, answer=edit_answer(reply.answer, stand_ins.restore))
             stored = self._store(call, reply, sorted(endpoint.adapter.notes), case)
@@ -189,7 +192,7 @@ class Session:
         if reply.answer and (redacted := self.privacy.redact(reply.answer)) != reply.answer:
             line.reply = replace(reply, answer=redacted)
             line.encrypted = self.privacy.encrypt(reply.answer)
-        self._checkpoint.record(line)
+        self.checkpoint.record(line)
         return line
 
     def _stored(self, call: str) -> Finished | None:
@@ -197,12 +200,12 @@ class Session:
 
         That is so if the answer was cut off under another token limit, or cannot be decrypted.
         """
-        stored = self._checkpoint.finished.get(call)
+        stored = self.checkpoint.finished.get(call)
         if stored is None or stored.reply.transient or stored.terms not in ("", self._terms):
             return None
         if stored.encrypted and not self.privacy.decrypt(stored.encrypted):
             return None
-        at = stored.at or self._checkpoint.modified_at
+        at = stored.at or self.checkpoint.modified_at
         self.oldest_answer_at = min(at, self.oldest_answer_at or at)
         return stored
 

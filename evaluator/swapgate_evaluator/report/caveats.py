@@ -37,7 +37,7 @@ def _tasks(receipt: Receipt) -> Iterator[str]:
             tasks = counted(len(ids), "task")
             yield f"{tasks} {change} since the saved baseline, so not compared: {listed(ids)}"
     if repeats := sum(len(case.repeats) for case in receipt.cases):
-        from swapgate_evaluator.harness.burn import is_flaky  # which imports all of replay
+        from swapgate_evaluator.gate.tasks import is_flaky
 
         yield f"The pass rates and scores leave out {counted(repeats, 'repeat')}"
         if flaky := [case.id for case in receipt.cases if is_flaky(case)]:

@@ -18,6 +18,7 @@ from swapgate.cli.run_options import deliver, prepare_outputs, run_job, run_opti
 @click.option("--tools/--no-tools", default=None, help="Give single tasks Read and Write.")
 @click.option("--burn", is_flag=True, help="Spend what is left on repeats, to find flaky tasks.")
 @run_options
+@click.option("--fail-under", metavar="RATE", help="Lowest pass rate.  [default: 0.5]")
 @json_option
 def command(suite: Path, model: str, **flags: Any) -> int:
     """Score one model or agent system against its saved baseline.
@@ -25,7 +26,8 @@ def command(suite: Path, model: str, **flags: Any) -> int:
     A model M is a name from [models] in the config, PROVIDER:MODEL, or MODEL@URL.
     """
     from swapgate.cli.eval_summary import say_evaluation
-    from swapgate_evaluator.harness.evaluate import evaluate
+    from swapgate_evaluator.evaluate import evaluate
+    from swapgate_evaluator.gate import regressed_tasks
     from swapgate_evaluator.receipt.issue import Issued
 
     prepare_outputs(flags, suite)
@@ -43,6 +45,6 @@ def command(suite: Path, model: str, **flags: Any) -> int:
     if done.saved:
         say(f"Baseline: {done.saved}", err=flags["as_json"])
     elif flags["save_baseline"]:
-        why = "regressed" if done.receipt.verdict == "fail" else "is incomplete"
+        why = "regressed" if regressed_tasks(done.receipt.cases) else "is incomplete"
         say(f"The baseline was not saved, because this run {why}.", err=flags["as_json"])
     return code

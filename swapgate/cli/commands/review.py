@@ -60,9 +60,9 @@ def _review_receipt(
     config, suite = settings(), None
     receipt = verify_file(config, path)
     if suite_path:
-        from swapgate_evaluator.tasks import open_runnable
+        from swapgate_evaluator.load import load_suite
 
-        check_suite(receipt, suite := open_runnable(suite_path))
+        check_suite(receipt, suite := load_suite(config, suite_path))
     with open_desk(config, receipt, suite) as desk:
         if desk.pairs:
             _attend(desk, port, no_open)

@@ -30,13 +30,14 @@ def command(
     from swapgate_evaluator.receipt.keys import trusted_keys
     from swapgate_evaluator.receipt.verify import check_chain, check_suite, verify
 
-    data = settings().data
+    config = settings()
+    data = config.data
     keys = trusted_keys(data, key, public_key)
     verified = verify(receipt.read_bytes(), keys)
     if suite:
-        from swapgate_evaluator.tasks import open_runnable
+        from swapgate_evaluator.load import load_suite
 
-        check_suite(verified, open_runnable(suite))
+        check_suite(verified, load_suite(config, suite))
     if chain:
         check_chain(verified, data, keys)
     if as_json:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -14,10 +15,12 @@ from swapgate_core.errors import UsageError
 from swapgate_core.files import write_atomic
 from swapgate_evaluator.canonical import content_hash, json_safe
 from swapgate_evaluator.case import Case
+from swapgate_evaluator.harness.perform import is_swarm
+from swapgate_evaluator.judge import Ruling
 from swapgate_evaluator.receipt.issue import Issued
 from swapgate_evaluator.receipt.model import Changes, ModelInfo, Receipt, Result
 from swapgate_evaluator.receipt.verify import RefusedError, read_intact
-from swapgate_evaluator.tasks import is_swarm
+from swapgate_evaluator.run.pairs import Pair
 
 _LONGEST_NAME = 200  # of a file name's 255 bytes, with room for a date, a hash and a staging mark
 _REMEDY = "Restore it from git, or run with --save-baseline alone to replace it."
@@ -56,27 +59,38 @@ def case_digest(case: Case) -> str:
 
 
 @dataclass(frozen=True)
-class Pairing:
+class SavedBaseline:
     """A suite beside its saved baseline."""
 
-    saved: Receipt
-    results: dict[str, Result]  # of the tasks that are as they were
+    receipt: Receipt
+    results: dict[str, Result]
     changes: Changes
 
     @classmethod
-    def of(cls, cases: Sequence[Case], saved: Receipt) -> Pairing:
+    def of(cls, cases: Sequence[Case], saved: Receipt) -> SavedBaseline:
         unseen = {case.id: case for case in saved.cases}
         results, changes = {}, Changes()
         for case in cases:
             if (before := unseen.pop(case.id, None)) is None:
                 changes.added.append(case.id)
             elif before.digest != case_digest(case):
+                # Its old score means nothing now, but a task that passed must still pass.
                 changes.changed.append(case.id)
+                results[case.id] = before.candidate.model_copy(update={"score": None})
             else:
                 results[case.id] = before.candidate
         changes.missing.extend(unseen)
         return cls(saved, results, changes)
 
+    def decide_repeated(self, pairs: Sequence[Pair]) -> None:
+        """An unchanged answer keeps its verdict, so that a judge's noise is no regression."""
+        for pair in (pair for pair in pairs if pair.case.id not in self.changes.changed):
+            then, now = self.results.get(pair.case.id), pair.results["candidate"]
+            same = then and (then.output, then.tool_calls) == (now.output, now.tool_calls)
+            if then and same and then.decided and not now.decided and now.answered:
+                verdict: Literal["pass", "fail"] = "pass" if then.verdict == "pass" else "fail"
+                pair.decide("candidate", Ruling(verdict, then.score, then.reasons), "same")
+
     @property
     def model(self) -> ModelInfo:
-        return ModelInfo.model_validate(self.saved.candidate.model_dump(), extra="ignore")
+        return ModelInfo.model_validate(self.receipt.candidate.model_dump(), extra="ignore")
