@@ -49,7 +49,7 @@ class Facts(NamedTuple):
     def mistaken(self, rng: random.Random) -> Facts:
         """The same order, with the count and the topic misread."""
         topic = rng.choice([topic for topic in _COMPLAINTS if topic != self.topic])
-        return self._replace(count=self.units + rng.randrange(1, 9), topic=topic)
+        return self._replace(units=self.units + rng.randrange(1, 9), topic=topic)
 
 
 class Application(NamedTuple):
