@@ -9,7 +9,7 @@ from swapgate_core.redaction import PSEUDONYM
 from tests.support.redaction import PROFILES, expected, kinds, raw, redactor
 
 DEFAULT = [
-    "name,phone\nAna,«PHONE 4155550123»\nBo,«PHONE 4155550124»\nCy,\nDi,«PHONE 555 0125»",
+    "city,phone\nUlm,«PHONE 4155550123»\nEly,«PHONE 4155550124»\nAyr,\nRio,«PHONE 555 0125»",
     "id;Mobile No;total\r\n1;«PHONE 612345678»;1234567\r\n2;«PHONE 612345679»;7654321\r\n",
     "id\temail\tpassword\n1\t«EMAIL a@example.com»\t«SECRET hunter2x»",
     '"id","home_phone"\n"1","«PHONE 5550123»"\n"2","«PHONE 5550124»"',
@@ -68,7 +68,7 @@ def test_samples_run_together_are_done_in_one_pass(profile):
 @pytest.mark.parametrize(
     "text",
     [
-        "Mail ana@example.com or give name,phone\nAna,4155550123",
+        "Mail ana@example.com or give city,phone\nAna,4155550123",
         "id,phone\nask ana@example.com now,1\n2,4155550123",
         "203.0.113.7 and 4.2.2.1",
         "sk-ZxAa93KdTt5Vb2Nn:536-22-1234",

@@ -156,7 +156,7 @@ def test_look_alikes_survive(profile, text):
     [
         ("none", "ana@example.com"),
         ("default", "Use 9876543210, ABCPE1234F, 2345 6789 0124 or ravi@ybl"),
-        ("bharat", "My name is Priya Sharma, 4111 1111 1111 1112, 2345 6789 0125, KA01MJ2022"),
+        ("bharat", "Who is Dr. Rao? 4111 1111 1111 1112, 2345 6789 0125, KA01MJ2022"),
     ],
 )
 def test_a_profile_leaves_what_only_stricter_ones_hide(profile, text):

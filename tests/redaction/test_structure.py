@@ -79,7 +79,7 @@ def test_a_cell_is_redacted_as_it_would_be_alone(cells):
 
 
 def test_words_in_one_cell_say_nothing_about_the_next():
-    cells = ["ip 203.0.113.7", "5.9.1.2", "Your phone number?", "\nUser: 4155550123"]
+    cells = ["ip 203.0.113.7", "5.9.1.2", "Your phone number?", "\nUser: 5550123"]
     clean = redactor().table(pa.table({"output": cells}))["output"].to_pylist()
     assert clean[1:] == cells[1:]
 

@@ -8,6 +8,8 @@ from pydantic import AfterValidator, Field, SecretStr
 from swapgate_core.config.base import ConfigPath, Section
 
 Profile = Literal["default", "bharat", "dpdp-strict", "none"]
+PROFILES: tuple[Profile, ...] = ("none", "default", "bharat", "dpdp-strict")
+"""Each hides all that those before it do."""
 
 
 def _kind(name: str) -> str:
@@ -40,6 +42,11 @@ class RedactionConfig(Section):
     )
     word_files: dict[Kind, ConfigPath] = Field(
         default_factory=dict, description="Like `words`, from files with one entry a line."
+    )
+    ner_model: str = Field(
+        "dslim/bert-base-NER",
+        description="The model that `--ner` finds people and places with: its name on the "
+        "Hugging Face hub, or a folder.",
     )
     allow: list[str] = Field(
         default_factory=list,

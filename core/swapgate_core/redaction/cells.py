@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from swapgate_core.redaction import repeats
-from swapgate_core.redaction.columns import Columns
-from swapgate_core.redaction.edits import Edit
+from swapgate_core.redaction.columns import Columns, offsets_of
+from swapgate_core.redaction.edits import Edits
 
-Find = Callable[[bytes, int], list[Edit]]
+Find = Callable[[bytes, int], Edits]
 """Gives the edits to a text whose request parameters start at some place."""
 
 _STRING = pa.string()
 _OWN_COLUMNS = frozenset(
     {"id", "event_id", "trace_id", "span_id", "parent_span_id", "source", "status"}
 )
+# These are shared by many records, or name things, so one record's values say nothing about them.
+_SHARED_COLUMNS = _OWN_COLUMNS | {"tools", "model", "provider", "service", "prompt_name", "name"}
 _SETTINGS_COLUMNS = frozenset({"params", "content"})  # a reject's content holds its parameters
 _REPETITIVE_COLUMNS = {"tools": repeats.cells, "messages": repeats.prompts}
 
@@ -41,6 +45,53 @@ def redact_cells(
         return table
     columns = [changed.get(index, column) for index, column in enumerate(columns)]
     return pa.Table.from_arrays(columns, schema=table.schema)
+
+
+def edit_records(
+    table: pa.Table,
+    markers: set[str],
+    needles: Sequence[bytes | None],
+    edit: Callable[[list[list[bytes]]], list[list[bytes]]],
+) -> pa.Table:
+    """Pass the text cells of some rows to `edit`.
+
+    In those rows, one of the patterns `markers` matches, or a cell holds the row's own needle.
+    """
+    columns = {
+        index: column.combine_chunks()
+        for index, (name, column) in enumerate(zip(table.schema.names, table.columns, strict=True))
+        if column.type == _STRING
+        and name not in _SHARED_COLUMNS
+        and column.null_count < len(column)
+    }
+    marked = np.zeros(len(table), np.bool_)
+    for column in columns.values():
+        if markers:
+            marked |= np.array(pc.match_substring_regex(column, "|".join(markers)).fill_null(False))
+        if any(needles):
+            marked |= _rows_holding(column, needles)
+    if not marked.any():
+        return table
+    mask = pa.array(marked)
+    before = [column.filter(mask).view(pa.binary()).to_pylist() for column in columns.values()]
+    after = edit([[cell or b"" for cell in row] for row in zip(*before, strict=True)])
+    for (index, column), old, new in zip(
+        columns.items(), before, zip(*after, strict=True), strict=True
+    ):
+        cells = [was and cell for was, cell in zip(old, new, strict=True)]
+        if cells != old:
+            column = pc.replace_with_mask(column, mask, pa.array(cells, _STRING))
+            table = table.set_column(index, table.field(index), column)
+    return table
+
+
+def _rows_holding(column: pa.Array, needles: Sequence[bytes | None]) -> list[bool]:
+    """Whether each cell holds its row's needle."""
+    data, bounds = column.buffers()[2].to_pybytes(), offsets_of(column).tolist()
+    return [
+        needle is not None and data.find(needle, start, end) >= 0
+        for needle, start, end in zip(needles, bounds, bounds[1:], strict=False)
+    ]
 
 
 def _edited(arrays: dict[int, pa.Array], names: list[str], find: Find) -> dict[int, pa.Array]:

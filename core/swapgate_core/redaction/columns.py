@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import bisect
 from collections.abc import Sequence
-from operator import itemgetter
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from swapgate_core.redaction.edits import Edit, splice
+from swapgate_core.redaction.edits import Edits, splice
 from swapgate_core.redaction.view import END, Bytes
 
 Offsets = NDArray[np.int32]
@@ -37,25 +35,23 @@ class Columns:
         self.starts: list[int] = self._offsets[self._first_cells].tolist()
         self.text = b"".join((END, memoryview(cells.buffers()[2])[: self.starts[-1] - len(END)]))
 
-    def edited(self, edits: Sequence[Edit]) -> dict[int, pa.Array]:
+    def edited(self, edits: Edits) -> dict[int, pa.Array]:
         """The arrays that `edits` to `text` change, by their position."""
-        bounds = [bisect.bisect_left(edits, start, key=itemgetter(0)) for start in self.starts]
+        changed = np.flatnonzero(np.diff(edits.starts.searchsorted(self.starts))).tolist()
         return {
-            index: self._edit(index, edits[bounds[index] : bounds[index + 1]])
-            for index in range(len(self._arrays))
-            if bounds[index] < bounds[index + 1]
+            index: self._edit(index, edits.within(*self.starts[index : index + 2]))
+            for index in changed
         }
 
-    def _edit(self, index: int, edits: Sequence[Edit]) -> pa.Array:
-        array, (starts, ends, replacements) = self._arrays[index], zip(*edits, strict=True)
+    def _edit(self, index: int, edits: Edits) -> pa.Array:
+        array = self._arrays[index]
         joined, offsets = self._offsets[self._first_cells[index] :], offsets_of(array)
-        places = np.array([starts, ends])
-        cells = joined.searchsorted(places[0], "right") - 1
-        firsts, lasts = places + (offsets[cells] - joined[cells])
-        moved = zip(firsts.tolist(), lasts.tolist(), replacements, strict=True)
+        cells = joined.searchsorted(edits.starts, "right") - 1
+        shifts = offsets[cells] - joined[cells]
+        moved = Edits(edits.starts + shifts, edits.ends + shifts, edits.texts)
         data = splice(memoryview(array.buffers()[2]), moved, offsets[0], offsets[-1])
         growth = np.zeros(len(offsets), np.int32)
-        np.add.at(growth, cells + 1, firsts - lasts + list(map(len, replacements)))
+        np.add.at(growth, cells + 1, edits.growth())
         offsets = offsets - offsets[0] + growth.cumsum(dtype=np.int32)
         return strings(offsets, data, array)
 

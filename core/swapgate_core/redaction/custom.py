@@ -69,7 +69,7 @@ class Custom:
             (start, end, kind)
             for kind, regexp, whole_words in self._searches
             for start, end in _spans(regexp, lines, whole_words)
-            if not inside_base64(text, start, end) and not _is_kept(text, start, end)
+            if not inside_base64(text, start, end) and not is_kept(text, start, end)
         ]
 
 
@@ -85,7 +85,7 @@ def _lines(path: Path) -> list[str]:
     return text.splitlines()
 
 
-def _is_kept(text: bytes, start: int, end: int) -> bool:
+def is_kept(text: bytes, start: int, end: int) -> bool:
     """Whether a hit is something that is kept, or has an end inside of one."""
     nearby = (kept.span() for kept in _KEPT.finditer(text, max(start - 96, 0), end + 96))
     return any(
@@ -137,16 +137,16 @@ def _spans(regexp: Any, text: bytes, whole_words: bool) -> Iterator[tuple[int, i
 
 def _word_end(regexp: Any, text: bytes, start: int, end: int) -> int:
     """The end of the longest entry at `start` that is not part of a word, or else `start`."""
-    if _splits_word(text, start):
+    if splits_word(text, start):
         return start
-    while _splits_word(text, end):
+    while splits_word(text, end):
         if not (shorter := regexp.match(text, start, end - 1)):
             return start
         end = shorter.end()
     return end
 
 
-def _splits_word(text: bytes, place: int) -> bool:
+def splits_word(text: bytes, place: int) -> bool:
     before = text[max(place - 4, 0) : place].decode(errors="ignore")[-1:]
     after = text[place : place + 4].decode(errors="ignore")[:1]
     return all(

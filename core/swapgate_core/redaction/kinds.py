@@ -10,6 +10,26 @@ PHONE = re.compile(r"(PHONE_[0-9a-f]{16})([0-9a-f]{4})?")
 """Inside the brackets. Group 1 stands for the national number, and group 2 for its country."""
 
 
+PART = re.compile(r"<((?:NAME|ADDRESS)_[0-9a-f]{16})(0[1-3])>")
+"""Of a part of a name or an address. Group 1 stands for the whole, and group 2 is a `Part`."""
+
+
+class Part(StrEnum):
+    FIRST = "01"  # a given name, or a street with its number
+    MIDDLE = "02"  # a middle name, or a town
+    LAST = "03"  # a surname, or a postcode
+
+
+def part_of(whole: str, part: Part) -> str:
+    return f"{whole[:-1]}{part}>"
+
+
+def whole_of(pseudonym: str) -> str:
+    """The pseudonym of the name or address that this is a part of. Others stay."""
+    part = PART.fullmatch(pseudonym)
+    return f"<{part[1]}>" if part else pseudonym
+
+
 def kind_of(pseudonym: str) -> str:
     return pseudonym[1:].rpartition("_")[0]
 
@@ -21,7 +41,6 @@ def national(pseudonym: str) -> str:
 
 
 class Kind(StrEnum):
-    # default
     EMAIL = "EMAIL"
     PHONE = "PHONE"
     CARD = "CARD"
@@ -33,19 +52,19 @@ class Kind(StrEnum):
     PRIVATE_KEY = "PRIVATE_KEY"
     SECRET = "SECRET"
     USER = "USER"
-    # bharat
     AADHAAR = "AADHAAR"
     AADHAAR_VID = "AADHAAR_VID"
     PAN = "PAN"
     GSTIN = "GSTIN"
     UPI = "UPI"
-    # dpdp-strict
     PASSPORT = "PASSPORT"
     VOTER_ID = "VOTER_ID"
     DRIVING_LICENCE = "DRIVING_LICENCE"
     VEHICLE = "VEHICLE"
     BANK_ACCOUNT = "BANK_ACCOUNT"
+    NATIONAL_ID = "NATIONAL_ID"
     NAME = "NAME"
+    PLACE = "PLACE"
     ADDRESS = "ADDRESS"
     BIRTH_DATE = "BIRTH_DATE"
 

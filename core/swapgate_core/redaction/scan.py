@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import bisect
 import re
-from collections.abc import Callable, Iterable, Sequence
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import re2
@@ -21,6 +23,8 @@ _ALPHABET = frozenset(byte for byte in range(128) if _ENCODED.fullmatch(bytes([b
 _OPENS_PSEUDONYM = ord("<")
 _LONGEST_PSEUDONYM = 64
 _NO_HIT = (0, 0, "")
+_BATCH = 1 << 16  # hits that are handed over at a time, which bounds their memory
+_REVISABLE = 64  # the latest hits, which a rule may still replace with a longer one
 PSEUDONYM_BYTES = re.compile(PSEUDONYM.pattern.encode())
 
 
@@ -36,14 +40,15 @@ def as_bytes(source: str) -> str:
 class Scan:
     """The text of a view, and what has been found in it so far, in order and disjoint."""
 
-    __slots__ = ("ahead", "hits", "left", "settings_from", "table_ends", "text")
+    __slots__ = ("ahead", "has_files", "hits", "left", "settings_from", "table_ends", "text")
 
     def __init__(self, text: bytes, settings_from: int) -> None:
         self.text = text
         self.settings_from = settings_from  # request parameters, not content, from here on
         self.hits: list[Hit] = []
         self.ahead: list[Hit] = []  # values that are known before the search has reached them
-        self.left: list[int] = []  # where rules looked at text that will still be there
+        self.left = array("q")  # where a rule was triggered and hid nothing
+        self.has_files = False  # whether the text holds an inline text file
         self.table_ends: dict[object, int] = {}
 
     def hide(self, start: int, end: int, kind: str) -> None:
@@ -113,10 +118,13 @@ class Rule(NamedTuple):
     without bound only over what it cannot start in, or at its end, and `read` looks a bounded way
     ahead or else returns the place where the search goes on. `sign` may give a start of the trigger
     that no later rule shares, which is quicker to check than all of it.
+
+    In `examples`, `«KIND value»` must be hidden and all else must stay. The tests run them.
     """
 
     trigger: str
     read: Callable[[Scan, int, int], int | None]
+    examples: Sequence[str] = ()
     sign: str = ""
 
 
@@ -127,31 +135,46 @@ class Scanner:
         options.max_mem = _DFA_MEMORY
         triggers = [rule.trigger for rule in rules]
         signs = [rule.sign or rule.trigger for rule in rules]
-        # The wrapper's match objects cost more than the search; the object beneath gives spans.
-        self._search: Any = re2.compile("|".join(triggers).encode(), options)._regexp.Match
-        self._anywhere = re2._Anchor.UNANCHORED
+        self._triggers: Any = re2.compile("|".join(triggers).encode(), options).finditer
         self._which: Any = pattern("|".join(f"({sign})" for sign in signs)).match
         self._readers = [rule.read for rule in rules]
 
-    def find(self, scan: Scan) -> None:
-        text, hits, place, size = scan.text, scan.hits, 0, len(scan.text)
-        search, anywhere, which, readers = self._search, self._anywhere, self._which, self._readers
+    def find(self, scan: Scan) -> Iterator[list[Hit]]:
+        """Batches of hits, from the start of the text on. Those of one batch may overlap."""
+        text, hits, place = scan.text, scan.hits, 0
+        which, readers = self._which, self._readers
         any_pseudonyms, left = b"<" in text, scan.left
-        while True:
-            start, end = search(anywhere, text, place, size)[0]
-            if start < 0:
-                break
+        triggers, end = self._triggers(text), 0
+        while trigger := next(
+            triggers if place >= end else (triggers := self._triggers(text, place)), None
+        ):
+            start, end = trigger.span()
+            if start < place:  # it lies in what the last rule read
+                end = place + 1
+                continue
             if any_pseudonyms and (place := _pseudonym_end(text, start)) > start + 1:
                 place -= 1  # its bracket may lead a number
                 continue
             place = readers[which(text, start).lastindex - 1](scan, start, end) or start + 1
             first, last, _ = hits[-1] if hits else _NO_HIT
             if first > start + 1 or last < end or last < place:
-                left += (start, end, place)
+                left.extend((start, end, place))
             if last > place:
                 place = last
-        if scan.ahead:
-            scan.hits = disjoint(hits + scan.ahead)
+            if len(hits) > _BATCH:
+                yield _take(scan, hits[-_REVISABLE][0])
+        yield hits + scan.ahead if scan.ahead else hits
+
+
+def _take(scan: Scan, end: int) -> list[Hit]:
+    """Remove and return the hits that start before `end`."""
+    taken = []
+    scan.ahead.sort()
+    for hits in (scan.hits, scan.ahead):
+        count = bisect.bisect_left(hits, (end,))
+        taken += hits[:count]
+        del hits[:count]
+    return taken
 
 
 def _pseudonym_end(text: bytes, place: int) -> int:

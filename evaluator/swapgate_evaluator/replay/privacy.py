@@ -24,7 +24,7 @@ from swapgate_core.redaction.kinds import PSEUDONYM, kind_of, national
 from swapgate_evaluator.case import Answer, Case, Request
 from swapgate_evaluator.replay.models import Model
 from swapgate_evaluator.replay.reply import Reply
-from swapgate_evaluator.replay.text import all_text, edit_answer, edit_calls, replace_values
+from swapgate_evaluator.replay.text import all_text, edit_answer, edit_calls
 from swapgate_evaluator.results import Result
 
 if TYPE_CHECKING:
@@ -91,12 +91,11 @@ class Privacy:
         """
         spelt_out = functools.cache(lambda: all_text(case).casefold())
 
-        def choose(found: str, pseudonym: str) -> str:
-            return found if found.casefold() in spelt_out() else pseudonym
+        def choose(found: str, pseudonym: str) -> str | None:
+            return None if found.casefold() in spelt_out() else pseudonym
 
         def edit(text: str) -> str:
-            redacted = self._redactor.text(text) if text else text
-            return replace_values(text, redacted, choose) if case else redacted
+            return text and self._redactor.text(text, choose if case else None)
 
         if isinstance(value, Result):
             shown = {
@@ -136,15 +135,13 @@ class Privacy:
         held = asked | expected
         unmatched: set[str] = set()
 
-        def choose(found: str, pseudonym: str) -> str:
+        def choose(found: str, pseudonym: str) -> str | None:
             if same := _same_value(pseudonym, held):
                 return same
             unmatched.add(kind_of(pseudonym))
-            return found
+            return None
 
-        answer = edit_answer(
-            reply.answer, lambda text: replace_values(text, self.redact(text), choose)
-        )
+        answer = edit_answer(reply.answer, lambda text: self._redactor.text(text, choose))
         if not self._store_key and unmatched & set(map(kind_of, expected - asked)):
             return replace(reply, status="withheld", answer=None, error=_NO_KEY)
         return replace(reply, answer=answer)

@@ -12,9 +12,18 @@ from datetime import date
 
 import msgspec
 
-from swapgate_core.redaction.kinds import PSEUDONYM, Kind, kind_of, national
+from swapgate_core.redaction.kinds import (
+    PSEUDONYM,
+    Kind,
+    Part,
+    kind_of,
+    national,
+    part_of,
+    whole_of,
+)
+from swapgate_core.redaction.media import edit_text_files, text_files
 from swapgate_evaluator.case import Case, Request
-from swapgate_evaluator.replay.text import Span, splice
+from swapgate_evaluator.replay.text import Span, all_text, splice
 
 _TRIES_IN_RANGE = 50
 _NATIONAL_DIGITS = 10  # of a stand-in
@@ -22,8 +31,17 @@ _NOT_SPELLING = re.compile(r"[\W_]+")
 # Group 1 is a letter or digit that is not part of an escape.
 _CHARACTER = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nrt]|%(?:2[0B89bd]|40|3[Aa])|([^\W_])")
 _GAP = re.compile(r"(?:[^\w\n,;\"]|_|\\u\w{4}|%\w\w){0,3}")
+_GAP_IN_WORDS = re.compile(r"(?:[\W_]|\\n){0,4}")  # of an address or a date
 _DIALLING = re.compile(r"(?:(?:\+|%2[Bb]|\\u002[Bb]|\b00|(?<!\d))1[^\w\n,;\"(]?|\+)?\(?$")
 _ANY_DIALLING = re.compile(rf"(?:\+|%2[Bb])\d{{1,3}}[ .-]?\(?$|{_DIALLING.pattern}")
+_KEYED = re.compile(
+    rf'\b(?P<key>\w{{1,32}})(?P<quote>\\*"): ?\\*"(?P<pseudonym>{PSEUDONYM.pattern})'
+)
+_KEYS_OF_PARTS = {
+    Part.FIRST: re.compile(r"(?i)(?:first|given|f)_?name|street\w*|\w*line_?1"),
+    Part.MIDDLE: re.compile(r"(?i)middle_?name|city|town"),
+    Part.LAST: re.compile(r"(?i)(?:last|family|sur|l)_?name|zip\w*|post\w*"),
+}
 _DATE_FORMS = (
     "{0.day} {0:%B %Y}",
     "{0:%B} {0.day}, {0.year}",
@@ -38,7 +56,8 @@ class StandIns:
     """The stand-ins of one request. Each depends on its pseudonym alone, unless it would clash.
 
     A phone number has one pseudonym with its country and one without. Both get the same digits,
-    and these come back as whichever the `case` expects.
+    and these come back as whichever the `case` expects. The parts of a name or an address get the
+    parts of one stand-in.
     """
 
     def __init__(self, request: Request, case: Case | None = None) -> None:
@@ -47,11 +66,19 @@ class StandIns:
         self._values: dict[str, str] = {}
         self._owners: dict[str, list[str]] = {}  # the pseudonyms of each spelling
         self._case = case
-        text = msgspec.json.encode(request).decode()
-        if found := {match[0] for match in PSEUDONYM.finditer(text)}:
-            self._choose(sorted(found, key=lambda name: name[:-1]), _spelling(text))
-            swapped = PSEUDONYM.sub(lambda match: self._values[match[0]], text)
+        data = msgspec.json.encode(request)
+        text = b"\n".join([data, *text_files(data)]).decode(errors="replace")
+        self._found = {match[0] for match in PSEUDONYM.finditer(text)}
+        if self._found:
+            wholes = sorted(set(map(whole_of, self._found)), key=lambda name: name[:-1])
+            self._choose(wholes, _spelling(text), _single_parts(text))
+            swapped = edit_text_files(self._swap(data), self._swap)
             self.request = msgspec.json.decode(swapped, type=Request)
+
+    def _swap(self, data: bytes) -> bytes:
+        text = data.decode(errors="surrogateescape")
+        swapped = PSEUDONYM.sub(lambda match: self._values[match[0]], text)
+        return swapped.encode(errors="surrogateescape")
 
     def restore(self, text: str) -> str:
         """Put the pseudonyms back, however the model spaced, cased or escaped their stand-ins."""
@@ -69,20 +96,37 @@ class StandIns:
                 at = spelt.find(spelling, at + 1)
         return splice(text, spans)
 
-    def _choose(self, pseudonyms: Iterable[str], present: str) -> None:
+    def _choose(self, pseudonyms: Iterable[str], present: str, single: dict[str, Part]) -> None:
+        from swapgate_evaluator.replay.lookalikes import parts  # python-stdnum is slow to import
+
         for pseudonym in pseudonyms:
+            kind = kind_of(pseudonym)
             for value in stand_ins_for(pseudonym):
-                spellings = _spellings(kind_of(pseudonym), value)
-                rivals = set(self._owners.get(spellings[0], ())) - {national(pseudonym)}
-                if not rivals and spellings[0] not in present:
+                pieces = {part_of(pseudonym, p): text for p, text in parts(kind, value).items()}
+                if pseudonym in single and pieces:
+                    value = pieces[part_of(pseudonym, single[pseudonym])]
+                # A middle name is another's given name, so it is kept free only if it is used.
+                middle = part_of(pseudonym, Part.MIDDLE)
+                if kind == Kind.NAME and middle not in self._found:
+                    pieces.pop(middle, None)
+                owned = dict.fromkeys(_spellings(kind, value), pseudonym)
+                owned = {_spelling(text): part for part, text in pieces.items()} | owned
+                if not any(self._is_taken(spelling, pseudonym, present) for spelling in owned):
                     break
+            self._values |= {part_of(pseudonym, part): value for part in Part} | pieces
             self._values[pseudonym] = value
-            for spelling in spellings:
-                self._owners.setdefault(spelling, []).append(pseudonym)
+            for spelling, owner in owned.items():
+                self._owners.setdefault(spelling, []).append(owner)
+
+    def _is_taken(self, spelling: str, pseudonym: str, present: str) -> bool:
+        rivals = set(self._owners.get(spelling, ())) - {national(pseudonym)}
+        return bool(rivals) or spelling in present
 
     def _meant(self, owners: list[str], written: str) -> str:
         if kind_of(owners[0]) != Kind.PHONE:
-            return owners[0]
+            # The real name may have been one word, so a part that the case never uses is the whole.
+            is_used = owners[0] in self._found or owners[0] in self._expected
+            return owners[0] if is_used else whole_of(owners[0])
         stem = national(owners[0])
         # Given no country, the model's choice of one is as good as production's.
         forms = [
@@ -95,14 +139,16 @@ class StandIns:
 
     @functools.cached_property
     def _expected(self) -> list[str]:
-        wanted = repr((self._case.recorded, self._case.checks)) if self._case else ""
+        case = self._case
+        wanted = all_text([case.recorded, case.later_steps, case.checks]) if case else ""
         return [match[0] for match in PSEUDONYM.finditer(wanted)]
 
     def _span(self, text: str, places: list[int], first: int, last: int, owner: str) -> Span | None:
         """Where a run of letters and digits is a whole stand-in, and not part of something else."""
         start, end, kind = places[first], places[last - 1] + 1, kind_of(owner)
         pairs = itertools.pairwise(places[first:last])
-        if not all(_GAP.fullmatch(text, left + 1, right) for left, right in pairs):
+        gap = _GAP_IN_WORDS if kind in (Kind.ADDRESS, Kind.BIRTH_DATE) else _GAP
+        if not all(gap.fullmatch(text, left + 1, right) for left, right in pairs):
             return None
         if kind == Kind.IP and re.sub(r"[\[\]\\]", "", text[start:end]) != self._values[owner]:
             return None
@@ -120,13 +166,26 @@ class StandIns:
 
 def stand_ins_for(pseudonym: str) -> Iterator[str]:
     """Candidates without end, in a fixed order."""
-    from swapgate_evaluator.replay.lookalikes import lookalike  # loads the redaction rules
+    from swapgate_evaluator.replay.lookalikes import lookalike  # python-stdnum is slow to import
 
     stem = national(pseudonym)
     for attempt in itertools.count():
         number = int.from_bytes(hashlib.sha256(f"{stem}{attempt}".encode()).digest())
         value = lookalike(kind_of(pseudonym), number, roomy=attempt >= _TRIES_IN_RANGE)
         yield value.removeprefix("+1 ") if stem == pseudonym else value
+
+
+def _single_parts(text: str) -> dict[str, Part]:
+    """The pseudonyms that a key such as `first_name` shows to stand for one part only."""
+    single = {}
+    for match in _KEYED.finditer(text):
+        is_speaker = (
+            match["key"] == "name" and match["quote"] == '"'
+        )  # which APIs allow no space in
+        for part, key in _KEYS_OF_PARTS.items():
+            if key.fullmatch("first_name" if is_speaker else match["key"]):
+                single[match["pseudonym"]] = part
+    return single
 
 
 def _spellings(kind: str, value: str) -> list[str]:

@@ -10,13 +10,10 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from swapgate_core.chat import ToolCall, tool_call
-from swapgate_core.redaction.kinds import PSEUDONYM
 from swapgate_evaluator.case import Answer
 
 Edit = Callable[[str], str]
 
-# The quotes are taken along because a JSON number gains them when it is hidden.
-_MARK = re.compile(rf'(?P<quote>\\{{0,7}}"|)(?P<pseudonym>{PSEUDONYM.pattern})(?P=quote)')
 _QUOTE = re.compile(r'\\.|(")')
 _JSON_START = re.compile(r'\{\s*"|^\s*\[', re.MULTILINE)
 _BEFORE_VALUE = re.compile(r'("\s*:|[\[,])\s*$')
@@ -57,28 +54,6 @@ def edit_answer(answer: Answer, edit: Edit) -> Answer:
     return replace(
         answer, output=edit(answer.output), tool_calls=edit_calls(answer.tool_calls, edit)
     )
-
-
-def replace_values(text: str, redacted: str, choose: Callable[[str, str], str]) -> str:
-    """Line `text` up with its redacted form, to choose again for each value that was hidden."""
-    marks = list(_MARK.finditer(redacted))
-    if text == redacted or not marks:
-        return redacted
-    start = marks[0].start()
-    pieces = [redacted[:start]]
-    for mark, following in zip(marks, [*marks[1:], None], strict=True):
-        quote, pseudonym = mark["quote"], mark["pseudonym"]
-        between = redacted[mark.end() : following.start() if following else None]
-        end = text.find(between, start + 1) if following else len(text) - len(between)
-        if text.startswith(mark[0], start):  # it was a pseudonym already
-            end = start + len(mark[0])
-        if end <= start or not text.startswith(between, end):
-            return redacted
-        value = text[start:end].removeprefix(quote).removesuffix(quote)
-        chosen = value if value == pseudonym else choose(value, pseudonym)
-        pieces += [text[start:end] if chosen == value else quote + chosen + quote, between]
-        start = end + len(between)
-    return "".join(pieces)
 
 
 def all_text(value: Any) -> str:

@@ -6,6 +6,7 @@ import sys
 import click
 
 from swapgate.cli.common import settings
+from swapgate.cli.output import progress_bar
 
 
 @click.command()
@@ -16,7 +17,8 @@ from swapgate.cli.common import settings
     metavar="PROFILE",
     help="default, bharat, dpdp-strict or none.  [default: default]",
 )
-def command(files: tuple[io.BufferedReader, ...], profile: str | None) -> None:
+@click.option("--ner", is_flag=True, help="Also find people and places with a model. Slow.")
+def command(files: tuple[io.BufferedReader, ...], profile: str | None, ner: bool) -> None:
     """Print FILES, or standard input, with personal data replaced.
 
     Pseudonyms match the store's if there is one, or a shared key is set. Otherwise the key is new
@@ -25,12 +27,19 @@ def command(files: tuple[io.BufferedReader, ...], profile: str | None) -> None:
     from swapgate_core.files import random_key
     from swapgate_core.redaction import Redactor
     from swapgate_core.redaction.key import existing_key
+    from swapgate_core.redaction.ner import EntityModel
     from swapgate_core.redaction.stream import blocks
 
     config = settings(redaction={"profile": profile})
     redactor = Redactor(config.redaction, existing_key(config) or random_key())
+    model = EntityModel(config.redaction.ner_model) if ner else None
     for file in files:
         with file:
             for block in blocks(file):
-                sys.stdout.buffer.write(redactor.data(block))
+                if model:
+                    with progress_bar() as model.progress:
+                        redacted = redactor.data(block, model)
+                else:
+                    redacted = redactor.data(block)
+                sys.stdout.buffer.write(redacted)
                 sys.stdout.buffer.flush()

@@ -4,25 +4,45 @@ from __future__ import annotations
 
 import functools
 
+from swapgate_core.redaction.media import TEXT_FILE
 from swapgate_core.redaction.rules import (
-    addresses,
+    births,
+    formats,
     identifiers,
+    names,
+    network,
     numbers,
-    people,
     phrases,
     secrets,
+    streets,
     tables,
     tokens,
-    users,
 )
 from swapgate_core.redaction.rules.level import Level
-from swapgate_core.redaction.scan import Scanner
+from swapgate_core.redaction.scan import Rule, Scan, Scanner
 
 _LEVELS = {"default": Level.DEFAULT, "bharat": Level.BHARAT, "dpdp-strict": Level.STRICT}
-_FAMILIES = (addresses, numbers, tokens, identifiers, phrases, secrets, users, people, tables)
+_FAMILIES = (
+    *(network, numbers, tokens, formats, identifiers, phrases, secrets),
+    *(streets, names, births, tables),
+)
 """Of rules that start at the same place, only the first is tried."""
+
+
+def rules(profile: str) -> list[Rule]:
+    built_in = (
+        [rule for family in _FAMILIES for rule in family.rules(_LEVELS[profile])]
+        if profile in _LEVELS
+        else []
+    )
+    return [*built_in, Rule(TEXT_FILE, _note_file)]
 
 
 @functools.cache
 def scanner(profile: str) -> Scanner:
-    return Scanner([rule for family in _FAMILIES for rule in family.rules(_LEVELS[profile])])
+    return Scanner(rules(profile))
+
+
+def _note_file(scan: Scan, _: int, end: int) -> int:
+    scan.has_files = True
+    return end

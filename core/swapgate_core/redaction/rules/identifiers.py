@@ -1,133 +1,114 @@
-"""Identifiers of letters and digits: IBANs, and India's tax, voter, licence and vehicle numbers."""
+"""Any id after a label that says that it is a person's."""
 
 from __future__ import annotations
 
 import functools
 import re
+from typing import NamedTuple
 
 from swapgate_core.redaction.kinds import Kind
-from swapgate_core.redaction.rules import checksums
-from swapgate_core.redaction.rules.cues import OTHER, cue_before
+from swapgate_core.redaction.rules.labels import ANY_QUOTE, NEXT_IS_VALUE, field_at, literals
 from swapgate_core.redaction.rules.level import Level
-from swapgate_core.redaction.scan import Rule, Scan, pattern, reach
+from swapgate_core.redaction.scan import Rule, Scan, as_bytes, pattern, reach
 from swapgate_core.redaction.view import QUOTE
 
-_IBAN_COUNTRIES = {
-    15: "NO",
-    16: "BE",
-    18: "DK FI FK FO GL NL SD",
-    19: "MK SI",
-    20: "AT BA EE KZ LT LU MN XK",
-    21: "CH HR LI LV",
-    22: "BG BH CR DE GB GE IE ME RS VA",
-    23: "AE GI IL IQ OM SO TL",
-    24: "AD CZ ES MD PK RO SA SE SK TN VG",
-    25: "AO CV LY MZ PT ST",
-    26: "DZ IR IS TR",
-    27: "BI CM DJ FR GR IT MC MG MR SM",
-    28: "AL AZ BF BJ BY CI CY DO GT HN HU LB MA ML NI PL SN SV",
-    29: "BR EG PS QA UA",
-    30: "JO KW MU YE",
-    31: "MT SC",
-    32: "LC",
-    33: "RU",
-}
-_IBAN_LENGTHS = {
-    country.encode(): length
-    for length, countries in _IBAN_COUNTRIES.items()
-    for country in countries.split()
-}
-_COUNTRY = "|".join(" ".join(_IBAN_COUNTRIES.values()).split())
-_IBAN_START = (
-    rf"(?:\b(?i:{_COUNTRY})|\bIBAN ?(?:{_COUNTRY}) ?)"
-    r"\d\d(?:(?: ? |-)?[A-Za-z0-9]){4}(?: ? |-)?[A-Za-z0-9]{0,2}\d"
-)
-_IBAN_LABEL = pattern("IBAN ?")
-_PAN = r"(?:[A-Z]{5}\d{4}[A-Z]|[A-Za-z][a-z]{4}\d{4}[a-z])"
-_PAN_HOLDERS = b"ABCFGHJKLPT"
-_HEX = pattern(r"[0-9a-f]+")
-_STATE = (
-    "(?:A[NPRS]|BR|C[GH]|D[DLN]|G[AJ]|H[PR]|J[HK]|K[AL]|L[AD]|M[HLNPZ]|NL|O[DR]|P[BY]|RJ|SK"
-    "|T[GNRS]|U[AKP]|WB)"
-)
-_LICENCE = rf"\b(?i:{_STATE})[ -]?\d\d[ /-]?(?:19|20)\d\d[ /-]?\d{{7}}\b"
-_VEHICLE = (
-    rf"\b(?:{_STATE}[ -]?\d\d?[ -]?[A-Z]{{1,3}}[ -]?\d{{4}}"
-    r"|\d\d[ -]?BH[ -]?\d{4}[ -]?[A-Z]{1,2})\b"
-)
-_NOT_VOTERS = (b"ORD", b"INV", b"SKU", b"TXN", b"REF", b"TKT", b"INC", b"REQ", b"CHG", b"PMC")
-_DOCUMENTS = {
-    Kind.PASSPORT: "passport",
-    Kind.VOTER_ID: "voter|epic",
-    Kind.DRIVING_LICENCE: "driv(?:ing|er'?s?)[ _-]?licen[cs]e|dl",
-    Kind.VEHICLE: "vehicle|(?:licen[cs]e|number)[ _-]?plate",
-}
-_DOCUMENT_NUMBER = pattern(
-    rf"(?i:[\s:=#.,*_'{QUOTE}-]|number|num|no|id|card|is|was|reg(?:istration)?){{1,16}}?"
-    r"((?=[A-Za-z /-]{0,6}\d)(?:[A-Za-z]{1,3}(?=[ /-]?\d\d?[ -]?[A-Za-z]|[/-]?\d)|[A-Z]{1,3} ?)?"
-    r"\d[A-Za-z0-9]{0,18}(?:[ /-](?:[A-Z]{1,3}\d{0,4}|\d{1,11})\b){0,4})\b"
-)
+
+class Labelled(NamedTuple):
+    kind: Kind
+    label: str  # in any letter case
+    examples: list[str]
 
 
-def rules(level: Level) -> list[Rule]:
-    strict, found = level >= Level.STRICT, []
-    if strict:
-        found += [
-            Rule(_LICENCE, functools.partial(_unless_order, Kind.DRIVING_LICENCE)),
-            Rule(_VEHICLE, functools.partial(_unless_order, Kind.VEHICLE)),
-            Rule(r"\b[A-Z]{3}\d{7}\b", functools.partial(_unless_order, Kind.VOTER_ID)),
-            *(
-                Rule(rf"(?:\b|_)(?i:{label})(?:\b|[_NI])", functools.partial(_document, kind))
-                for kind, label in _DOCUMENTS.items()
-            ),
-        ]
-    if level >= Level.BHARAT:
-        found += [
-            Rule(rf"\b\d\d{_PAN}[1-9A-Za-z][Zz][A-Za-z0-9]\b", functools.partial(_gstin, strict)),
+_ID = r"(?:id|number|no|num|#)"
+_LABELLED = (
+    Labelled(
+        Kind.PASSPORT,
+        f"passport|reisepass|passnummer|passeport|pasaporte|passaport[eo]|{as_bytes('पासपोर्ट')}",
+        ["passport no. «PASSPORT C01X00T47», please", "The passport costs 130 dollars"],
+    ),
+    Labelled(Kind.VOTER_ID, "voter|epic[ _-]?(?:no|number)", ["Voter ID «VOTER_ID abc1234567»"]),
+    Labelled(
+        Kind.DRIVING_LICENCE,
+        "driv(?:ing|er'?s?)[ _-]?licen[cs]e|dl",
+        ["My driver's license number is «DRIVING_LICENCE D123-4567-8901»"],
+    ),
+    Labelled(
+        Kind.VEHICLE,
+        "vehicle|(?:licen[cs]e|number)[ _-]?plate",
+        ["number plate «VEHICLE AB12 CDE»", "a vehicle 2019 model"],
+    ),
+    Labelled(
+        Kind.NATIONAL_ID,
+        "(?:national|tax(?:payer)?|personal|government|resident|citizen|emirates)[ _-]?"
+        "(?:id(?:entity|entification)?|insurance|number)|id(?:entity)?[ _-]?card|social insurance"
+        "|nhs|nino|nric|hkid|tfn|bsn|pesel|cpf|dni|nif|curp|cnic|personnummer|personalausweis"
+        "|steuer-?id|codice fiscale",
+        ["NHS number «NATIONAL_ID 943 476 5919»", "PESEL: «NATIONAL_ID 44051401359»"],
+    ),
+    Labelled(
+        Kind.USER,
+        "(?:user|customer|member(?:ship)?|patient|employee|staff|student|subscriber|insurance"
+        f"|medicare|medical[ _-]?record)[ _.-]?{_ID}|mrn|kundennummer",
+        ["my customer number is «USER 88-21345»", "WHERE user_id = 42", "user_id = row[1]"],
+    ),
+)
+_LINK = rf"(?:[\s\v:=#.,*_|'{QUOTE}-]|number|num|no|nr|id|card|is|was|ist|es|est|reg(?:istration)?)"
+_VALUE = pattern(
+    rf"(?i:{_LINK}){{1,16}}?(?<![A-Za-z]{{3}}[_-](?=\d))"
+    r"(?P<id>(?=[A-Za-z /-]{0,6}\d)"
+    r"(?:[A-Za-z]{1,3}(?=[ /-]?\d\d?[ -]?[A-Za-z]|[/-]?\d)|[A-Z]{1,3} ?)?"
+    r"\d[A-Za-z0-9]{0,18}(?:[ /.-](?:[A-Z]{1,3}\d{0,4}|\d{1,11})\b){0,5}(?![\w-])"
+    r"|(?<![A-Za-z0-9])(?=[A-Za-z_-]{0,12}\d)[A-Za-z0-9][\w-]{0,62}[A-Za-z0-9]\b(?![(\[@]|\.\w))"
+)
+_NOT_ID = pattern(
+    r"\d\d?[./-]\d\d?[./-]\d{2,4}|\d{4}[./-]\d\d?[./-]\d\d?.*|(?:19|20)\d\d(?:\W.*)?|\d+\.\d+"
+    r"|\d{3}-\d\d-\d{4}"  # an SSN, which has a rule of its own
+    r"|(?i:(?:u?int|varchar|uuid|base|sha)\d+)"
+)
+_SHORTEST = 5  # a shorter id is a count or a row's number, and identifies nobody by itself
+
+_END_USER = "safety_?identifier|end[_-]?user(?:[._-]?id)?"
+_IN_SETTINGS = "user(?:[._-]?(?:id|name))?|customer[._-]?id|distinct_id|prompt_cache_key"
+_USER_KEYS = f"(?i:{_END_USER}|{_IN_SETTINGS})"
+_USER_KEY, _END_USER_KEY = pattern(_USER_KEYS), pattern(f"(?i:{_END_USER})")
+_ID_KEY = pattern(r"(?i)(?:user|customer)[._-]?id")
+
+
+def rules(_: Level) -> list[Rule]:
+    user_field = Rule(
+        rf"{_USER_KEYS}(?:{ANY_QUOTE} ?:|{NEXT_IS_VALUE})",
+        _user_field,
+        ['{"safety_identifier": "«USER u-17»", "user_id": "«USER mia_li_3668»", "user": "admin"}'],
+    )
+    # Only a label with a digit soon after it is a trigger, so that prose about passports is free.
+    return [
+        user_field,
+        *(
             Rule(
-                rf"\b{_PAN}\b|\b[A-Z]{{5}}[ -]\d{{4}}[ -][A-Z]\b", functools.partial(_pan, strict)
-            ),
-        ]
-    return [*found, Rule(_IBAN_START, functools.partial(_iban, strict))]
+                rf"(?:\b|_)(?i:(?:{label}){_LINK}+)[A-Za-z_-]{{0,12}} ?\d",
+                functools.partial(_labelled, kind, pattern(f"(?i)_?(?:{label})")),
+                examples,
+            )
+            for kind, label, examples in _LABELLED
+        ),
+    ]
 
 
-@functools.cache
-def _characters(count: int) -> re.Pattern[bytes]:
-    return pattern(rf"(?:(?: ? |-)?[A-Za-z0-9]){{{count}}}(?![A-Za-z0-9])")
+def _labelled(kind: Kind, label: re.Pattern[bytes], scan: Scan, start: int, _: int) -> None:
+    found = _VALUE.match(scan.text, reach(label, scan.text, start))
+    if found and not _NOT_ID.fullmatch(found["id"]):
+        compact = found["id"].translate(None, b" ./-")
+        if len(compact) >= _SHORTEST and sum(map(compact.count, b"0123456789")) >= 2:
+            scan.hide(*found.span("id"), kind)
 
 
-def _iban(strict: bool, scan: Scan, start: int, _: int) -> None:
-    start = reach(_IBAN_LABEL, scan.text, start)
-    length = _IBAN_LENGTHS[scan.text[start : start + 2].upper()]
-    if found := _characters(length).match(scan.text, start):
-        compact = found[0].translate(None, b" -")
-        if checksums.iban(compact.upper()) or (strict and compact.isupper()):
-            scan.hide(*found.span(), Kind.IBAN)
-
-
-def _gstin(strict: bool, scan: Scan, start: int, end: int) -> None:
-    if strict or checksums.gstin(scan.text[start:end].upper()):
-        scan.hide(start, end, Kind.GSTIN)
-
-
-def _pan(strict: bool, scan: Scan, start: int, end: int) -> None:
-    found, cue = scan.text[start:end], cue_before(scan, start)
-    plausible = len(found) == 10 and not _HEX.fullmatch(found) and cue != (OTHER, True)
-    plausible = plausible and (found.isupper() or scan.text[start - 1] not in b".+-/~")
-    well_formed = found.upper()[3] in _PAN_HOLDERS or (strict and found.isupper())
-    if cue.name in (Kind.PAN, Kind.CARD) or (plausible and well_formed):
-        scan.hide(start, end, Kind.PAN)
-
-
-def _unless_order(kind: Kind, scan: Scan, start: int, end: int) -> None:
-    if not scan.text.startswith(_NOT_VOTERS, start) and cue_before(scan, start) != (OTHER, True):
-        scan.hide(start, end, kind)
-
-
-def _document(kind: Kind, scan: Scan, _: int, end: int) -> None:
-    end -= scan.text[end - 1] in b"NI" and scan.text[end : end + 1].islower()  # passportNumber
-    if found := _DOCUMENT_NUMBER.match(scan.text, end):
-        compact = found[1].translate(None, b" /-")
-        digits = sum(map(compact.count, b"0123456789"))
-        if len(compact) >= 6 and digits >= 2 and not (compact.isdigit() and compact != found[1]):
-            scan.hide(*found.span(1), kind)
+def _user_field(scan: Scan, start: int, _: int) -> None:
+    """Among request parameters every such key holds an id. In content, `user` can hold anything."""
+    text = scan.text
+    always = start >= scan.settings_from or _END_USER_KEY.match(text, start)
+    if not always and not _ID_KEY.match(text, start):
+        return
+    if field := field_at(text, reach(_USER_KEY, text, start)):
+        for first, last in literals(text, field) or ():
+            if always or (last - first >= _SHORTEST and b" " not in text[first:last]):
+                scan.hide(first, last, Kind.USER)

@@ -52,6 +52,7 @@ _STRINGS = {
 _AFTER_STRING = pattern(r"\s*(?:[,:})\]\0]|\+ |[\"\xf5-\xfd])")
 _NUMBER = pattern(r"-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?(?=\s*[,}\]\0]|\s)")
 _SPACE = pattern(r"\s*")
+_NEXT_LINE = pattern(r"[ \t]*(?:\r?[\n\v][ \t]{0,3}+(?![ \t]))?")  # unless it is a block of code
 _COMMA = pattern(r"\s*,\s*")
 _MEMBER = pattern(rf"{ANY_QUOTE}([\w$ -]{{1,40}}){ANY_QUOTE}\s*:\s*")
 _LITERAL = pattern(r"null|true|false|None|True|False")
@@ -91,6 +92,11 @@ def field_at(text: bytes, key_end: int) -> Field | None:
         return None
     words = [word.lower() for word in _KEY_WORD.findall(text, start, key_end)]
     return Field(words, start, bool(separator["close"]), separator[0], separator.end())
+
+
+def value_start(text: bytes, field: Field) -> int:
+    """Where a field's bare text starts, which may be on the next line."""
+    return reach(_NEXT_LINE, text, field.value_at)
 
 
 def _is_element(text: bytes, start: int, content: int) -> bool:

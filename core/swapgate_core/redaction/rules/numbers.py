@@ -6,11 +6,12 @@ import re
 import string
 
 from swapgate_core.redaction.kinds import Kind
-from swapgate_core.redaction.rules.checksums import luhn, verhoeff
-from swapgate_core.redaction.rules.cues import ID, NONE, OTHER, Cue, cue_before
+from swapgate_core.redaction.rules import formats
+from swapgate_core.redaction.rules.context import ID, NONE, NOT_PERSONAL, Label, label_before
+from swapgate_core.redaction.rules.ipv4 import IPV4, hide_ipv4
 from swapgate_core.redaction.rules.level import Level
-from swapgate_core.redaction.scan import Rule, Scan, behind, pattern
-from swapgate_core.redaction.view import QUOTE
+from swapgate_core.redaction.rules.phone_numbers import is_phone
+from swapgate_core.redaction.scan import Rule, Scan, pattern
 
 _NEXT = r"(?:(?:\)?[ ./-]?\(?| [/-] )\d)"
 _QUAD = r"\d{1,3}(?:\.\d{1,3}){3}"
@@ -27,9 +28,8 @@ _TRIGGER = (
 _RUN = pattern(_TRIGGER)
 _SPREAD_FOURS = r"\W\d{4}(?:  \d{4} ? \d{4} ? | \d{4}(?:  \d{4} ? | \d{4}  ))\d{4}\b"
 
-_OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _SHAPES = pattern(
-    rf"""(?<![\d.])(?P<ip>{_OCTET}(?:\.{_OCTET}){{3}})(?!\w|\.\d(?!\d+(?:\ >|:\ )))
+    rf"""(?<![\d.])(?P<ip>{IPV4})(?!\w|\.\d(?!\d+(?:\ >|:\ )))
     | (?<![\d+)])(?P<plus>(?:\(\+|\+\ ?\(?)[1-9]{_NEXT}{{6,16}})
     | (?<![^\W_])(?<!\d[.-])(?:
         (?P<fours>\d{{4}}(?P<gap>[ .-])\d{{4}}(?P=gap)\d{{4}}(?P=gap)\d{{4}}(?:(?P=gap)\d{{3}})?
@@ -66,42 +66,39 @@ _LINE_LABEL = pattern(
     rf"(?i)(?:{_EXTENDED})?+(?:[ -]\(?(?:office|mobile|cell|fax|home|work)\)?[ ,;]*(?![ \w:])"
     r"| is my (?:new )?(?:phone|mobile|cell|number))"
 )
-_VERSIONED = "version release build firmware oid kernel driver chrome firefox section clause"
-_VERSION_WORDS = "|".join(word[::-1] for word in _VERSIONED.split())
-_VERSION_BEFORE = pattern(  # matched against reversed text
-    rf"=[=<>~]|[~^]|/[A-Za-z]+[A-Z]\b|(?i:[\s:='{QUOTE}]*(?:si )?(?:{_VERSION_WORDS}))"
-)
-_SMALL = pattern(r"(?!10\.|(\d)\.\1\.\1\.\1|8\.8\.|1\.2\.3\.4)[12]?\d(?:\.[12]?\d){3}")
-_NETWORK = pattern(
-    r"(?i)(?:\b|_)ip|addr|host|dns|server|ping|client|connect|gateway|proxy|forwarded|//$"
-)
-_PORT = pattern(r":\d\d|/\d| port | - \S+ \[")
-_VERSION_AFTER = pattern(
-    r"[+~]\w|-(?!\d+\.\d+\.\d+\.)\w|\.(?:dev|post|jar|tar|zip|Final)|(?<=\.0)/[12]?\d\b"
-)
 _LOCAL = pattern(r"\d{3}-\d{4}")
 _SUM = pattern(r"[1-9]\d* [/-] \d+$|[1-9]\d{0,2}(?:\.?000)+$")
 _AFTER_HEX = pattern(r"\b(?=[\d ]*[A-F])[0-9A-F]{4} [0-9A-F]{4} \Z")
 _GROUP_END = pattern(r"\d(?= )")
 _COLON, _DOT, _BRACKET = b":.("
+_DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
 _DIGITS = string.digits.encode()
 _SHORT_RUN = pattern(r"[\d /-]{1,9}")  # which means nothing without a label
 _LONGEST_REREAD = 128  # reading a longer run again after each date in it would not be linear
-_NO_PERSONS = Cue(OTHER, True)
+_AADHAAR = Label(Kind.AADHAAR, True)
 _SEPARATORS = b" ()+./-"
 _WORD_GOES_ON = frozenset(string.ascii_letters.encode() + b":")
-_NOT_HOSTS = (b"0.", b"127.", b"255.", b"224.0.0.", b"169.254.169.254")
 _ID_MARKS = (b"-", b"_", b"#", b"/", b"$", *(sign.encode() for sign in "€£₹¥"))
 _ISLANDS = (b"247", b"290", b"683", b"690")  # whose numbers have four digits
 # Digits with the calling code, where all of a country's numbers are alike.
 _FULL_LENGTHS = {b"1": 11, b"7": 11, b"33": 11, b"34": 11, b"44": 12, b"91": 12}
 
 
+_EXAMPLES = [
+    "Leave it with me, «PHONE 0151 23456789» works all day",
+    "Try «PHONE 612 34 56 78», or «PHONE 4155550123» at night.",
+    "Order 4155550123 weighs 2345 6789 kg and costs 612 345 678 €.",
+    '{"created": 1767225600, "loyalty": "6465550116", "to": "«PHONE 6465550117»"}',
+    "«CARD 4111 1111 1111 1111» from «IP 203.0.113.7», SSN «SSN 536221234»",
+    "Aadhaar «AADHAAR 2345 6789 0124», A/c no. «BANK_ACCOUNT 50100123456789»",
+]
+
+
 def rules(level: Level) -> list[Rule]:
     numbers = Numbers(level)
     return [
-        Rule(_SPREAD_FOURS, numbers.spread_card),
-        Rule(_TRIGGER, numbers.read, sign=r"(?:[\W_]|\D:)\d"),
+        Rule(_SPREAD_FOURS, numbers.spread_card, ["Use «CARD 4242  4242  4242  4242»"]),
+        Rule(_TRIGGER, numbers.read, _EXAMPLES + formats.numeric_examples(), r"(?:[\W_]|\D:)\d"),
     ]
 
 
@@ -111,9 +108,15 @@ class Numbers:
 
     def read(self, scan: Scan, start: int, end: int) -> int:
         text = scan.text
+        if (gap := text.find(b"  ", start, start + 8)) > start and gap < end:  # between two columns
+            return gap + 1
         start += text[start + 1] == _COLON
         start = _first(text, start, end) if text[start] in b"+(" else start + 1
         shape = _SHAPES.match(text, start)
+        if (not shape or shape.lastgroup == "plain") and (
+            done := formats.read_numeric(scan, start)
+        ):
+            return done
         if not shape and (harmless := _DATE_OR_FRACTION.match(text, start)):
             if end - start <= _LONGEST_REREAD:
                 return harmless.end()
@@ -138,18 +141,26 @@ class Numbers:
         return end
 
     def _run(self, scan: Scan, start: int, end: int) -> None:
-        if not self._whole(scan, start, end, cue := cue_before(scan, start)):
-            self._shapes(scan, start, end, cue)
+        """By its label, or else by a well-known shape in it, or else as any other phone number."""
+        if self._whole(scan, start, end, label := label_before(scan, start)):
+            return
+        self._shapes(scan, start, end, label)
+        text = scan.text
+        if label == NOT_PERSONAL or (label.name == ID and text[start:end].isdigit()):
+            return
+        is_free = not scan.hits or scan.hits[-1][1] <= start
+        if is_free and not _is_joined(text, end) and is_phone(text, start, end):
+            _hide_phone(scan, start, end)
 
-    def _shapes(self, scan: Scan, start: int, end: int, cue: Cue) -> None:
+    def _shapes(self, scan: Scan, start: int, end: int, label: Label) -> None:
         text = scan.text
         if _SHORT_RUN.fullmatch(text, start, end):
             return
-        if cue is NONE and text.endswith(_ID_MARKS, 0, start):
-            cue = _NO_PERSONS
+        if label is NONE and text.endswith(_ID_MARKS, 0, start):
+            label = NOT_PERSONAL
         place = max(start, scan.hits[-1][1] if scan.hits else 0)
         while (shape := _SHAPES.search(text, place, end + 4)) and shape.start() < end:
-            place = self._shape(scan, shape, cue if shape.start() == start else NONE)
+            place = self._shape(scan, shape, label if shape.start() == start else NONE)
 
     def _self_evident(self, scan: Scan, shape: re.Match[bytes]) -> int | None:
         """Hide what needs no look at the words before it, and return where it ends."""
@@ -157,80 +168,82 @@ class Numbers:
         if name == "plus":
             return _international(scan, start, end)
         if name == "ip":
-            _ipv4(scan, start, end)
+            hide_ipv4(scan, start, end)
             return end
         if name == "american" and shape[0][0] == _BRACKET:
             return _hide_phone(scan, start, end)
         if name != "fours":
             return None
         digits = shape[0].translate(None, _SEPARATORS)
-        if _is_card(digits) and not (self._indian and verhoeff(digits)):
+        if _is_card(digits) and not (self._indian and _verhoeff(digits)):
             scan.hide(start, end, Kind.CARD)
             return end
         return None
 
-    def _whole(self, scan: Scan, start: int, end: int, cue: Cue) -> bool:
+    def _whole(self, scan: Scan, start: int, end: int, label: Label) -> bool:
         """Hide a whole run, however it is grouped, if a label says what it is."""
         text = scan.text
-        if not cue.adjacent and _LINE_LABEL.match(text, end):
-            cue = Cue(Kind.PHONE, True)
-        if not cue.name or end - start > 32 or _DECIMAL.fullmatch(text, start, end):
+        if not label.adjacent and _LINE_LABEL.match(text, end):
+            label = Label(Kind.PHONE, True)
+        if not label.name or end - start > 32 or _DECIMAL.fullmatch(text, start, end):
             return False
         number = text[start:end].removesuffix(b".0")
-        if _JOINED.match(text, end) and not _EXTENSION.match(text, end):
+        if _is_joined(text, end):
             return False
-        if kind := self._labelled(number, cue):
+        if kind := self._labelled(number, label):
             _hide(scan, start, start + len(number), kind)
         return kind is not None
 
-    def _labelled(self, number: bytes, cue: Cue) -> str | None:
-        if not cue.name:
+    def _labelled(self, number: bytes, label: Label) -> str | None:
+        if not label.name:
             return None
         digits = number.translate(None, _SEPARATORS)
         size = len(digits)
-        if cue.name == Kind.PHONE:
+        if label.name == Kind.PHONE:
             plausible = size >= 9 and (digits != number or (size <= 11 and digits[:1] != b"1"))
-            fits = 7 <= size <= 15 and (cue.adjacent or plausible or _LOCAL.fullmatch(number))
+            fits = 7 <= size <= 15 and (label.adjacent or plausible or _LOCAL.fullmatch(number))
             fits = fits and not _SUM.match(number)
             return Kind.PHONE if fits and not _is_card(digits) else None
-        if cue.name == Kind.SSN:
+        if label.name == Kind.SSN:
             return Kind.SSN if size == 9 else None
-        if cue.name == Kind.BANK_ACCOUNT:
-            fits = self._strict and cue.adjacent and 8 <= size <= 18
+        if label.name == Kind.BANK_ACCOUNT:
+            fits = label.adjacent and 8 <= size <= 18
             return Kind.BANK_ACCOUNT if fits and not _is_card(digits) else None
-        if self._indian and cue.name in (Kind.AADHAAR, Kind.AADHAAR_VID, Kind.CARD):
+        if label.name in (Kind.AADHAAR, Kind.AADHAAR_VID, Kind.CARD):
             kind = {12: Kind.AADHAAR, 16: Kind.AADHAAR_VID}.get(size)
-            if cue.name != Kind.CARD and (self._strict or verhoeff(digits)):
+            if label.name != Kind.CARD and (self._strict or label == _AADHAAR or _verhoeff(digits)):
                 return kind
-            if size == 12 and _is_aadhaar(digits):  # "Aadhaar card"
+            if self._indian and size == 12 and _is_aadhaar(digits):  # "Aadhaar card"
                 return kind
-        if cue.name in (Kind.CARD, Kind.PAN) and 12 <= size <= 19:
-            return Kind.CARD if luhn(digits) or (self._strict and cue.adjacent) else None
+        if label.name in (Kind.CARD, Kind.PAN) and 12 <= size <= 19:
+            return Kind.CARD if _luhn(digits) or (self._strict and label.adjacent) else None
         return None
 
-    def _shape(self, scan: Scan, shape: re.Match[bytes], cue: Cue) -> int:
+    def _shape(self, scan: Scan, shape: re.Match[bytes], label: Label) -> int:
         """Hide one shape in a run if it passes its checks, and return where to look next."""
         (start, end), name = shape.span(), shape.lastgroup
         if name == "plus":
             return _international(scan, start, end) or start + 1
         if name == "ip":
-            _ipv4(scan, start, end)
+            hide_ipv4(scan, start, end)
             return end
         number = shape[0]
-        if cue is NONE and _AFTER_HEX.search(scan.text, max(start - 10, 0), start):
-            cue = _NO_PERSONS
-        if name == "fours" and len(number) > 19 and not luhn(number.translate(None, _SEPARATORS)):
+        if label is NONE and _AFTER_HEX.search(scan.text, max(start - 10, 0), start):
+            label = NOT_PERSONAL
+        if name == "fours" and len(number) > 19 and not _luhn(number.translate(None, _SEPARATORS)):
             number = number[:19]  # the last group is a security code
-        if kind := self._labelled(number, cue) or self._unlabelled(name, number, cue):
+        if kind := self._labelled(number, label) or self._unlabelled(name, number, label):
             _hide(scan, start, start + len(number), kind)
             return start + len(number)
         return start + 1
 
-    def _unlabelled(self, shape: str | None, number: bytes, cue: Cue) -> str | None:
+    def _unlabelled(self, shape: str | None, number: bytes, label: Label) -> str | None:
         digits = number.translate(None, _SEPARATORS)
         if shape == "fours" and _is_card(digits):
             return Kind.CARD
-        if (cue == _NO_PERSONS and b"(" not in number) or (cue.name == ID and digits == number):
+        if (label == NOT_PERSONAL and b"(" not in number) or (
+            label.name == ID and digits == number
+        ):
             return None
         if shape == "ssn":
             return Kind.SSN
@@ -256,6 +269,10 @@ def _first(text: bytes, start: int, end: int) -> int:
     return start + 1
 
 
+def _is_joined(text: bytes, end: int) -> bool:
+    return bool(_JOINED.match(text, end)) and not _EXTENSION.match(text, end)
+
+
 def _hide(scan: Scan, start: int, end: int, kind: str) -> None:
     if kind == Kind.PHONE:
         _hide_phone(scan, start, end)
@@ -271,11 +288,11 @@ def _hide_phone(scan: Scan, start: int, end: int) -> int:
 
 
 def _is_card(digits: bytes) -> bool:
-    return bool(_ISSUERS.fullmatch(digits)) and luhn(digits)
+    return bool(_ISSUERS.fullmatch(digits)) and _luhn(digits)
 
 
 def _is_aadhaar(digits: bytes) -> bool:
-    return digits[0] >= ord("2") and digits != digits[::-1] and verhoeff(digits)
+    return digits[0] >= ord("2") and digits != digits[::-1] and _verhoeff(digits)
 
 
 _YEARS = pattern(r"(?:(?:19|20)\d\d[ -]?){3,4}|20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d[0-5]\d+")
@@ -284,21 +301,6 @@ _YEARS = pattern(r"(?:(?:19|20)\d\d[ -]?){3,4}|20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d
 def _years(number: bytes) -> bool:
     """A row of years, or a compact timestamp."""
     return bool(_YEARS.fullmatch(number))
-
-
-def _ipv4(scan: Scan, start: int, end: int) -> None:
-    """Hide an address, but not a version, a section's number or one that every machine has."""
-    text = scan.text
-    if text.startswith(_NOT_HOSTS, start) or _VERSION_AFTER.match(text, end):
-        return
-    before = behind(text, start, 40)
-    if _VERSION_BEFORE.match(before[::-1]):
-        return
-    if _SMALL.fullmatch(text, start, end) and not (
-        _NETWORK.search(before) or _PORT.match(text, end)
-    ):
-        return
-    scan.hide(start, end, Kind.IP)
 
 
 def _international(scan: Scan, start: int, end: int) -> int | None:
@@ -326,3 +328,13 @@ def _international(scan: Scan, start: int, end: int) -> int | None:
 
 def _dialled(number: bytes) -> bytes:
     return number.replace(b"(0)", b"").translate(None, _SEPARATORS)
+
+
+def _luhn(digits: bytes) -> bool:
+    """Thirty times as fast as python-stdnum's, which matters for something as common as cards."""
+    total = sum(digits[::-2]) + sum(digits[-2::-2].translate(_DOUBLED))
+    return (total - ord("0") * len(digits)) % 10 == 0
+
+
+def _verhoeff(digits: bytes) -> bool:
+    return formats.is_valid("verhoeff", digits)

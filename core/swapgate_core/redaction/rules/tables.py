@@ -34,14 +34,14 @@ _COLUMNS = (
     _Column(Level.DEFAULT, Kind.SECRET, "password|passwd|pwd|cvv|cvc", r"[\w!@#$%^&*]\S{2,}"),
     _Column(Level.DEFAULT, Kind.SECRET, "api[ _]?key|secret|token", r"(?=\D*\d)[\w+/=.-]{16,}"),
     _Column(
-        Level.STRICT,
+        Level.DEFAULT,
         Kind.NAME,
         "(?:first|last|full|sur|customer|patient|employee)[ _]?name|name",
         r"[A-Z\xc3-\xed][A-Za-z\x80-\xf4 .,'-]+",
     ),
-    _Column(Level.STRICT, Kind.BIRTH_DATE, "dob|birth[ _]?(?:date|day)?", r"(?=.*\d\d)\w.{5,20}"),
-    _Column(Level.STRICT, Kind.ADDRESS, "address|street", r"[\w#\x80-\xf4][^@<]* [^@<]+"),
-    _Column(Level.STRICT, Kind.PASSPORT, "passport", r"[A-Za-z]{0,3}\d\w{5,10}"),
+    _Column(Level.DEFAULT, Kind.BIRTH_DATE, "dob|birth[ _]?(?:date|day)?", r"(?=.*\d\d)\w.{5,20}"),
+    _Column(Level.DEFAULT, Kind.ADDRESS, "address|street", r"[\w#\x80-\xf4][^@<]* [^@<]+"),
+    _Column(Level.DEFAULT, Kind.PASSPORT, "passport", r"[A-Za-z]{0,3}\d\w{5,10}"),
     _Column(Level.STRICT, Kind.BANK_ACCOUNT, "account", r"\d{8,18}"),
 )
 _SUFFIX = r"(?:[ _]?(?:number|nummer|no\.?|#|\d(?: - value)?))?"
@@ -94,7 +94,7 @@ def _table(level: Level, layout: _Layout, scan: Scan, start: int, end: int) -> N
                 if value.fullmatch(text, *cells[index]) and is_value(text, cells[index]):
                     _expect(scan, cells[index], kind)
     # Hiding a value may turn its line into headings, or into a row of the right width.
-    scan.left += (*range(start - layouts.WIDEST, place, layouts.WIDEST // 2), place)
+    scan.left.extend((*range(start - layouts.WIDEST, place, layouts.WIDEST // 2), place))
 
 
 def _expect(scan: Scan, cell: Value, kind: Kind) -> None:

@@ -2,11 +2,26 @@
 
 from __future__ import annotations
 
+import functools
+from importlib import resources
+from typing import Any
+
+import re2
+
 from swapgate_core.redaction.kinds import Kind
 from swapgate_core.redaction.rules.level import Level
 from swapgate_core.redaction.scan import Rule, Scan, pattern, reach
 from swapgate_core.redaction.view import QUOTE
 
+_FORMATS = [
+    line.split("\t")[1:]
+    for line in (resources.files("swapgate_core.redaction") / "data" / "key_formats.tsv")
+    .read_text("utf-8")
+    .splitlines()
+]
+"""Each exact format of a maintained rule set, as a prefix and a pattern for the rest."""
+
+# The keys that turn up most in prompts are hidden at any length, even if cut short.
 _BEFORE_ALPHANUMERICS = (
     "xai-|pplx-|gsk_|hf_|r8_|fw_|csk-|gh[pousr]_|npm_|lin_api_|ntn_|secret_|whsec_|sbp_"
     "|(?:[sr]k|rzp)_(?:live|test|prod)_|shp(?:at|ca|pa|ss)_|do[opr]_v1_|lsv2_(?:pt|sk)_"
@@ -27,6 +42,7 @@ _WORDS = pattern(
     r"[a-z]+\d?(?:[_-](?:[a-z]{1,15}\d{0,3}|\d{1,4}))+|[a-z]+[_-](?:[A-Z]+[_-])+[A-Z]+"
 )
 _JWT = pattern(r"eyJ[\w-]{7,}+=*(?:\.[\w-]*+=*\.[\w-]*+(?:\.[\w-]++\.[\w-]++)?|\.eyJ[\w-]++)")
+_LONGEST_KEY = 1024
 _DIGESTS = (b"sha256=", b"sha256-", b"sha512-")
 _BOT_ID = pattern(r"\d{8,10}\Z")
 _SEGMENT = pattern(r"[\w-]*")
@@ -43,13 +59,29 @@ _BEARER = pattern(r"[\w.~+/-]+=*")
 
 
 def rules(_: Level) -> list[Rule]:
+    prefixes = dict.fromkeys(prefix for prefix, _ in _FORMATS if not prefix.startswith("eyJ"))
     return [
-        Rule(_KEY, _key),
-        Rule(r"\beyJ[\w-]{7}", _jwt),
-        Rule(f"-----BEGIN {_PEM_LABEL}", _private_key),
-        Rule(r":AA[\w-]{33}", _telegram),
-        Rule(_WEBHOOKS, _webhook),
-        Rule(r"\b[Bb]earer [\w.~+/-]{12}", _bearer),
+        Rule(_KEY, _key, ["«API_KEY sk-Zx81Qm7Lp0Aa93KdTt5V»", "sk-learn-compatible-estimators"]),
+        Rule(
+            rf"\b(?:{'|'.join(prefixes)})[\w+/-]{{16}}",
+            _exact_key,
+            ["«API_KEY rnd_Zx81Qm7Lp0Aa93KdTt5Vb2Nn6Hh4»", "rnd_seed_for_every_worker_process"],
+        ),
+        Rule(r"\beyJ[\w-]{7}", _jwt, ["«JWT eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiI0MiJ9.c2ln»"]),
+        Rule(
+            f"-----BEGIN {_PEM_LABEL}",
+            _private_key,
+            ["-----BEGIN PRIVATE KEY-----\n«PRIVATE_KEY Zx81Qm7Lp0Aa93KdTt5Vb2Nn»"],
+        ),
+        Rule(
+            r":AA[\w-]{33}", _telegram, ["«API_KEY 123456789:AAHdqTcvCH1vGWJxfSeofSAs0K5PALDsaw1»"]
+        ),
+        Rule(_WEBHOOKS, _webhook, ["hooks.slack.com/services/«SECRET T01/B02/Zx81Qm7Lp0Aa93Kd»"]),
+        Rule(
+            r"\b[Bb]earer [\w.~+/-]{12}",
+            _bearer,
+            ["Bearer «SECRET Zx81Qm7Lp0Aa9»", "Bearer authentication"],
+        ),
     ]
 
 
@@ -69,6 +101,22 @@ def _key(scan: Scan, start: int, _: int) -> int:
     if _RANDOM.search(key) and not _WORDS.fullmatch(key) and not in_digest:
         scan.hide(start, end, Kind.API_KEY)
     return end
+
+
+def _exact_key(scan: Scan, start: int, _: int) -> None:
+    text = scan.text
+    key = _any_format().match(text[start : start + _LONGEST_KEY])
+    if key and _RANDOM.search(key[0]) and not _WORDS.fullmatch(key[0]):
+        scan.hide(start, reach(_SEGMENT, text, start + key.end()), Kind.API_KEY)
+
+
+@functools.cache
+def _any_format() -> Any:
+    options = re2.Options()
+    options.longest_match = True
+    return re2.compile(
+        "|".join(f"{prefix}(?:{rest})" for prefix, rest in _FORMATS).encode(), options
+    )
 
 
 def _telegram(scan: Scan, colon: int, end: int) -> None:

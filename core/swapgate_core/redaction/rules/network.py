@@ -7,7 +7,7 @@ import ipaddress
 import re
 
 from swapgate_core.redaction.kinds import Kind
-from swapgate_core.redaction.rules.cues import cue_before
+from swapgate_core.redaction.rules.context import label_before
 from swapgate_core.redaction.rules.level import Level
 from swapgate_core.redaction.rules.numbers import Numbers
 from swapgate_core.redaction.scan import Rule, Scan, behind, pattern, reach
@@ -95,7 +95,7 @@ def _around_at(upi: bool, numbers: Numbers, scan: Scan, at: int, _: int) -> int 
         if (
             is_mobile
             or _UPI_HANDLES.fullmatch(handle[0])
-            or cue_before(scan, start).name == Kind.UPI
+            or label_before(scan, start).name == Kind.UPI
         ):
             scan.hide(start, handle.end(), Kind.UPI)
     else:

@@ -1,0 +1,1 @@
+"""Recall of redaction on model-written, model-labelled sentences that no rule was tuned on."""
