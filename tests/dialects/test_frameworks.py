@@ -1,42 +1,83 @@
 """One agent under many emitters must give the same two calls."""
 
 import json
+import re
 
 import pytest
 
-from tests.dialects.test_captures import HOME, calls_in
+from swapgate_core.config import load_config
 from tests.support.decoding import read, read_protobuf
+from tests.support.importing import (
+    assert_replayable,
+    assert_weather_run,
+    import_files,
+    stored_events,
+)
+from tests.support.project import TELEMETRY
 
-FILES = sorted((HOME / "weather-agent").glob("*.jsonl"))
-PROMPT = [
-    {"role": "system", "content": "You report the weather."},
-    {"role": "user", "content": "What is it like in Oslo?"},
-]
-WITHOUT_TOOLS = ("strands", "openlit", "agents-openinference-chat")
+FILES = {path.stem: path for path in sorted((TELEMETRY / "weather-agent").glob("*.jsonl"))}
+TOOLS, HISTORY = "tool definitions lost", "message content lost"
+GAPS = {
+    "agents-openinference-chat": (TOOLS, TOOLS),
+    "agents-openinference-chat-streamed": (TOOLS, TOOLS),
+    "strands": (TOOLS, TOOLS),
+    "openlit-openai": (None, f"{HISTORY}; {TOOLS}"),
+    "openlit-responses": (TOOLS, None),  # it leaves out the tool call and its result alike
+}
+WITHOUT_SETTINGS = ("adk-events", "llamaindex-openinference", "strands-latest")
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_an_agent_run_is_two_calls(path):
-    requests = [json.loads(line) for line in path.read_bytes().splitlines()]
-    batch = read("otel", *requests)
-    assert batch == read_protobuf(*requests)
-    assert not batch.rejects
-    ask, answer = calls_in(batch)
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    config = load_config(data_dir=tmp_path_factory.mktemp("frameworks"))
+    assert not import_files("otel", *FILES.values(), config=config).rejected
+    events = stored_events(config)
+    traces = {
+        name: re.findall(r'"traceId": ?"(\w+)"', path.read_text()) for name, path in FILES.items()
+    }
+    return {name: [event for event in events if event.trace_id in traces[name]] for name in FILES}
 
-    assert ask.messages == answer.messages[:2] == PROMPT
-    (function,) = [call["function"] for call in ask.tool_calls]
-    assert function["name"] == "get_weather"
-    assert json.loads(function["arguments"]) == {"city": "Oslo"}
-    assert (ask.output, ask.input_tokens, ask.output_tokens) == ("", 40, 9)
-    assert answer.output == "It is snowing in Oslo."
 
-    if not path.stem.startswith("openlit"):  # it leaves tool calls out of the history
-        call, result = answer.messages[2:]
-        assert call["tool_calls"][0]["id"] == result["tool_call_id"] is not None
-        assert "-3 and snow" in result["content"]
-    if path.stem.startswith(WITHOUT_TOOLS):
-        assert ask.incomplete == "tool definitions lost"
+@pytest.mark.parametrize("name", FILES)
+def test_an_agent_run_is_two_calls(runs, name):
+    ask, answer = runs[name]
+    assert_weather_run(ask, answer)
+    if name in GAPS:
+        assert (ask.incomplete, answer.incomplete) == GAPS[name]
     else:
-        assert ask.incomplete is answer.incomplete is None
-        assert ask.tools[0]["function"]["parameters"]["properties"]["city"]["type"] == "string"
-        assert ask.params["temperature"] == 0.3
+        assert_replayable(ask, answer)
+        assert name in WITHOUT_SETTINGS or ask.params["temperature"] == 0.3
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_protobuf_and_json_give_the_same_records(name):
+    requests = list(map(json.loads, FILES[name].read_bytes().splitlines()))
+    assert read("otel", *requests) == read_protobuf(*requests)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "agents-openinference-chat-streamed",
+        "langgraph-langsmith",
+        "llamaindex-openinference",
+        "microsoft-agent-framework",
+        "pydantic-ai",
+    ],
+)
+def test_cached_and_reasoning_tokens_are_stored(runs, name):
+    assert [(call.cached_tokens, call.reasoning_tokens) for call in runs[name]] == [(32, 4)] * 2
+
+
+def test_the_span_that_is_kept_has_the_tags_of_the_other(runs):
+    ask, _ = runs["langgraph-openinference-twice"]
+    assert ask.response_id.startswith("chatcmpl-")
+    assert ask.attributes == {"langgraph_node": "model"}
+
+
+def test_settings_that_openlit_makes_up_are_not_stored(runs):
+    assert runs["openlit-openai"][0].params == {"temperature": 0.3}
+
+
+def test_adk_keeps_its_thinking_setting(runs):
+    assert runs["adk-call-llm"][0].params["thinking_config"] == {"thinking_budget": 0}

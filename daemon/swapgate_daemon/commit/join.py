@@ -25,6 +25,8 @@ from swapgate_core.store.sealing import replace_events
 from swapgate_core.tables import from_table, has_id, only, to_table, values_of
 from swapgate_core.times import utc_now
 from swapgate_daemon.commit.lone import LoneRecords
+from swapgate_daemon.commit.nested import Merge, merge_nested
+from swapgate_daemon.commit.toolsets import Toolsets
 from swapgate_daemon.decode.faults import UNREADABLE
 from swapgate_daemon.decode.spans.logs import WHOLE_CALL, Body, complete
 
@@ -44,6 +46,7 @@ _read_span = msgspec.json.Decoder(TraceEvent).decode
 
 class Joined(NamedTuple):
     events: pa.Table  # the new events, with the content that was waiting for them
+    changed: pa.Table  # those, and the earlier events that have gained content
     whole: list[str]  # the ids of events, new or not, that expect no more records
 
 
@@ -54,6 +57,9 @@ class Joiner:
         # Event ids with the time they got here, oldest first. Losing either costs only work.
         self._unsettled: dict[str, float] = {}
         self._finished: dict[str, float] = {}
+        self._toolsets = Toolsets(store)
+        self._has_nested = False
+        self._latest: list[str] = []
 
     @property
     def unsettled(self) -> Collection[str]:
@@ -61,11 +67,11 @@ class Joiner:
         oldest = time.monotonic() - SETTLE.total_seconds()
         recent = itertools.islice(reversed(self._unsettled.items()), _MOST_UNSETTLED)
         self._unsettled = dict(reversed([entry for entry in recent if entry[1] > oldest]))
-        return self._unsettled
+        return self._unsettled.keys() | self._latest
 
     @property
     def expects_more(self) -> bool:
-        return bool(self._unsettled)
+        return bool(self._unsettled or self._latest)
 
     def add(self, events: pa.Table, fragments: pa.Table) -> Joined:
         """Take in new events and records inside their transaction, before the events are appended.
@@ -76,19 +82,49 @@ class Joiner:
         if events["incomplete"].null_count < len(events):
             bare = from_table(TraceEvent, only(events, is_bare(events)))
         if not (bare or len(fragments)):
-            return Joined(events, [])
+            return Joined(events, events, [])
         new = dict.fromkeys((span.id for span in bare), time.monotonic())
         self._unsettled.update(new)
         joined = self._join(bare, fragments)
-        if earlier := [event for event in joined if event.id not in new]:
-            replace_events(self._store, to_table(TraceEvent, earlier))
+        earlier = to_table(TraceEvent, [event for event in joined if event.id not in new])
+        if len(earlier):
+            replace_events(self._store, earlier)
         if filled := [event for event in joined if event.id in new]:
             others = events.filter(pc.invert(has_id(events, [event.id for event in filled])))
             events = pa.concat_tables([others, to_table(TraceEvent, filled)])
         whole = [event.id for event in joined if _is_whole(event)]
         for event_id in whole:
             self._unsettled.pop(event_id, None)
-        return Joined(events, whole)
+        return Joined(events, pa.concat_tables([events, earlier]), whole)
+
+    def reconcile(self, changed: pa.Table, toolsets: pa.Table) -> list[TraceEvent]:
+        """Once events are written, relate them to the other spans of their traces.
+
+        Returns the events that were dropped as second spans of one call.
+        """
+        merges = merge_nested(self._store, changed) if len(changed) else []
+        self._redirect(merges)
+        self._toolsets.apply(changed, toolsets)
+        self._has_nested = self._has_nested or bool(merges)
+        # The other span of the latest calls may be in the next batch, after a seal.
+        self._latest = changed["id"].to_pylist() if self._has_nested else []
+        self._unsettled.update(dict.fromkeys(self._toolsets.waiting(changed), time.monotonic()))
+        return [merge.dropped for merge in merges]
+
+    def _redirect(self, merges: list[Merge]) -> None:
+        """Where neither span had content, the log records of either now complete the kept one."""
+        survivors: dict[str, TraceEvent] = {}
+        for dropped, kept in reversed(merges):
+            survivors[kept.id] = survivors[dropped.id] = survivors.get(kept.id, kept)
+        copies = [
+            Fragment(_SPAN + id_, id_, 0, e) for id_, e in survivors.items() if not e.messages
+        ]
+        if copies:
+            sql = self._store.sql
+            sql.register("batch", to_table(Fragment, copies))
+            sql.execute(
+                "update fragments set body = batch.body from batch where fragments.id = batch.id"
+            )
 
     def finish(self, ids: Collection[str]) -> None:
         """Let these events' records be swept. Only after the commit: it may fail."""
@@ -104,10 +140,13 @@ class Joiner:
         ).to_arrow_table()
         arrivals = only(arrivals, pc.invert(pc.is_in(arrivals["id"], waiting["id"])))
         sql.execute("insert into fragments select *, ? from arrivals", [utc_now()])
-        earlier = waiting.filter(pc.starts_with(waiting["id"], _SPAN))["body"].to_pylist()
-        spans = {span.id: span for span in [*map(_read_span, earlier), *bare]}
+        earlier = waiting.filter(pc.starts_with(waiting["id"], _SPAN))
+        bodies_of_spans = map(_read_span, earlier["body"].to_pylist())
+        spans = dict(zip(earlier["event_id"].to_pylist(), bodies_of_spans, strict=True))
+        spans |= {span.id: span for span in bare}
         bodies = _bodies(pa.concat_tables([waiting, records]), spans)
-        return [_completed(spans[event_id], own.values()) for event_id, own in bodies.items()]
+        joined = (_completed(spans[event_id], own.values()) for event_id, own in bodies.items())
+        return list({event.id: event for event in joined}.values())
 
     def release(self) -> None:
         """Drop the records of events that have been whole for a while."""

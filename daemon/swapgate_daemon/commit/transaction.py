@@ -7,12 +7,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from swapgate_core.event import Feedback, Fragment, Reject, TraceEvent
 from swapgate_core.store.live import Store
-from swapgate_core.tables import Record, to_table
+from swapgate_core.tables import Record, only, to_table
 from swapgate_daemon.commit import nested
 from swapgate_daemon.commit.join import Joiner
+from swapgate_daemon.decode.spans.toolsets import TOOLSET
 from swapgate_daemon.redact import Outcome, Redacted
 
 
@@ -23,15 +25,20 @@ def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Ou
         feedback, fresh_feedback = store.claim(_gather("feedback", Feedback, batches))
         store.append("feedback", feedback)
         events, fresh = store.claim(_gather("traces", TraceEvent, batches))
-        events, whole = joiner.add(events, _gather("fragments", Fragment, batches))
+        fragments = _gather("fragments", Fragment, batches)
+        records, toolsets = (
+            _log_records(fragments),
+            only(fragments, pc.equal(fragments["id"], TOOLSET)),
+        )
+        events, changed, whole = joiner.add(events, records)
         store.append("traces", events)
         flags = {"traces": iter(fresh), "feedback": iter(fresh_feedback)}
         outcomes = [_outcome(batch, flags) for batch in batches]
         counts = _counts(batches, outcomes)
-        if len(events):
-            dropped = nested.drop_twins(store, events, bare_spans_are_hot=joiner.expects_more)
-            counts["otel", "stored", ""] -= dropped + joiner.lone.give_way_to(events)
-            counts["otel", "skipped", nested.REASON] += dropped
+        counts["otel", "stored", ""] -= joiner.lone.give_way_to(events)
+        for dropped in joiner.reconcile(changed, toolsets):
+            counts[dropped.source, "stored", ""] -= 1
+            counts[dropped.source, "skipped", nested.REASON] += 1
         if any(counts.values()):
             store.count({key: records for key, records in counts.items() if records})
         if state := {key: value for batch in batches for key, value in batch.state.items()}:
@@ -48,13 +55,17 @@ def _gather(name: str, kind: type[Record], batches: Sequence[Redacted]) -> pa.Ta
     return table.combine_chunks() if len(table) < 64 * len(tables) else table
 
 
+def _log_records(fragments: pa.Table) -> pa.Table:
+    return only(fragments, pc.not_equal(fragments["id"], TOOLSET)) if len(fragments) else fragments
+
+
 def _outcome(batch: Redacted, fresh: Mapping[str, Iterator[bool]]) -> Outcome:
     rows = Counter({name: len(table) for name, table in batch.tables.items()})
     new = {name: sum(itertools.islice(flags, rows[name])) for name, flags in fresh.items()}
     return Outcome(
         stored=new["traces"],
         duplicates=sum(rows[name] - stored for name, stored in new.items()),
-        fragments=rows["fragments"],
+        fragments=rows["fragments"] and len(_log_records(batch.tables["fragments"])),
         rejected=rows["rejects"],
         skipped=batch.skipped,
         feedback=new["feedback"],

@@ -23,9 +23,10 @@ ANSWER_LOST = "answer lost"
 TOOL_ONLY = "tool call only"
 
 SEPARATOR = "; "
+_VISIBLE = (NO_CONTENT, TOOLS_LOST, SCHEMA_LOST, ANSWER_LOST)  # in the event itself
 
-# What LiteLLM, OpenInference and Logfire leave in the place of content.
-_PLACEHOLDERS = ("redacted-by-litellm", "__REDACTED__")
+# What LiteLLM, OpenInference, Google ADK and Logfire leave in the place of content.
+_PLACEHOLDERS = ("redacted-by-litellm", "__REDACTED__", "<elided>")
 _SCRUBBED = "[Scrubbed due to "
 _SHORT = 80  # no placeholder is longer
 _is_base64 = re.compile(r"[\w+/=%-]+").fullmatch
@@ -62,6 +63,12 @@ def mark_gaps(event: TraceEvent, known: Iterable[str] = ()) -> TraceEvent:
         if WITHHELD in reasons:
             _drop_placeholders(event)
     return event
+
+
+def recheck_gaps(event: TraceEvent, more: Iterable[str] = ()) -> TraceEvent:
+    """For an event that has gained content: drop the reasons that may no longer hold."""
+    known, event.incomplete = [*(event.incomplete or "").split(SEPARATOR), *more], None
+    return mark_gaps(event, [why for why in known if why and why not in _VISIBLE])
 
 
 def _lost_tools(event: TraceEvent) -> bool:

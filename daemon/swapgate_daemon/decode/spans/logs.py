@@ -12,7 +12,7 @@ import msgspec
 
 from swapgate_core.chat import to_messages, to_reply
 from swapgate_core.chat.values import as_name, as_object
-from swapgate_core.event import NO_CONTENT, TOOLS_LOST, Fragment, TraceEvent
+from swapgate_core.event import Fragment, TraceEvent
 from swapgate_daemon.decode import gaps
 from swapgate_daemon.decode.batch import Batch, Origin, stable_id
 from swapgate_daemon.decode.faults import NOT_GENAI_LOG
@@ -21,6 +21,7 @@ from swapgate_daemon.decode.otlp.records import LogRecord, Span
 from swapgate_daemon.decode.spans import events
 from swapgate_daemon.decode.spans.ratings import EVALUATION, rating_in_log
 from swapgate_daemon.decode.spans.reader import read_span
+from swapgate_daemon.decode.spans.toolsets import add_toolset
 from swapgate_daemon.decode.stamps import SPAN_DIGITS
 
 WHOLE_CALL = "call:"
@@ -38,7 +39,6 @@ _OF_A_WHOLE_CALL = [
     for name in TraceEvent.__struct_fields__
     if name not in ("id", "trace_id", "span_id", "user_id")
 ]
-_ALWAYS_RECHECKED = (NO_CONTENT, TOOLS_LOST, gaps.SCHEMA_LOST, gaps.ANSWER_LOST)
 _encode = msgspec.json.Encoder().encode
 
 
@@ -52,12 +52,14 @@ class Reader:
         name = record.name or as_name(record.attributes.get("event.name")) or ""
         event_id = record.trace_id + record.span_id if record.trace_id and record.span_id else None
         if name in events.WITH_ATTRIBUTES:
-            found = _as_event(record, origin)
+            found = read_span(span := _as_span(record), origin, batch.source)
             if isinstance(found, str):
                 batch.skipped[found] += 1
             elif event_id:
                 whole = {name: getattr(found, name) for name in _OF_A_WHOLE_CALL}
                 self._add(batch, record, event_id, whole, WHOLE_CALL)
+                if found.tools:  # for a span that has the rest of the content itself
+                    add_toolset(span, {}, batch)
             else:  # it describes a whole call, and no span will claim it
                 batch.events.append(found)
         elif name == EVALUATION:
@@ -85,8 +87,8 @@ class Reader:
 
 def complete(event: TraceEvent, bodies: Iterable[Body]) -> TraceEvent:
     """The event of a span that came without content, with the content of its log records."""
-    joined = msgspec.structs.replace(event, incomplete=None)
-    turns, reasons = [], (event.incomplete or "").split(gaps.SEPARATOR)
+    joined = msgspec.structs.replace(event)
+    turns, reasons = [], []
     for body in bodies:
         for name, value in body.items():
             if name == "turn":
@@ -100,7 +102,7 @@ def complete(event: TraceEvent, bodies: Iterable[Body]) -> TraceEvent:
             elif name == "incomplete" and value:
                 reasons += value.split(gaps.SEPARATOR)
     joined.messages = joined.messages or turns or None
-    return gaps.mark_gaps(joined, [why for why in reasons if why and why not in _ALWAYS_RECHECKED])
+    return gaps.recheck_gaps(joined, reasons)
 
 
 def alone(fragment: Fragment) -> TraceEvent:
@@ -110,11 +112,11 @@ def alone(fragment: Fragment) -> TraceEvent:
     return TraceEvent(id=event_id, trace_id=trace_id, span_id=span_id, **fragment.body)
 
 
-def _as_event(record: LogRecord, origin: Origin) -> TraceEvent | str:
+def _as_span(record: LogRecord) -> Span:
     given = {"gen_ai.operation.name": "chat"} | as_object(record.body) | record.attributes
     keys, values = tuple(given), list(given.values())
     ids = record.trace_id, record.span_id
-    return read_span(Span(*ids, record.time, None, keys, values, record.resource), origin, "otel")
+    return Span(*ids, record.time, None, keys, values, record.resource)
 
 
 def _message_body(name: str, record: LogRecord) -> Body | None:

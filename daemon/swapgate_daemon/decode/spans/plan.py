@@ -80,10 +80,12 @@ class Plan:
         for compute in self._computed:
             row.append(compute(values))
         call = RawCall(*self._pick(row))
-        params = call.params
-        for name, position in self._params:
-            params[name] = values[position]
+        if self._params:
+            call.params = self.params(values)
         return call
+
+    def params(self, values: list[Any]) -> dict[str, Any]:
+        return {name: values[position] for name, position in self._params}
 
     def _place(self, name: str) -> int:
         """Where in the row of `read` a field will be."""

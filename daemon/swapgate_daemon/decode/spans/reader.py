@@ -17,6 +17,7 @@ from swapgate_daemon.decode.otlp.records import Span
 from swapgate_daemon.decode.spans import events
 from swapgate_daemon.decode.spans.plan import CALL_OPERATIONS, PLANS, Plan, tag_name
 from swapgate_daemon.decode.spans.ratings import ratings_on
+from swapgate_daemon.decode.spans.toolsets import DEFINITIONS, add_toolset
 from swapgate_daemon.decode.tags import add_tags
 
 _CALL = "call"
@@ -29,7 +30,10 @@ def add_span(span: Span, origin: Origin, batch: Batch) -> None:
         batch.skipped[found] += 1
     else:
         batch.events.append(found)
-    if (plan := PLANS[span.keys]).annotations or span.events:
+    plan = PLANS[span.keys]
+    if found is WRAPPER and DEFINITIONS in span.keys:
+        add_toolset(span, plan.params(span.values), batch)
+    if plan.annotations or span.events:
         for rating in ratings_on(span, plan, is_call=not isinstance(found, str)):
             try:
                 add_feedback(rating, batch)
@@ -112,9 +116,10 @@ def _why_no_call(call: RawCall, *, has_operation: bool) -> str | None:
         return EMBEDDING
     if call.messages or call.request or call.output_tokens:
         return None
-    return (
-        None if not has_operation and (call.answers or call.provider or call.error) else NOT_A_CALL
+    is_attempt = (call.model or call.response_model) and (
+        call.answers or call.provider or call.error
     )
+    return None if is_attempt and not has_operation else NOT_A_CALL
 
 
 def _with_events(span: Span, lost: list[str]) -> Span:
