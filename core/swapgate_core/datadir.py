@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import os
+import stat
 from dataclasses import dataclass
 from pathlib import Path
+
+_FOLDERS = ("segments", "keys", "receipts", "checkpoints", "reviews", "clusters", "schedule")
 
 
 @dataclass(frozen=True)
@@ -13,17 +17,44 @@ class DataDir:
     run_group: str | None = None
 
     def create(self) -> DataDir:
-        """Make the folder, private to its owner and ignored by git."""
+        """Make the folder, private to its owner and ignored by git.
+
+        A folder that holds other things keeps its mode, and what we put in it is private instead.
+        """
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not any(self.root.iterdir()):  # a folder that holds other things is not ours to hide
+        if all(entry.name == "lost+found" for entry in self.root.iterdir()):
             with contextlib.suppress(PermissionError):  # a volume that belongs to root
                 self.root.chmod(0o700)
             (self.root / ".gitignore").write_text("*\n")
+        if self.root.stat().st_mode & stat.S_IRWXO:
+            for name in _FOLDERS:
+                with contextlib.suppress(OSError):  # we may only be reading
+                    (self.root / name).mkdir(mode=0o700, exist_ok=True)
+                self.protect(self.root / name)
         return self
+
+    def protect(self, path: Path) -> None:
+        """Close a file to others, and to the group unless the folder is shared with it alone."""
+        shared = self.root.stat().st_mode & (stat.S_IXGRP | stat.S_IXOTH) == stat.S_IXGRP
+        closed = stat.S_IRWXO if shared else stat.S_IRWXO | stat.S_IRWXG
+        with contextlib.suppress(OSError):  # not there, or another user's
+            if (mode := path.stat().st_mode) & closed:
+                path.chmod(mode & ~closed)
+
+    @property
+    def has_store(self) -> bool:
+        """Whether anything has been collected here, even if the database is lost."""
+        database = self.live.exists() or self.live.is_symlink() or self.live_log.exists()
+        return database or self.snapshot.exists() or any(self.segments.glob("*/*.parquet"))
 
     @property
     def live(self) -> Path:
         return self.root / "live.duckdb"
+
+    @property
+    def live_log(self) -> Path:
+        """DuckDB's write-ahead log."""
+        return Path(f"{os.path.realpath(self.live)}.wal")
 
     @property
     def writer_lock(self) -> Path:
@@ -36,7 +67,7 @@ class DataDir:
 
     @property
     def erasing(self) -> Path:
-        """Says what is being erased, until no other file holds it."""
+        """Exists while erased records may still lie in some file."""
         return self.root / "erasing.json"
 
     @property
@@ -46,6 +77,20 @@ class DataDir:
     @property
     def snapshot(self) -> Path:
         return self.root / "traces.duckdb"
+
+    @property
+    def snapshots(self) -> Path:
+        """Earlier snapshots that a reader still has open."""
+        return self.root / "snapshots"
+
+    @property
+    def clock(self) -> Path:
+        return self.root / "clock.json"
+
+    @property
+    def damaged(self) -> Path:
+        """The files that `repair` could not use."""
+        return self.root / "damaged"
 
     @property
     def segments(self) -> Path:

@@ -84,6 +84,15 @@ def only(table: pa.Table, mask: pa.ChunkedArray) -> pa.Table:
     return table if pc.all(mask, skip_nulls=False).as_py() else table.filter(mask)
 
 
+def changed_rows(before: pa.Table, after: pa.Table) -> int:
+    """How many rows were dropped or, if none was, how many were edited."""
+    if len(after) != len(before) or after is before or after.equals(before):
+        return len(before) - len(after)
+    texts = [name for name in before.column_names if before[name].type == pa.string()]
+    edited = (pc.not_equal(before[name], after[name]).fill_null(False) for name in texts)
+    return int(pc.sum(functools.reduce(pc.or_, edited)).as_py())
+
+
 def has_id(table: pa.Table, ids: Collection[str]) -> pa.ChunkedArray:
     """A mask of the rows with these ids."""
     return pc.is_in(table["id"], pa.array(list(ids), pa.string()))

@@ -9,7 +9,8 @@ import duckdb
 from swapgate_core.config import Config
 from swapgate_core.errors import NotFoundError
 from swapgate_core.event import NO_CONTENT
-from swapgate_core.store.reader import connect
+from swapgate_core.store import files
+from swapgate_core.store.reader import reading
 from swapgate_daemon.control import running_collector
 
 Row = dict[str, Any]
@@ -25,7 +26,7 @@ _QUERIES = {
             coalesce(sum(records) filter (outcome = 'skipped'), 0) as skipped,
             coalesce(sum(records) filter (outcome = 'rejected'), 0) as rejected,
             date_trunc('second', max(ts)) as last_arrival
-        from intake group by all order by source""",
+        from intake where outcome != 'expired' group by all order by source""",
     "services": f"""
         select service, model, count(*) as events, count(*) filter (status = 'error') as errors,
             count(incomplete) as incomplete, date_trunc('second', max(ts)) as newest
@@ -36,6 +37,9 @@ _QUERIES = {
     "rejected": f"""
         select source, reason, count(*) as records, arg_max(place, ts) as last_place from rejects
         group by all order by records desc, source, reason limit {_MOST}""",
+    "expired": """
+        select records, date_trunc('second', ts) as last_erased from intake
+        where outcome = 'expired'""",
     "incomplete": """
         select source, incomplete as reason, count(*) as events from traces
         where incomplete is not null group by all order by events desc, source, reason""",
@@ -61,12 +65,12 @@ class Status(NamedTuple):
 
 def read_status(config: Config) -> Status:
     try:
-        database = connect(config)
+        with reading(config) as database:
+            tables = {name: _rows(database, query) for name, query in _QUERIES.items()}
+            events = _rows(database, "select count(*) as events from traces")[0]["events"]
     except NotFoundError as error:
         return Status(str(config.data_dir), None, 0, {name: [] for name in _QUERIES}, [str(error)])
-    with database:
-        tables = {name: _rows(database, query) for name, query in _QUERIES.items()}
-        events = _rows(database, "select count(*) as events from traces")[0]["events"]
+    files.check_live_database(config.data)
     place = f"{config.data_dir} and {config.archive.url}" if config.archive.url else config.data_dir
     return Status(str(place), _collector(config), events, tables, _advice(tables))
 

@@ -62,3 +62,11 @@ def settings(**flags: Any) -> Config:
     from swapgate_core.config import load_config
 
     return load_config(_given.get("config"), scheduler=_given.get("scheduler"), **flags)
+
+
+def confirmed(question: str) -> bool:
+    """With nobody there to answer, the answer is no."""
+    try:
+        return click.confirm(question, err=True)
+    except click.Abort:
+        return False

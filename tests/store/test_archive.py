@@ -87,7 +87,7 @@ def test_sql_gives_what_a_local_store_gives():
     ship(load_config(), events)
     ship(member("a"), [*events[:30], event(99, "ada@example.com")])
     ship(member("b"), events[20:])
-    forget.erase_everywhere(member("a"), forget.find(member("a"), "ada@example.com").terms)
+    forget.erase_everywhere(member("a"), forget.find(member("a"), "ada@example.com"))
     for query in (
         "from traces order by ts desc limit 3",
         "select id from traces order by cost_usd desc nulls first, id limit 12",
@@ -142,7 +142,7 @@ def test_forget_reaches_the_archive_and_what_other_collectors_still_hold(project
     with Pipeline(member("b")) as other:
         store_events(other, [event(2, hers), event(3)])
         found = forget.find(member("a"), "ada@example.com")
-        forget.erase_everywhere(member("a"), found.terms)
+        forget.erase_everywhere(member("a"), found)
     assert found.events == 1
     assert scanned(member("reader")) == [event(1).id, event(3).id]
     for trace in ("zebra", "EMAIL_"):
@@ -153,8 +153,8 @@ def test_a_collector_finishes_a_forget_that_was_killed(project, monkeypatch):
     ship(member("a"), [event(0, "ada@example.com has a zebra"), event(1)])
     shipped = next(project.root.glob("archive/traces/*/*/*"))
     shipped.with_name(f".{shipped.name}.0.tmp").write_text("half a zebra")
-    terms = forget.find(member("a"), "ada@example.com").terms
-    archived.request_erasure(Archive(member("a").archive), terms)
+    found = forget.find(member("a"), "ada@example.com")
+    archived.request_erasure(Archive(member("a").archive), found.tombstones, [], b"")
     monkeypatch.setattr(archived, "ABANDONED_AFTER", timedelta(0))
     ship(member("a"), [])
     assert scanned(member("reader")) == [event(1).id]
@@ -165,8 +165,7 @@ def test_an_upload_that_a_forget_missed_is_erased_after_a_restart(project, monke
     write = Archive.write
 
     def overtaken_and_cut_off(archive, path, table):
-        terms = forget.find(member("reader"), "ada@example.com").terms
-        forget.erase_everywhere(member("reader"), terms)
+        forget.erase_everywhere(member("reader"), forget.find(member("reader"), "ada@example.com"))
         write(archive, path, table)
         raise OSError("The connection was lost")
 

@@ -72,25 +72,26 @@ def test_forget_goes_through_a_running_collector(project, config, pseudonym):
         eventually(lambda: len(project.query("from traces")) == 11)
 
 
-@pytest.mark.parametrize("step", ["swap_segments", "delete_unlisted", "rebuild"])
+@pytest.mark.parametrize("step", ["swap_segments", "delete_replaced", "rebuild"])
 def test_a_killed_erasure_is_finished_by_the_next_command(project, config, pseudonym, step):
     command = [sys.executable, "-c", KILL_AT, step, "forget", "ada@example.com", "--yes"]
     assert subprocess.run(command).returncode == 9
     assert_only_his(project, config, pseudonym)
 
 
-def test_forget_names_the_suites_that_still_hold_her(project):
+def test_forget_erases_her_cases_from_suites(project):
     project.capture(logged_call(n, HERS.format(n)) for n in range(3))
     suite = project.approved_suite()
     report = json.loads(project.run("forget", "ada@example.com", "--yes", "--json").stdout)
     assert report["events"] == 3
-    assert str(suite) in report["still_in"]
+    assert str(suite) in report["erased_from"]
+    assert "zebra" not in suite.read_text()
 
 
 def test_unredacted_text_goes_only_when_asked_and_only_as_a_whole(project, config):
     names = ["From\nJo Tester.", "jo tester again", "Jo Testerson"]
     project.capture(logged_call(n, name) for n, name in enumerate(names))
-    assert "2 more hold it" in project.run("forget", "Jo Tester", "--yes").stdout
+    assert "2 more hold it" in project.run("forget", "Jo Tester", "--yes", code=1).stderr
     assert rows(config, "select count(*) from traces") == [(3,)]
     project.run("forget", "Jo Tester", "--yes", "--text")
     assert rows(config, "select messages->>'$[0].content' from traces") == [("Jo Testerson",)]
@@ -110,7 +111,7 @@ def test_text_is_found_however_it_is_escaped_and_spares_other_names(config, valu
     with Pipeline(config) as pipeline:
         store_events(pipeline, [event(0, hers), event(1, his, input_tokens=1234)])
     found = forget.find(config, value, text=True)
-    forget.erase_everywhere(config, found.terms)
+    forget.erase_everywhere(config, found)
     assert (found.events, rows(config, "select id from traces")) == (1, [(event(1).id,)])
 
 

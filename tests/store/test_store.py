@@ -17,7 +17,7 @@ from swapgate_core.store.schema import quote
 from swapgate_core.store.sealing import merge_small
 from swapgate_daemon.pipeline import Pipeline
 from tests.support.project import Project, eventually
-from tests.support.stores import event, rows, store_events
+from tests.support.stores import event, open_client, rows, store_events
 from tests.support.traffic import export, export_request
 
 STEPS = st.lists(st.tuples(st.lists(st.integers(0, 30)), st.booleans()), max_size=4)
@@ -44,11 +44,12 @@ def test_a_reader_keeps_its_snapshot_while_small_segments_are_merged(project, co
         for number in range(8):
             store_events(pipeline, [event(number)], sealed=True)
         pipeline.call(lambda store: store.publish())
-        with duckdb.connect(config.data.snapshot, read_only=True) as early:
+        with open_client(config) as early:
             pipeline.call(merge_small)
             store_events(pipeline, [event(8)])
-            pipeline.call(lambda store: store.publish())
-            assert early.execute("select count(distinct id) from traces").fetchall() == [(8,)]
+            pipeline.call(lambda store: store.delete_replaced())
+            assert early("select count(distinct id) from traces") == [[8]]
+    assert len(list(config.data.segments.rglob("*.*"))) == 1
     assert project.query("select count(*) as n from segments") == [{"n": 1}]
     assert project.query("select count(*) as n from traces") == [{"n": 9}]
 
@@ -57,7 +58,7 @@ def test_the_folder_is_private_and_the_snapshot_read_only(config):
     with Pipeline(config):
         pass
     assert stat.S_IMODE(config.data.root.stat().st_mode) == 0o700
-    assert stat.S_IMODE(config.data.snapshot.stat().st_mode) == 0o444
+    assert stat.S_IMODE(config.data.snapshot.stat().st_mode) == 0o400
     assert (config.data.root / ".gitignore").read_text() == "*\n"
 
 
@@ -107,7 +108,7 @@ def test_a_failed_merge_does_not_cost_its_segments(config):
             store.swap_segments(store.segments, [])
             raise OSError("No space left on device")
         store.unpublished = False
-        store.delete_unlisted()
+        store.delete_replaced()
     assert rows(config, "select count(*) from traces") == [(1,)]
 
 

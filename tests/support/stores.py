@@ -1,5 +1,10 @@
 """Filling and searching a store."""
 
+import contextlib
+import json
+import subprocess
+import sys
+
 import pyarrow.parquet as pq
 
 from swapgate_core.event import TraceEvent
@@ -39,3 +44,27 @@ def files_holding(folder, text):
         return path.read_bytes() + inside.encode()
 
     return [path for path in folder.rglob("*") if path.is_file() and text.encode() in content(path)]
+
+
+CLIENT = """
+import duckdb, json, sys
+database = duckdb.connect(sys.argv[1], read_only=True)
+for query in sys.stdin:
+    print(json.dumps(database.execute(query).fetchall()), flush=True)
+"""
+
+
+@contextlib.contextmanager
+def open_client(config):
+    """A stock DuckDB client in another process. Yields a function that runs a query in it."""
+    command = [sys.executable, "-c", CLIENT, config.data.snapshot]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as client:
+
+        def ask(query):
+            print(query, file=client.stdin, flush=True)
+            return json.loads(client.stdout.readline())
+
+        ask("select 1")
+        yield ask

@@ -75,7 +75,12 @@ class Archive:
             contextlib.suppress(FileNotFoundError),
             self.filesystem.open_input_file(path) as file,
         ):
-            return read_parquet(file, path.removeprefix(self.root).split("/")[1])
+            try:
+                return read_parquet(file, path.removeprefix(self.root).split("/")[1])
+            except pa.ArrowInvalid as error:
+                raise StoreError(
+                    f"The archived file {path} is damaged: {error}", "Restore or delete it."
+                ) from error
         return None
 
     def write(self, path: str, table: pa.Table) -> None:
@@ -107,6 +112,9 @@ class Archive:
     def write_note(self, folder: str, name: str, **note: Any) -> None:
         text = json.dumps({"version": NOTE_VERSION, **note}, indent=1)
         self._put(f"{self.root}/{folder}/{name}.json", text.encode())
+
+    def delete_note(self, folder: str, name: str) -> None:
+        self.delete(f"{self.root}/{folder}/{name}.json")
 
     def _list(self, folder: str, *, recursive: bool = False) -> list[fs.FileInfo]:
         selector = fs.FileSelector(folder, allow_not_found=True, recursive=recursive)

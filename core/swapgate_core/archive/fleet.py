@@ -45,6 +45,14 @@ def check_agreement(archive: Archive, fleet: dict[str, Identity]) -> None:
         )
 
 
+def check_key(archive: Archive, key_id: str) -> None:
+    if any(member.key_id != key_id for member in members(archive).values()):
+        raise UsageError(
+            f"The pseudonym key is not the one that {archive.settings.url} was filled under",
+            "Run this command with the collectors' settings and key.",
+        )
+
+
 def enrol(archive: Archive, name: str, identity: Identity) -> None:
     """Checking again after writing catches two strangers who arrive together."""
     fleet = members(archive)

@@ -1,207 +1,94 @@
-"""Erasure and retention. Both rewrite files, because DELETE leaves the text on disk."""
+"""Erasing records from the store. They get tombstones first, so a kill only delays the rest."""
 
 from __future__ import annotations
 
 import functools
 import json
-import re
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Collection, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import re2
 
 from swapgate_core.datadir import DataDir
+from swapgate_core.erasure.matching import Matcher, Requested, tombstones_of, without
+from swapgate_core.erasure.tombstones import Tombstones, edit_tombstones
 from swapgate_core.event import STREAMS
 from swapgate_core.files import write_atomic
 from swapgate_core.parallel import Mapper, in_process
-from swapgate_core.redaction.kinds import PHONE, PSEUDONYM
+from swapgate_core.store.files import DamagedStoreError
 from swapgate_core.store.live import Store
+from swapgate_core.store.rewrite import purge, rewrite_segments, rewrite_waiting
 from swapgate_core.store.sealing import seal
-from swapgate_core.store.segments import Segment, write_segment
-
-Doomed = Callable[[pa.Table], pa.ChunkedArray]
-"""Gives the mask of the rows that must go."""
-
-_EXPIRING = "erase:expiring"
-
-
-@dataclass(frozen=True)
-class Holding:
-    """Rows that have one of these pseudonyms, or other whole words, in any text column.
-
-    A phone number without a country does not count in a row that also gives it one: the row is
-    about that country's number, and goes only if that is a term too.
-    """
-
-    terms: Sequence[str]
-
-    @functools.cached_property
-    def pattern(self) -> str:
-        """Matches every such row, and those that `within` then spares."""
-        return "|".join(map(_pattern, self.terms))
-
-    def within(self, text: str) -> bool:
-        with_country = {f"<{phone[1]}>" for phone in PHONE.finditer(text) if phone[2]}
-        wanted = set(self.terms) - with_country
-        rest = PHONE.sub(lambda phone: phone[0] if f"<{phone[0]}>" in wanted else "", text)
-        return re2.search(self.pattern, rest) is not None
-
-    def __call__(self, table: pa.Table) -> pa.ChunkedArray:
-        hits = (pc.match_substring_regex(text, self.pattern) for text in _texts(table))
-        mask = functools.reduce(pc.or_kleene, hits).fill_null(False)
-        if not PHONE.search(self.pattern):
-            return mask
-        rows = zip(*(text.filter(mask).to_pylist() for text in _texts(table)), strict=True)
-        held = pa.array((self.within("\n".join(filter(None, row))) for row in rows), pa.bool_())
-        return pc.replace_with_mask(mask, mask.combine_chunks(), held)
-
-
-def _pattern(term: str) -> str:
-    if PSEUDONYM.fullmatch(term):
-        # JSON nested in a string may have escaped the brackets.
-        return term.strip("<>") + "[0-9a-f]*"
-    words = "".join(map(_spellings, term))
-    # A joining mark makes it part of another name: ada@example.com.au, user-7-b.
-    end = r"(?:$|[^\pL\pN._+@-]|[._+@-](?:$|[^\pL\pN]))"
-    return rf"(?i:(?:^|\\[nrt]|[^\pL\pN._+-]){words}{end})"
-
-
-def _spellings(character: str) -> str:
-    """A character as itself, or as JSON escapes it at any depth of nesting."""
-    plain = rf"\x{{{ord(character):x}}}"
-    escapes = {json.dumps(form)[1:-1] for form in (character, character.swapcase())}
-    nested = (re.escape(e).replace(r"\\", r"\\+") for e in sorted(escapes) if e[0] == "\\")
-    return f"(?:{'|'.join([plain, *nested])})"
-
-
-def _texts(table: pa.Table) -> list[pa.ChunkedArray]:
-    return [column for column in table.columns if column.type == pa.string()]
-
-
-def pseudonyms_in(table: pa.Table) -> set[str]:
-    suspects = (c.filter(pc.match_substring_regex(c, "_[0-9a-f]{12}")) for c in _texts(table))
-    cells = (cell for column in suspects for cell in column.to_pylist())
-    return {found[0] for cell in cells for found in PSEUDONYM.finditer(cell)}
-
-
-@dataclass(frozen=True)
-class Before:
-    """Rows older than a time."""
-
-    cutoff: datetime
-
-    def __call__(self, table: pa.Table) -> pa.ChunkedArray:
-        return pc.less(table["ts"], pa.scalar(self.cutoff, pa.timestamp("us")))
-
-
-def without(table: pa.Table, doomed: Doomed) -> pa.Table:
-    return table.filter(pc.invert(doomed(table)))
+from swapgate_core.store.segments import Segment
 
 
 def erase(
-    store: Store,
-    pseudonyms: Sequence[str],
-    clean: Collection[str] = (),
-    mapper: Mapper = in_process,
+    store: Store, matcher: Matcher, clean: Collection[str] = (), mapper: Mapper = in_process
 ) -> int:
-    """Remove every record that holds one of the pseudonyms, and return how many there were.
+    """Remove every record that matches, and return how many there were.
 
-    `clean` names segments already known to hold none. The intent is noted first, so that
-    `resume_erasure` finishes the job after a kill. It has a file of its own, because a database
-    would keep its bytes.
+    `clean` names segments already known to hold none.
     """
     data = store.data
-    pending = json.loads(data.erasing.read_text()) if data.erasing.exists() else []
-    holding = Holding(sorted({*pseudonyms, *pending}))
-    if not holding.terms:
-        return 0
-    clean = () if len(holding.terms) > len(set(pseudonyms)) else set(clean)
-    write_atomic(data.erasing, json.dumps(holding.terms), 0o600)
-    waiting = store.sql.execute(
-        "select event_id, string_agg(body, e'\\n') as bodies from fragments "
-        "where regexp_matches(body, ?) group by event_id",
-        [holding.pattern],
-    ).fetchall()
-    with store.transaction():
-        store.sql.execute(
-            "delete from fragments where event_id in (select unnest(?::text[]))",
-            [[event for event, bodies in waiting if holding.within(bodies)]],
-        )
+    resume_erasure(store)
+    store.check_files()
+    found = Tombstones()
+    for table in (store.sql.table("fragments").to_arrow_table(), *map(store.hot, STREAMS)):
+        found.add(_matches(matcher, table))
+    suspects = [segment for segment in store.segments if segment.name not in clean]
+    clean = set(clean)
+    in_segments = mapper(functools.partial(_matches_in, data, matcher), suspects)
+    for segment, matches in zip(suspects, in_segments, strict=True):
+        found.add(matches)
+        if not matches.ids:
+            clean.add(segment.name)
+    write_atomic(data.erasing, "[]", 0o600)
+    with edit_tombstones(data) as tombstones:
+        tombstones.add(found)
+    store.tombstones = tombstones
+    return _remove(store, Requested(Tombstones(ids=found.ids)), clean, mapper)
+
+
+def resume_erasure(store: Store) -> None:
+    """Finish an erasure that was killed. Format 1 noted its terms, and had no tombstones."""
+    store.recover()
+    if store.data.erasing.exists():
+        terms = json.loads(store.data.erasing.read_text())
+        _remove(store, Requested(Tombstones(ids=store.tombstones.ids), terms), (), in_process)
+
+
+def _remove(store: Store, matcher: Matcher, clean: Collection[str], mapper: Mapper) -> int:
+    change = functools.partial(without, matcher)
+    rewrite_waiting(store, change)
     seal(store)
-    erased = _rewrite(store, [s for s in store.segments if s.name not in clean], holding, mapper)
-    store.delete_unlisted()
-    store.rebuild()
-    for leftover in data.root.glob(f".{data.erasing.name}.*"):
+    erased = rewrite_segments(
+        store, [s for s in store.segments if s.name not in clean], change, mapper
+    )
+    purge(store)
+    for leftover in store.data.root.glob(f".{store.data.erasing.name}.*"):
         leftover.unlink()
-    data.erasing.unlink()
+    store.data.erasing.unlink()
     return erased
 
 
 def free_of(
-    terms: Sequence[str], data: DataDir, segments: Sequence[Segment], mapper: Mapper
+    matcher: Matcher, data: DataDir, segments: Sequence[Segment], mapper: Mapper
 ) -> set[str]:
-    """The names of the segments that hold none of these. Needs no lock: segments never change."""
-    hits = mapper(functools.partial(_holds, data, Holding(terms)), segments)
-    return {segment.name for segment, hit in zip(segments, hits, strict=True) if not hit}
+    """The names of the segments in which nothing matches. Needs no lock: segments never change."""
+    free = mapper(functools.partial(_is_free, data, matcher), segments)
+    return {segment.name for segment, is_free in zip(segments, free, strict=True) if is_free}
 
 
-def _holds(data: DataDir, doomed: Doomed, segment: Segment) -> bool:
+def _is_free(data: DataDir, matcher: Matcher, segment: Segment) -> bool:
     try:
-        return bool(pc.any(doomed(segment.read(data))).as_py())
-    except FileNotFoundError:  # shipped or replaced since it was listed
-        return True
+        return not pc.any(matcher(segment.read(data))).as_py()
+    except DamagedStoreError:  # it may only have been replaced since it was listed
+        return False
 
 
-def resume_erasure(store: Store) -> None:
-    if store.data.erasing.exists():
-        erase(store, [])
+def _matches_in(data: DataDir, matcher: Matcher, segment: Segment) -> Tombstones:
+    return _matches(matcher, segment.read(data))
 
 
-def expire(store: Store, cutoff: datetime) -> None:
-    """Remove the records from before `cutoff`. After a kill, the next call finishes the job."""
-    store.recover()
-    old = Before(cutoff)
-    if any(pc.any(old(store.hot(stream))).as_py() for stream in STREAMS):
-        seal(store)
-    touched = [segment for segment in store.segments if segment.first_ts < cutoff]
-    waiting = store.sql.execute("select 1 from fragments where arrived < ? limit 1", [cutoff])
-    if not (waiting.fetchall() or touched or store.state(_EXPIRING)):
-        return
-    with store.transaction():
-        store.set_state({_EXPIRING: "yes"})
-        store.swap_segments([segment for segment in touched if segment.last_ts < cutoff], [])
-        # The epoch stands for records that had no time of their own.
-        expired = "from seen where ts != timestamp 'epoch' and ts < $1"
-        store.sql.execute(
-            "delete from fragments "
-            f"where arrived < $1 or md5_number(event_id) in (select key {expired})",
-            [cutoff],
-        )
-        store.sql.execute(f"delete {expired}", [cutoff])
-    _rewrite(store, [segment for segment in touched if segment.last_ts >= cutoff], old, in_process)
-    store.delete_unlisted()
-    store.rebuild()
-    with store.transaction():
-        store.set_state({_EXPIRING: ""})
-
-
-def _rewrite(store: Store, segments: Sequence[Segment], doomed: Doomed, mapper: Mapper) -> int:
-    removed = 0
-    rewritten = mapper(functools.partial(_rewrite_segment, store.data, doomed), segments)
-    for old, new in zip(segments, rewritten, strict=True):
-        if new != [old]:
-            with store.transaction():
-                store.swap_segments([old], new)
-            removed += old.rows - sum(segment.rows for segment in new)
-    return removed
-
-
-def _rewrite_segment(data: DataDir, doomed: Doomed, segment: Segment) -> list[Segment]:
-    """What takes the segment's place: itself, a smaller one, or nothing."""
-    kept = without(segment.read(data), doomed)
-    if len(kept) == segment.rows:
-        return [segment]
-    return [write_segment(data, segment.stream, kept)] if len(kept) else []
+def _matches(matcher: Matcher, table: pa.Table) -> Tombstones:
+    return tombstones_of(table.filter(matcher(table))) if len(table) else Tombstones()

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import os
-import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Self
 
 import duckdb
@@ -14,46 +13,63 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from swapgate_core.datadir import DataDir
-from swapgate_core.errors import StoreError, StoreLockedError
+from swapgate_core.erasure.clock import read_clock
+from swapgate_core.erasure.tombstones import read_tombstones
+from swapgate_core.errors import StoreError, StoreLockedError, UsageError
 from swapgate_core.event import STREAMS
 from swapgate_core.files import exclusive, fsync
-from swapgate_core.store import schema, snapshot
+from swapgate_core.store import files, leases, schema, snapshot
 from swapgate_core.store.migrations import migrate
+from swapgate_core.store.resends import Seen
 from swapgate_core.store.segments import Segment, list_segments
 from swapgate_core.tables import has_id, to_table
 from swapgate_core.times import utc_now
 
-_SETTINGS: schema.Settings = schema.SETTINGS | {
+SETTINGS: schema.Settings = schema.SETTINGS | {
     "threads": 1,
     "force_compression": "uncompressed",  # hot rows are short-lived: compressing them is waste
     "checkpoint_threshold": "1GB",  # sealing checkpoints, once the hot rows are gone
 }
-_LOCK_SECONDS = 1.5  # outlasts a reader that is only repairing the snapshot
-_NO_TIME = pa.scalar(0, pa.timestamp("us"))
+_LOCK_SECONDS = 1.5  # outlasts a reader that is only publishing a snapshot
+
+
+@contextlib.contextmanager
+def writer_lock(data: DataDir) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(exclusive(data.writer_lock, wait=_LOCK_SECONDS))
+        except BlockingIOError:
+            raise StoreLockedError(
+                f"Another swapgate process is writing to {data.root}",
+                "Stop it, or give this one its own SWAPGATE_DATA_DIR.",
+            ) from None
+        data.protect(data.writer_lock)
+        yield
 
 
 class Store:
-    """The one writer. Used by one thread at a time."""
+    """The one writer. Used by one thread at a time. `free_space` is called when a write fails."""
 
-    def __init__(self, data: DataDir) -> None:
+    def __init__(self, data: DataDir, free_space: Callable[[], None] = lambda: None) -> None:
         self.data = data.create()
         self.unpublished = False
+        self.has_replaced = True  # whether files may be waiting for `delete_replaced`
         self.in_transit: Collection[Segment] = ()  # being shipped, so not to be merged
-        self._damaged = False
+        self._free_space = free_space
+        self._listed: list[Segment] = []  # by the transaction under way
+        self._connection = contextlib.ExitStack()
+        self._stale = True  # what is in memory may differ from what is on disk
         with contextlib.ExitStack() as stack:
+            stack.enter_context(writer_lock(data))
+            stack.enter_context(self._connection)
+            files.check_live_database(data)
+            read_clock(data)
             try:
-                stack.enter_context(exclusive(data.writer_lock, wait=_LOCK_SECONDS))
-            except BlockingIOError:
-                raise StoreLockedError(
-                    f"Another swapgate process is writing to {data.root}",
-                    "Stop it, or give this one its own SWAPGATE_DATA_DIR.",
-                ) from None
-            self._connect()
-            stack.callback(lambda: self.sql.close())
-            data.unclosed.touch()
-            with self.transaction():
-                self.set_state({"root": str(data.root)} if self.state("id") else _birth(data))
-            self.publish()
+                self._open()
+            except files.DamagedStoreError:
+                raise
+            except StoreError:  # there may be room now
+                self._open()
             self._resources = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -61,37 +77,73 @@ class Store:
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         with self._resources:
-            if self.unpublished:
-                self.publish()
+            self.delete_replaced()
             if not failure:
                 self.data.unclosed.unlink()
 
+    def _open(self) -> None:
+        self.check_files()
+        self.data.unclosed.touch(0o600)
+        with self.transaction():
+            self.set_state({"root": str(self.data.root)} | ({} if self.state("id") else _birth()))
+        self.publish()
+
     def _connect(self) -> None:
-        self.sql = duckdb.connect(self.data.live, config=_SETTINGS)
-        migrate(self.sql)
-        schema.check_version(self.state(), self.data.root)
+        self._connection.close()
+        data = self.data
+        try:
+            self.sql = self._connection.enter_context(duckdb.connect(data.live, config=SETTINGS))
+        except duckdb.Error as error:
+            raise StoreError(
+                f"Cannot open {data.live}: {error}",
+                "If the disk has room and nothing else has it open, run `swapgate repair`.",
+            ) from error
+        data.protect(data.live)
+        if migrate(self.sql) == 1:
+            self._mark_replaced_by_format_1()
+        schema.check_version(self.state(), data.root)
         for stream in STREAMS:
-            (self.data.segments / stream).mkdir(parents=True, exist_ok=True)
-        self.segments = list_segments(self.sql)
-        self._newest = self.sql.execute("select max(ts) from seen").fetchall()[0][0] or datetime.min
+            (data.segments / stream).mkdir(parents=True, exist_ok=True)
+        data.protect(data.segments)
+        self.segments: list[Segment] = []
+        marked = files.marked(data, files.NEW) | files.marked(data, files.OLD)
+        for segment in list_segments(self.sql):
+            if (path := segment.path(data)) in marked and files.is_freed(path):
+                self.sql.execute("delete from segments where name = ?", [segment.name])
+                self.unpublished = self.has_replaced = True
+                continue
+            if path in marked:
+                files.unmark(path)
+            self.segments.append(segment)
+        self.seen, self.tombstones = Seen(self.sql, data), read_tombstones(data)
         # The hot rows are kept in memory too, so that sealing need not read them back.
         self._hot = {s: [self.sql.table(f"hot_{s}").to_arrow_table()] for s in STREAMS}
         self.hot_bytes = sum(tables[0].nbytes for tables in self._hot.values())
+        self._stale = False
+
+    def _mark_replaced_by_format_1(self) -> None:
+        """It left no markers. A file that it replaced has only ids that the database has seen."""
+        listed = [segment.path(self.data) for segment in list_segments(self.sql)]
+        for path in files.unknown_files(self.data, listed):
+            unseen = f"from {schema.parquet_scan([path])} anti join seen on key = md5_number(id)"
+            with contextlib.suppress(duckdb.InvalidInputException):
+                if not self.sql.execute(f"select 1 {unseen} limit 1").fetchall():
+                    files.mark(path, files.OLD)
 
     @contextlib.contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def writing(self) -> Iterator[None]:
         """After any failure, such as a full disk, start again from what is on disk."""
         try:
-            if self._damaged:
-                self.sql.close()
+            if self._stale:
                 self._connect()
-                self._damaged = False
             yield
         except BaseException as error:
-            self._damaged = True
-            with contextlib.suppress(duckdb.Error):
+            self._stale = self.has_replaced = True
+            self._listed.clear()
+            with contextlib.suppress(duckdb.Error, AttributeError):  # it may never have opened
                 self.sql.rollback()
             if isinstance(error, duckdb.OperationalError | duckdb.FatalException | OSError):
+                self._free_space()
                 raise StoreError(
                     f"Cannot write to {self.data.root}: {error}", "Check the disk's free space."
                 ) from error
@@ -99,17 +151,35 @@ class Store:
 
     def recover(self) -> None:
         """Call before acting on `segments` or `hot` outside a transaction: one may have failed."""
-        with self._guarded():
+        with self.writing():
             pass
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
         """What is written inside is on disk afterwards, or none of it is."""
-        with self._guarded():
+        with self.writing():
             self.sql.begin()
             yield
             self.sql.commit()
-        self.unpublished = True
+            self.unpublished = True
+            self.data.protect(self.data.live_log)  # DuckDB makes it anew after each checkpoint
+            while self._listed:
+                self._listed.pop().path(self.data).with_suffix(files.NEW).unlink(missing_ok=True)
+
+    def check_files(self) -> None:
+        """Refuse a store whose files are not those that its database lists."""
+        self.recover()
+        listed = [segment.path(self.data) for segment in self.segments]
+        files.check_whole(listed)
+        if unknown := files.unknown_files(self.data, listed):
+            raise files.DamagedStoreError(f"{self.data.live} does not list {unknown[0]}")
+
+    def check_key(self, key_id: str) -> None:
+        if self.state().get("key_id", key_id) != key_id:
+            raise UsageError(
+                f"The pseudonym key is not the one that {self.data.root} was made with",
+                "Restore that key, or start a new data folder.",
+            )
 
     def state(self, prefix: str = "") -> dict[str, str]:
         return schema.read_state(self.sql, prefix)
@@ -128,36 +198,8 @@ class Store:
         self.sql.execute(f"insert into intake values {rows}", values)
 
     def claim(self, table: pa.Table) -> tuple[pa.Table, list[bool]]:
-        """Remember the rows' ids. Return the rows that are new, and a flag for each row given.
-
-        A row without a time is given the present.
-        A resend has its original's time, so only that stretch of `seen` is searched. Ids outlive
-        their rows: an erased or archived event does not come back with a resend.
-        """
-        if not len(table):
-            return table, []
-        keys = pa.table({"id": table["id"], "ts": table["ts"].fill_null(_NO_TIME)})
-        span = pc.min_max(keys["ts"]).as_py()
-        known = []
-        if span["min"] <= self._newest:
-            known = self.sql.execute(
-                "select id from (select key from seen where ts between ? and ?) "
-                "join keys on key = md5_number(id)",
-                [span["min"], span["max"]],
-            ).fetchall()
-        self._newest = max(self._newest, span["max"])
-        fresh = [True] * len(keys)
-        if known or len(keys["id"].unique()) < len(keys):
-            taken = {row[0] for row in known}
-            for index, row_id in enumerate(keys["id"].to_pylist()):
-                fresh[index] = row_id not in taken
-                taken.add(row_id)
-            keys, table = keys.filter(fresh), table.filter(fresh)
-        self.sql.execute("insert into seen select md5_number(id), ts from keys")
-        if table["ts"].null_count:
-            now = pa.scalar(utc_now(), pa.timestamp("us"))
-            table = table.set_column(1, "ts", table["ts"].fill_null(now))
-        return table, fresh
+        """The rows that have not been stored before, and a flag for each row given."""
+        return self.seen.claim(table, self.segments)
 
     def append(self, stream: str, batch_rows: pa.Table) -> None:
         if not len(batch_rows):
@@ -196,24 +238,34 @@ class Store:
         """Change the list. Old files stay, for readers of earlier snapshots, until deleted."""
         for segment in old:
             self.sql.execute("delete from segments where name = ?", [segment.name])
-            segment.path(self.data).touch()
+            files.mark(segment.path(self.data), files.OLD)
+            self.has_replaced = True
+        for folder in {segment.path(self.data).parent for segment in old}:
+            fsync(folder)
         for segment in new:
             self.sql.execute("insert into segments values (?, ?, ?, ?, ?, ?, ?)", segment)
+        self._listed += new
         gone = set(old)
         self.segments = [*(segment for segment in self.segments if segment not in gone), *new]
 
-    def delete_unlisted(self, older_than: float = 0) -> None:
-        """Delete files that left the list so many seconds ago, or that a kill kept off it."""
+    def delete_replaced(self, *, keep_for_readers: bool = True) -> None:
+        """Delete the files that left the list, or that a kill kept off it."""
         self.recover()
         if self.unpublished:
             self.publish()
-        listed = {segment.name for segment in self.segments}
-        for path in self.data.segments.glob("*/*.parquet"):
-            if path.name not in listed and path.stat().st_mtime <= time.time() - older_than:
-                path.unlink()
+        data = self.data
+        needed_from = leases.oldest_open(data, leases.LONGEST_SECONDS * keep_for_readers)
+        old, listed = files.marked(data, files.OLD), {s.path(data) for s in self.segments}
+        needed = {
+            path for path in old if path.with_suffix(files.OLD).stat().st_mtime >= needed_from
+        }
+        for path in (old | files.marked(data, files.NEW)) - needed - listed:
+            files.delete(path)
+            files.unmark(path)
+        self.has_replaced = bool(needed)
 
     def checkpoint(self) -> None:
-        with self._guarded():
+        with self.writing():
             self.sql.execute("checkpoint")
 
     def drop_cache(self) -> None:
@@ -222,27 +274,35 @@ class Store:
             self.sql.execute("set memory_limit = '16MB'; reset memory_limit")
 
     def publish(self) -> None:
-        with self._guarded():
-            snapshot.publish(self.sql, self.data)
+        with self.writing():
+            try:
+                snapshot.publish(self.sql, self.data)
+            except duckdb.Error:  # making the views opens a segment
+                files.check_whole(segment.path(self.data) for segment in self.segments)
+                raise
         self.unpublished = False
 
     def rebuild(self) -> None:
         """Copy the live database into a new file: deleted text stays in the old one's blocks."""
-        staged = self.data.root / "live.staged"
-        with self._guarded():
-            for leftover in self.data.root.glob("live.staged*"):
-                leftover.unlink()
+        with self.writing():
+            staged = stage_live_database(self.data)
             self.sql.execute(f"checkpoint; attach {schema.quote(staged)} as rebuilt")
-            self.sql.execute("copy from database live to rebuilt; detach rebuilt")
-            self.sql.close()
-            staged.replace(self.data.live)
-            fsync(self.data.root)
+            self.data.protect(staged)
+            name = schema.database_name(self.sql)
+            self.sql.execute(f"copy from database {name} to rebuilt; detach rebuilt")
+            self._connection.close()
+            staged.replace(self.data.live.resolve())
+            fsync(staged.parent)
             self._connect()
 
 
-def _birth(data: DataDir) -> dict[str, str]:
-    return {
-        "id": os.urandom(6).hex(),
-        "created": utc_now().isoformat(timespec="microseconds"),
-        "root": str(data.root),
-    }
+def stage_live_database(data: DataDir) -> Path:
+    """Where to build its successor: beside the file itself, if `live.duckdb` is a link."""
+    staged = data.live.resolve().with_suffix(".staged")
+    for leftover in (staged, staged.with_suffix(".staged.wal")):
+        leftover.unlink(missing_ok=True)
+    return staged
+
+
+def _birth() -> dict[str, str]:
+    return {"id": os.urandom(6).hex(), "created": utc_now().isoformat(timespec="microseconds")}

@@ -27,17 +27,26 @@ _STEPS = {
             ts timestamp, source varchar, outcome varchar, reason varchar, records bigint);
     """,
     2: """
-        create or replace table segments as select *, 1 as format from segments;
+        create or replace table segments as
+            select *, if(stream = 'traces', 27, 6) as width from segments;
+        create table if not exists seen (key uhugeint, ts timestamp);  -- a snapshot has none
+        create or replace table seen as
+            select *, if(ts = timestamp 'epoch', make_timestamp(epoch_us(now())), null) as arrived
+            from seen;
     """,
 }
 
 
-def migrate(database: duckdb.DuckDBPyConnection) -> None:
-    """Take the steps that are due in one transaction, so that a kill leaves the old format."""
+def migrate(database: duckdb.DuckDBPyConnection) -> int:
+    """Take the steps that are due, and return the format that was found, or 0 for none.
+
+    They are one transaction, so a kill leaves the old format.
+    """
     database.execute("create table if not exists state (key varchar, value varchar)")
     stored = database.execute("select value::int from state where key = 'version'").fetchall()
-    if (version := stored[0][0] if stored else 0) >= FORMAT_VERSION:
-        return
+    version: int = stored[0][0] if stored else 0
+    if version >= FORMAT_VERSION:
+        return version
     database.begin()
     for step in range(version + 1, FORMAT_VERSION + 1):
         database.execute(_STEPS[step])
@@ -52,3 +61,16 @@ def migrate(database: duckdb.DuckDBPyConnection) -> None:
     database.execute("delete from state where key = 'version'")
     database.execute("insert into state values ('version', ?)", [str(FORMAT_VERSION)])
     database.commit()
+    return version
+
+
+def copy_migrated(database: duckdb.DuckDBPyConnection, original: str, copy: str) -> None:
+    """Replace the attached database `original`, if there is one, by a migrated copy in memory."""
+    query = "select table_name from duckdb_tables() where database_name = ?"
+    database.execute("attach ':memory:' as migrated")
+    for (table,) in database.execute(query, [original]).fetchall():
+        database.execute(f"create table migrated.{table} as from {original}.{table}")
+    database.execute(f"detach database if exists {original}")
+    database.execute(f"alter database migrated set alias to {copy}; use {copy}")
+    migrate(database)
+    database.execute("use memory")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import logging
+from collections.abc import Iterator
 
 import duckdb
 
@@ -11,7 +13,7 @@ from swapgate_core.datadir import DataDir
 from swapgate_core.errors import NotFoundError, StoreError, StoreLockedError
 from swapgate_core.event import STREAMS
 from swapgate_core.files import exclusive
-from swapgate_core.store import schema
+from swapgate_core.store import files, schema
 from swapgate_core.store.run_views import create_views
 
 log = logging.getLogger(__name__)
@@ -38,26 +40,58 @@ def open_snapshot(config: Config) -> duckdb.DuckDBPyConnection:
     data = config.data
     unfinished = data.unclosed.exists() or data.erasing.exists() or not data.snapshot.exists()
     if unfinished and data.live.exists():
-        _repair(data)
-    if not (data.snapshot.exists() or data.receipts.exists() or config.archive.url):
+        _republish(data)
+    if not data.snapshot.exists():
+        files.check_live_database(data)
+    if not (data.snapshot.exists() or any(data.receipts.glob("*")) or config.archive.url):
         raise NotFoundError(
             f"There is no traffic in {data.root} yet",
             "Run `swapgate collect` or `swapgate capture`, or set SWAPGATE_DATA_DIR.",
         )
-    database = _attach(data)
+    try:
+        database = _attach(data)
+    except duckdb.Error as error:
+        if not (data.live.exists() and _republish(data)):
+            raise files.DamagedStoreError(f"Cannot read {data.snapshot}: {error}") from error
+        database = _attach(data)
     state = schema.read_state(database)
     schema.check_version(state, data.root)
     moved = state.get("root", str(data.root)) != str(data.root)
-    if moved and _repair(data):
+    if moved and data.live.exists() and _republish(data):
         database.close()
         return _attach(data)
     return database
 
 
 def local_sources(database: duckdb.DuckDBPyConnection, data: DataDir, stream: str) -> list[str]:
-    folder = data.segments / stream
-    files = ([folder / name for name in names] for names in schema.segment_names(database, stream))
-    return [f"snapshot.hot_{stream}", *map(schema.parquet_scan, files)]
+    sources = [f"snapshot.hot_{stream}"]
+    for names in schema.segment_names(database, stream):
+        if paths := files.present([data.segments / stream / name for name in names]):
+            sources.append(schema.parquet_scan(paths))
+    return sources
+
+
+@contextlib.contextmanager
+def reading(config: Config) -> Iterator[duckdb.DuckDBPyConnection]:
+    """`connect`, with a query that fails on a damaged segment explained as that."""
+    with connect(config) as database:
+        try:
+            yield database
+        except (duckdb.ProgrammingError, duckdb.DataError) as error:
+            if isinstance(error, duckdb.InvalidInputException) and ".parquet" in str(error):
+                _read_segments(config)
+            raise
+        except duckdb.Error:
+            _read_segments(config)
+            raise
+
+
+def _read_segments(config: Config) -> None:
+    from swapgate_core.store.segments import list_segments
+
+    with open_snapshot(config) as database:
+        for segment in list_segments(database):
+            segment.read(config.data)
 
 
 def _attach(data: DataDir) -> duckdb.DuckDBPyConnection:
@@ -67,27 +101,16 @@ def _attach(data: DataDir) -> duckdb.DuckDBPyConnection:
         database.execute(f"attach {schema.quote(data.snapshot)} as snapshot (read_only)")
         query = "select value::int from snapshot.state where key = 'version'"
         version = database.execute(query).fetchall()[0][0]
-    if version < schema.FORMAT_VERSION:
-        _migrate_in_memory(database)
+    if version < schema.FORMAT_VERSION:  # only a writer migrates: the folder may be read-only
+        from swapgate_core.store.migrations import copy_migrated
+
+        copy_migrated(database, "snapshot", "snapshot")
     for table in ("state", "segments", "intake"):
         database.execute(f"create view {table} as from snapshot.{table}")
     return database
 
 
-def _migrate_in_memory(database: duckdb.DuckDBPyConnection) -> None:
-    """Replace an older snapshot, or none, by a migrated copy. The folder may be read-only."""
-    from swapgate_core.store.migrations import migrate
-
-    query = "select table_name from duckdb_tables() where database_name = 'snapshot'"
-    database.execute("attach ':memory:' as migrated")
-    for (table,) in database.execute(query).fetchall():
-        database.execute(f"create table migrated.{table} as from snapshot.{table}")
-    database.execute("detach database if exists snapshot")
-    migrate(database.execute("alter database migrated set alias to snapshot; use snapshot"))
-    database.execute("use memory")
-
-
-def _repair(data: DataDir) -> bool:
+def _republish(data: DataDir) -> bool:
     """Publish afresh after a move or a kill, unless a writer is at work."""
     try:
         with exclusive(data.writer_lock):
@@ -100,6 +123,8 @@ def _repair(data: DataDir) -> bool:
     except (OSError, StoreLockedError):  # locked, or a folder that we may only read
         return False
     except StoreError as error:  # a full disk must not stop reading
+        if not data.snapshot.exists():
+            raise
         log.warning("Showing the store as it was last published: %s", error)
         return False
     return True

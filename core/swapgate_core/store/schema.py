@@ -45,12 +45,18 @@ def view_query(stream: str, sources: Sequence[str]) -> str:
 
 
 def segment_names(database: duckdb.DuckDBPyConnection, stream: str) -> list[list[str]]:
-    """A list for each format, because one scan needs files with the same columns.
+    """A list for each number of columns, because one scan needs files with the same columns.
 
     DuckDB's `union_by_name` would open every file before any query could start.
     """
-    query = "select list(name order by name) from segments where stream = ? group by format"
+    query = "select list(name order by name) from segments where stream = ? group by width"
     return sorted(names for (names,) in database.execute(query, [stream]).fetchall())
+
+
+def database_name(database: duckdb.DuckDBPyConnection) -> str:
+    """The connection's default database as an SQL identifier. It is named after its file."""
+    [(name,)] = database.execute("select current_database()").fetchall()
+    return '"' + str(name).replace('"', '""') + '"'
 
 
 def read_state(database: duckdb.DuckDBPyConnection, prefix: str = "") -> dict[str, str]:

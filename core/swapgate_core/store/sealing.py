@@ -7,11 +7,12 @@ from collections.abc import Collection
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from swapgate_core.erasure.clock import future
 from swapgate_core.event import STREAMS, TraceEvent
 from swapgate_core.parquet import Encoder
 from swapgate_core.store.live import Store
 from swapgate_core.store.segments import Segment, write_segment
-from swapgate_core.tables import has_id, schema_of
+from swapgate_core.tables import has_id, only, schema_of
 
 SEGMENT_BYTES = 16 * 2**20
 """About 8,000 ordinary calls, measured in memory."""
@@ -58,10 +59,20 @@ def seal(store: Store, keep: Collection[str] = (), head_start: HeadStart | None 
                 kept = has_id(table, keep)
                 store.append(stream, table.filter(kept).combine_chunks())
                 table = table.filter(pc.invert(kept))
-            if len(table):
-                segment = write_segment(store.data, stream, table, encoded.get(stream))
-                store.swap_segments([], [segment])
+            parts = _by_clock(table)
+            content = encoded.get(stream) if len(parts) == 1 else None
+            store.swap_segments([], [write_segment(store.data, stream, p, content) for p in parts])
+        if store.seen.overfull:
+            store.seen.trim()
     store.checkpoint()
+
+
+def _by_clock(table: pa.Table) -> list[pa.Table]:
+    """Rows from the future get a segment of their own, whose age tells when they expire."""
+    if not len(table):
+        return []
+    ahead = pc.greater(table["ts"], pa.scalar(future(), table["ts"].type))
+    return [part for mask in (pc.invert(ahead), ahead) if len(part := only(table, mask))]
 
 
 def merge_small(store: Store) -> None:
@@ -69,6 +80,7 @@ def merge_small(store: Store) -> None:
     for stream in STREAMS:
         small = [s for s in store.segments if s.stream == stream and s.bytes < _SMALL_BYTES]
         small = [segment for segment in small if segment not in store.in_transit]
+        small = [segment for segment in small if segment.last_ts <= future()]
         if len(small) < _MERGE_AT:
             continue
         merged: list[Segment] = []

@@ -8,7 +8,14 @@ import duckdb
 
 from swapgate_core.datadir import DataDir
 from swapgate_core.event import STREAMS
-from swapgate_core.store.schema import INTAKE_TOTALS, quote, segment_names, view_query
+from swapgate_core.store import leases
+from swapgate_core.store.schema import (
+    INTAKE_TOTALS,
+    database_name,
+    quote,
+    segment_names,
+    view_query,
+)
 
 _COPIES = f"""
 {"".join(f"create table snapshot.hot_{stream} as from hot_{stream};" for stream in STREAMS)}
@@ -29,6 +36,8 @@ def publish(live: duckdb.DuckDBPyConnection, data: DataDir) -> None:
     # 1.x clients refuse DuckDB 2's own format. The file is rebuilt after a crash, so needs no log.
     options = "storage_version 'v1.2.0', block_size 16384, recovery_mode no_wal_writes"
     live.execute(f"attach {quote(staged)} as snapshot ({options})")
+    data.protect(staged)
+    name = database_name(live)
     try:
         live.execute(_COPIES)
         live.execute("use snapshot")
@@ -38,8 +47,10 @@ def publish(live: duckdb.DuckDBPyConnection, data: DataDir) -> None:
             live.execute(f"create view {stream} as {view_query(stream, sources)}")
         live.execute("checkpoint snapshot")
     finally:
-        live.execute("use live; detach snapshot")
-    staged.chmod(0o444)  # whatever a client wrote here would vanish with the next snapshot
+        live.execute(f"use {name}; detach snapshot")
+    # Whatever a client wrote here would vanish with the next snapshot.
+    staged.chmod(staged.stat().st_mode & 0o444)
+    leases.keep_outgoing(data)
     staged.replace(data.snapshot)
 
 

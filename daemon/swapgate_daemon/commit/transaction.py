@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from swapgate_core.erasure.matching import Covered, without
 from swapgate_core.event import Feedback, Fragment, Reject, TraceEvent
 from swapgate_core.store.live import Store
 from swapgate_core.tables import Record, only, to_table
@@ -20,6 +22,8 @@ from swapgate_daemon.redact import Outcome, Redacted
 
 def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Outcome]:
     with store.transaction():
+        if store.tombstones.ids or store.tombstones.people:
+            batches = [_without_erased(batch, Covered(store.tombstones)) for batch in batches]
         rejects, _ = store.claim(_gather("rejects", Reject, batches))
         store.append("rejects", rejects)
         feedback, fresh_feedback = store.claim(_gather("feedback", Feedback, batches))
@@ -45,6 +49,13 @@ def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Ou
             store.set_state(state)
     joiner.finish(whole)
     return outcomes
+
+
+def _without_erased(batch: Redacted, erased: Covered) -> Redacted:
+    tables = {name: without(erased, table) for name, table in batch.tables.items()}
+    dropped = sum(map(len, batch.tables.values())) - sum(map(len, tables.values()))
+    skipped = batch.skipped + Counter({"erased by forget": dropped})
+    return dataclasses.replace(batch, tables=tables, skipped=skipped)
 
 
 def _gather(name: str, kind: type[Record], batches: Sequence[Redacted]) -> pa.Table:

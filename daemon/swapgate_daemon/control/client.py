@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import grpc
 from google.protobuf.message import Message
 
-from swapgate_core.errors import StoreError
+from swapgate_core.errors import StoreError, UsageError
 from swapgate_daemon.control import control_pb2 as messages
-from swapgate_daemon.control.endpoint import SERVICE, Endpoint
+from swapgate_daemon.control.endpoint import SERVICE, VERSION, Endpoint
 from swapgate_daemon.control.tables import pack
 from swapgate_daemon.redact import Outcome, Redacted
 
@@ -28,9 +29,9 @@ class Client:
     def submit_redacted(self, batch: Redacted) -> Future[Outcome]:
         return self._calls.submit(self._append, batch)
 
-    def forget(self, pseudonyms: Sequence[str]) -> int:
-        reply = self._call("Forget", messages.ForgetRequest(pseudonyms=pseudonyms))
-        return messages.ForgetReply.FromString(reply).erased
+    def forget(self, terms: Sequence[str], spared: Sequence[str]) -> int:
+        reply = self._call("Forget", messages.ForgetRequest(terms=terms, spared=spared))
+        return messages.ForgetReply.FromString(reply).left
 
     def _append(self, batch: Redacted) -> Outcome:
         request = messages.AppendRequest(
@@ -38,7 +39,7 @@ class Client:
         )
         reply = messages.AppendReply.FromString(self._call("Append", request))
         counts = {field.name: count for field, count in reply.ListFields()}
-        return Outcome(**counts, skipped=batch.skipped)
+        return Outcome(**counts | {"skipped": Counter(dict(reply.skipped))})
 
     def _call(self, method: str, request: Message, timeout: float | None = None) -> bytes:
         call: grpc.UnaryUnaryMultiCallable[bytes, bytes]
@@ -62,4 +63,9 @@ def connect(endpoint: Endpoint) -> Iterator[Client | None]:
             client = Client(channel, endpoint.token, calls)
         except StoreError:
             client = None
+        if client and endpoint.version != VERSION:
+            raise UsageError(
+                "The running collector is of another version of swapgate",
+                "Restart it with this one, or run this command with that one.",
+            )
         yield client

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%swapgate_daemon/control/control.proto\x12\x13swapgate.control.v1\"\x80\x02\n\rAppendRequest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12>\n\x06tables\x18\x02 \x03(\x0b\x32..swapgate.control.v1.AppendRequest.TablesEntry\x12@\n\x07skipped\x18\x03 \x03(\x0b\x32/.swapgate.control.v1.AppendRequest.SkippedEntry\x1a-\n\x0bTablesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x1a.\n\x0cSkippedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"h\n\x0b\x41ppendReply\x12\x0e\n\x06stored\x18\x01 \x01(\x04\x12\x12\n\nduplicates\x18\x02 \x01(\x04\x12\x10\n\x08rejected\x18\x03 \x01(\x04\x12\x11\n\tfragments\x18\x04 \x01(\x04\x12\x10\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x05 \x01(\x04\"#\n\rForgetRequest\x12\x12\n\npseudonyms\x18\x01 \x03(\t\"\x1d\n\x0b\x46orgetReply\x12\x0e\n\x06\x65rased\x18\x01 \x01(\x04\"\x0f\n\rStatusRequest\"Y\n\x0bStatusReply\x12\x0c\n\x04grpc\x18\x01 \x01(\t\x12\x0c\n\x04http\x18\x02 \x01(\t\x12\x0f\n\x07profile\x18\x03 \x01(\t\x12\x0e\n\x06key_id\x18\x04 \x01(\t\x12\r\n\x05ready\x18\x05 \x01(\x08\x32\xf9\x01\n\x07\x43ontrol\x12N\n\x06\x41ppend\x12\".swapgate.control.v1.AppendRequest\x1a .swapgate.control.v1.AppendReply\x12N\n\x06\x46orget\x12\".swapgate.control.v1.ForgetRequest\x1a .swapgate.control.v1.ForgetReply\x12N\n\x06Status\x12\".swapgate.control.v1.StatusRequest\x1a .swapgate.control.v1.StatusReplyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%swapgate_daemon/control/control.proto\x12\x13swapgate.control.v1\"\x80\x02\n\rAppendRequest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12>\n\x06tables\x18\x02 \x03(\x0b\x32..swapgate.control.v1.AppendRequest.TablesEntry\x12@\n\x07skipped\x18\x03 \x03(\x0b\x32/.swapgate.control.v1.AppendRequest.SkippedEntry\x1a-\n\x0bTablesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x1a.\n\x0cSkippedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\xd8\x01\n\x0b\x41ppendReply\x12\x0e\n\x06stored\x18\x01 \x01(\x04\x12\x12\n\nduplicates\x18\x02 \x01(\x04\x12\x10\n\x08rejected\x18\x03 \x01(\x04\x12\x11\n\tfragments\x18\x04 \x01(\x04\x12\x10\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x05 \x01(\x04\x12>\n\x07skipped\x18\x06 \x03(\x0b\x32-.swapgate.control.v1.AppendReply.SkippedEntry\x1a.\n\x0cSkippedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\".\n\rForgetRequest\x12\r\n\x05terms\x18\x01 \x03(\t\x12\x0e\n\x06spared\x18\x02 \x03(\t\"!\n\x0b\x46orgetReply\x12\x0c\n\x04left\x18\x02 \x01(\x04J\x04\x08\x01\x10\x02\"\x0f\n\rStatusRequest\"Y\n\x0bStatusReply\x12\x0c\n\x04grpc\x18\x01 \x01(\t\x12\x0c\n\x04http\x18\x02 \x01(\t\x12\x0f\n\x07profile\x18\x03 \x01(\t\x12\x0e\n\x06key_id\x18\x04 \x01(\t\x12\r\n\x05ready\x18\x05 \x01(\x08\x32\xf9\x01\n\x07\x43ontrol\x12N\n\x06\x41ppend\x12\".swapgate.control.v1.AppendRequest\x1a .swapgate.control.v1.AppendReply\x12N\n\x06\x46orget\x12\".swapgate.control.v1.ForgetRequest\x1a .swapgate.control.v1.ForgetReply\x12N\n\x06Status\x12\".swapgate.control.v1.StatusRequest\x1a .swapgate.control.v1.StatusReplyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,22 +35,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_APPENDREQUEST_TABLESENTRY']._serialized_options = b'8\001'
   _globals['_APPENDREQUEST_SKIPPEDENTRY']._loaded_options = None
   _globals['_APPENDREQUEST_SKIPPEDENTRY']._serialized_options = b'8\001'
+  _globals['_APPENDREPLY_SKIPPEDENTRY']._loaded_options = None
+  _globals['_APPENDREPLY_SKIPPEDENTRY']._serialized_options = b'8\001'
   _globals['_APPENDREQUEST']._serialized_start=63
   _globals['_APPENDREQUEST']._serialized_end=319
   _globals['_APPENDREQUEST_TABLESENTRY']._serialized_start=226
   _globals['_APPENDREQUEST_TABLESENTRY']._serialized_end=271
   _globals['_APPENDREQUEST_SKIPPEDENTRY']._serialized_start=273
   _globals['_APPENDREQUEST_SKIPPEDENTRY']._serialized_end=319
-  _globals['_APPENDREPLY']._serialized_start=321
-  _globals['_APPENDREPLY']._serialized_end=425
-  _globals['_FORGETREQUEST']._serialized_start=427
-  _globals['_FORGETREQUEST']._serialized_end=462
-  _globals['_FORGETREPLY']._serialized_start=464
-  _globals['_FORGETREPLY']._serialized_end=493
-  _globals['_STATUSREQUEST']._serialized_start=495
-  _globals['_STATUSREQUEST']._serialized_end=510
-  _globals['_STATUSREPLY']._serialized_start=512
-  _globals['_STATUSREPLY']._serialized_end=601
-  _globals['_CONTROL']._serialized_start=604
-  _globals['_CONTROL']._serialized_end=853
+  _globals['_APPENDREPLY']._serialized_start=322
+  _globals['_APPENDREPLY']._serialized_end=538
+  _globals['_APPENDREPLY_SKIPPEDENTRY']._serialized_start=273
+  _globals['_APPENDREPLY_SKIPPEDENTRY']._serialized_end=319
+  _globals['_FORGETREQUEST']._serialized_start=540
+  _globals['_FORGETREQUEST']._serialized_end=586
+  _globals['_FORGETREPLY']._serialized_start=588
+  _globals['_FORGETREPLY']._serialized_end=621
+  _globals['_STATUSREQUEST']._serialized_start=623
+  _globals['_STATUSREQUEST']._serialized_end=638
+  _globals['_STATUSREPLY']._serialized_start=640
+  _globals['_STATUSREPLY']._serialized_end=729
+  _globals['_CONTROL']._serialized_start=732
+  _globals['_CONTROL']._serialized_end=981
 # @@protoc_insertion_point(module_scope)

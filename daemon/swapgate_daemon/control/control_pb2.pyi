@@ -31,30 +31,41 @@ class AppendRequest(_message.Message):
     def __init__(self, source: _Optional[str] = ..., tables: _Optional[_Mapping[str, bytes]] = ..., skipped: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class AppendReply(_message.Message):
-    __slots__ = ("stored", "duplicates", "rejected", "fragments", "feedback")
+    __slots__ = ("stored", "duplicates", "rejected", "fragments", "feedback", "skipped")
+    class SkippedEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
     STORED_FIELD_NUMBER: _ClassVar[int]
     DUPLICATES_FIELD_NUMBER: _ClassVar[int]
     REJECTED_FIELD_NUMBER: _ClassVar[int]
     FRAGMENTS_FIELD_NUMBER: _ClassVar[int]
     FEEDBACK_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
     stored: int
     duplicates: int
     rejected: int
     fragments: int
     feedback: int
-    def __init__(self, stored: _Optional[int] = ..., duplicates: _Optional[int] = ..., rejected: _Optional[int] = ..., fragments: _Optional[int] = ..., feedback: _Optional[int] = ...) -> None: ...
+    skipped: _containers.ScalarMap[str, int]
+    def __init__(self, stored: _Optional[int] = ..., duplicates: _Optional[int] = ..., rejected: _Optional[int] = ..., fragments: _Optional[int] = ..., feedback: _Optional[int] = ..., skipped: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class ForgetRequest(_message.Message):
-    __slots__ = ("pseudonyms",)
-    PSEUDONYMS_FIELD_NUMBER: _ClassVar[int]
-    pseudonyms: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, pseudonyms: _Optional[_Iterable[str]] = ...) -> None: ...
+    __slots__ = ("terms", "spared")
+    TERMS_FIELD_NUMBER: _ClassVar[int]
+    SPARED_FIELD_NUMBER: _ClassVar[int]
+    terms: _containers.RepeatedScalarFieldContainer[str]
+    spared: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, terms: _Optional[_Iterable[str]] = ..., spared: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ForgetReply(_message.Message):
-    __slots__ = ("erased",)
-    ERASED_FIELD_NUMBER: _ClassVar[int]
-    erased: int
-    def __init__(self, erased: _Optional[int] = ...) -> None: ...
+    __slots__ = ("left",)
+    LEFT_FIELD_NUMBER: _ClassVar[int]
+    left: int
+    def __init__(self, left: _Optional[int] = ...) -> None: ...
 
 class StatusRequest(_message.Message):
     __slots__ = ()

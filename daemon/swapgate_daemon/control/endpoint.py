@@ -11,18 +11,17 @@ from pathlib import Path
 import msgspec
 
 from swapgate_core.datadir import DataDir
-from swapgate_core.errors import UsageError
 from swapgate_core.files import write_atomic
 
 SERVICE = "swapgate.control.v1.Control"
-_VERSION = 1
+VERSION = 2
 
 
 class Endpoint(msgspec.Struct):
     port: int
     token: str
     folder: int  # the data folder's inode, so that a copy does not lead to the original's collector
-    version: int = _VERSION
+    version: int = VERSION
 
 
 def announce(data: DataDir, port: int, token: str) -> None:
@@ -40,12 +39,9 @@ def find_endpoint(data: DataDir) -> Endpoint | None:
         endpoint = msgspec.json.decode(_path(data).read_bytes(), type=Endpoint)
     except FileNotFoundError:
         return None
-    if endpoint.version > _VERSION:
-        raise UsageError(
-            f"The collector speaks control version {endpoint.version}, newer than {_VERSION}",
-            "Upgrade swapgate.",
-        )
-    return endpoint if endpoint.folder == data.root.stat().st_ino else None
+    if endpoint.folder != data.root.stat().st_ino:
+        return None
+    return endpoint
 
 
 def _path(data: DataDir) -> Path:

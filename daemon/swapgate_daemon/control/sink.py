@@ -29,8 +29,8 @@ class Sink(Protocol):
     def submit_redacted(self, batch: Redacted) -> Future[Outcome]:
         """The future ends once the batch is on disk, or with a StoreError."""
 
-    def forget(self, pseudonyms: Sequence[str]) -> int:
-        """Erase the records that hold any of these, and return how many there were."""
+    def forget(self, terms: Sequence[str], spared: Sequence[str]) -> int:
+        """As `Pipeline.forget`."""
 
 
 class LocalSink:
@@ -41,8 +41,8 @@ class LocalSink:
     def submit_redacted(self, batch: Redacted) -> Future[Outcome]:
         return self._pipeline.submit_redacted(batch)
 
-    def forget(self, pseudonyms: Sequence[str]) -> int:
-        return self._pipeline.forget(pseudonyms)
+    def forget(self, terms: Sequence[str], spared: Sequence[str]) -> int:
+        return self._pipeline.forget(terms, spared)
 
 
 @contextlib.contextmanager

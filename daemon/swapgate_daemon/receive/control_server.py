@@ -58,5 +58,5 @@ def _append(pipeline: MeteredPipeline, body: bytes) -> Message:
 
 
 def _forget(pipeline: MeteredPipeline, body: bytes) -> Message:
-    pseudonyms = list(messages.ForgetRequest.FromString(body).pseudonyms)
-    return messages.ForgetReply(erased=pipeline.forget(pseudonyms))
+    request = messages.ForgetRequest.FromString(body)
+    return messages.ForgetReply(left=pipeline.forget(list(request.terms), list(request.spared)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from swapgate_core.config import Config
-from swapgate_core.store import erase, sealing
+from swapgate_core.store import erase, retention, sealing
 from swapgate_core.store.live import Store
 from swapgate_core.times import Every, utc_now
 from swapgate_daemon.commit.join import Joiner
@@ -14,7 +14,7 @@ _PUBLISH_SECONDS = 0.8
 _TRIM_SECONDS = 10.0
 _SWEEP_SECONDS = 30.0
 _SEAL_SECONDS = 3600.0
-_RETIRED_SECONDS = 3600.0  # how long a client may keep one snapshot open
+_DELETE_SECONDS = 2.0
 
 _CHEAP_TO_PUBLISH = 4 * 2**20
 """Past this many hot bytes, sealing them once is cheaper than copying them into every snapshot."""
@@ -25,6 +25,7 @@ class Upkeep:
         self._store, self._joiner, self._retention = store, joiner, config.store.retention
         self._sweep, self._hourly = Every(_SWEEP_SECONDS), Every(_SEAL_SECONDS)
         self._trim = Every(_TRIM_SECONDS)
+        self._delete = Every(_DELETE_SECONDS)
         self._published_at = time.monotonic()
         self._head_start = sealing.HeadStart()
         self._kept_bytes = 0  # what the last seal left hot
@@ -39,6 +40,8 @@ class Upkeep:
         if due or (sealed and waited >= _PUBLISH_SECONDS / 2):  # it is cheapest after a seal
             self._published_at = time.monotonic()
             store.publish()
+        if store.has_replaced and not store.unpublished and self._delete.due():
+            store.delete_replaced()
         if not self._joiner.expects_more:
             self._head_start.advance(store)
         if self._sweep.due():
@@ -58,7 +61,7 @@ class Upkeep:
     def finish(self) -> None:
         self._joiner.lone.store_until(utc_now())
         self._seal_above(_CHEAP_TO_PUBLISH)
-        self._expire()
+        retention.expire(self._store, self._retention)
 
     def _seal_above(self, size: int) -> bool:
         if above := self._store.hot_bytes - self._kept_bytes > size:
@@ -68,9 +71,5 @@ class Upkeep:
     def _tidy(self) -> None:
         erase.resume_erasure(self._store)
         self._joiner.sweep()
-        self._expire()
-        self._store.delete_unlisted(older_than=_RETIRED_SECONDS)
-
-    def _expire(self) -> None:
-        if self._retention:
-            erase.expire(self._store, utc_now() - self._retention)
+        retention.expire(self._store, self._retention)
+        self._store.delete_replaced()

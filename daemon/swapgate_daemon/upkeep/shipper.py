@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from datetime import datetime
 from typing import Self
 
 import pyarrow as pa
@@ -15,12 +17,13 @@ from swapgate_core.archive import erase as archived
 from swapgate_core.archive.bucket import Archive
 from swapgate_core.archive.fleet import Identity, enrol
 from swapgate_core.config import Config
+from swapgate_core.erasure.matching import Covered, Either, without
+from swapgate_core.erasure.tombstones import edit_tombstones
 from swapgate_core.errors import StoreError
-from swapgate_core.event import STREAMS
 from swapgate_core.parallel import in_process
 from swapgate_core.store.erase import erase
 from swapgate_core.store.live import Store
-from swapgate_core.times import Every, utc_now
+from swapgate_core.times import Every
 
 _UNCHECKED = "shipping:"  # starts the state keys of uploads that an erasure may have missed
 log = logging.getLogger(__name__)
@@ -30,13 +33,19 @@ class Shipper:
     """The store is locked only for bookkeeping, so a slow or dead archive never holds up intake."""
 
     def __init__(
-        self, config: Config, store: Store, lock: threading.Lock, seal: Callable[[], None]
+        self,
+        config: Config,
+        key: bytes,
+        store: Store,
+        lock: threading.Lock,
+        seal: Callable[[], None],
     ) -> None:
         self._archive, self._retention = Archive(config.archive), config.store.retention
         self._store, self._lock, self._seal = store, lock, seal
         self._delay = config.archive.delay.total_seconds()
         state = store.state()
-        self._name, self._created = config.archive.collector or state["id"], state["created"]
+        self._name, self._key = config.archive.collector or state["id"], key
+        self._created = datetime.fromisoformat(state["created"])
         self._identity = Identity(state["key_id"], state["profile"])
         self._hourly = Every(3600, first=0)
         self._stop = threading.Event()
@@ -45,6 +54,7 @@ class Shipper:
     def __enter__(self) -> Self:
         with contextlib.suppress(StoreError):  # an outage is no reason not to collect
             enrol(self._archive, self._name, self._identity)
+            self._obey_erasures()
         self._thread.start()
         return self
 
@@ -65,25 +75,25 @@ class Shipper:
     def _ship(self, *, last: bool) -> None:
         store = self._store
         enrol(self._archive, self._name, self._identity)
+        clock = archived.advance_clock(self._archive) if self._hourly.due() else None
         self._obey_erasures()
         with self._lock:
             self._seal()
             store.in_transit = segments = set(store.segments)
         for segment in sorted(segments):
-            # Erasure may have replaced the file. Its successor goes in the next round.
-            with contextlib.suppress(FileNotFoundError):
-                self._upload(segment.stream, segment.name, segment.read(store.data))
+            with self._lock:  # erasure may have replaced it; its successor goes in the next round
+                rows = segment.read(store.data) if segment in store.segments else None
+            if rows:
+                self._upload(segment.stream, segment.name, rows)
                 with self._lock, store.transaction():
                     store.swap_segments([segment] if segment in store.segments else [], [])
         if last and len(held_back := store.hot("traces")):  # the writer has stopped
             # There may be no next start. If there is, these spans can still meet their records.
             self._upload("traces", "held-back", held_back)
-        with self._lock:
-            store.delete_unlisted(older_than=self._delay)
-        if self._hourly.due():
-            archived.finish_abandoned(self._archive)
+        if clock:
+            archived.finish_abandoned(self._archive, self._key)
             if self._retention:
-                archived.expire(self._archive, utc_now() - self._retention)
+                archived.expire(self._archive, clock.trusted - self._retention)
 
     def _upload(self, stream: str, name: str, table: pa.Table) -> None:
         dates = pc.floor_temporal(table["ts"], unit="day")
@@ -100,24 +110,23 @@ class Shipper:
         with self._lock:
             store.recover()
             obeyed, unchecked = store.state("erasure:"), store.state(_UNCHECKED)
-        requests = archived.requests_since(self._archive, self._created)
+        requests = archived.request_names(self._archive)
         if new := [name for name in requests if f"erasure:{name}" not in obeyed]:
-            doomed = archived.requested(self._archive, new)
+            # In a store made after a request, the person's later calls are new, and stay.
+            recent = [name for name in new if archived.made_at(name) > self._created]
+            wanted = archived.requested(self._archive, new)
+            matcher = Either(
+                Covered(wanted), archived.matcher_for(self._archive, recent, self._key)
+            )
             paths = [key.removeprefix(_UNCHECKED) for key in unchecked]
-            archived.scrub(self._archive, paths, doomed, in_process)
+            archived.rewrite(self._archive, paths, functools.partial(without, matcher), in_process)
+            with edit_tombstones(store.data) as tombstones:
+                tombstones.add(wanted)
             with self._lock:
-                store.recover()
-                erase(store, sorted(set[str]().union(*map(doomed.found_in, _everything(store)))))
-                store.delete_unlisted()  # shipped segments that were kept for readers
+                erase(store, matcher)
         if done := dict.fromkeys(unchecked, "") | {f"erasure:{name}": "obeyed" for name in new}:
             self._note(done)
 
     def _note(self, state: dict[str, str]) -> None:
         with self._lock, self._store.transaction():
             self._store.set_state(state)
-
-
-def _everything(store: Store) -> Iterator[pa.Table]:
-    yield store.sql.table("fragments").to_arrow_table()
-    yield from map(store.hot, STREAMS)
-    yield from (segment.read(store.data) for segment in store.segments)

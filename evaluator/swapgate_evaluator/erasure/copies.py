@@ -12,10 +12,10 @@ import msgspec
 import re2
 
 from swapgate_core.config import Config
+from swapgate_core.erasure.matching import Holding
 from swapgate_core.errors import SwapgateError
 from swapgate_core.history import remove_receipts
 from swapgate_core.store import tombstones
-from swapgate_core.store.erase import Holding
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.erasure.checkpoints import Answer, erase_answers, is_in_use
 from swapgate_evaluator.erasure.expiry import expired

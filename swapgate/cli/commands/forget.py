@@ -1,11 +1,11 @@
 from __future__ import annotations
 
-import contextlib
 import sys
+from pathlib import Path
 
 import click
 
-from swapgate.cli.common import json_option, scheduler_option, settings
+from swapgate.cli.common import confirmed, json_option, scheduler_option, settings
 from swapgate.cli.output import say, say_json
 from swapgate_core.errors import UsageError
 
@@ -15,44 +15,66 @@ from swapgate_core.errors import UsageError
 @click.option("--yes", is_flag=True, help="Erase without asking.")
 @click.option("--text", is_flag=True, help="Also erase records that hold VALUE unredacted.")
 @click.option("--kind", metavar="KIND", help="Match VALUE only as this kind, such as USER.")
+@click.option(
+    "--delete-files",
+    is_flag=True,
+    help="Delete the receipts and damaged files from which VALUE cannot be erased.",
+)
 @scheduler_option
 @json_option
-def command(value: str, yes: bool, text: bool, kind: str | None, as_json: bool) -> None:
-    """Erase one person's events for good.
+def command(
+    value: str, yes: bool, text: bool, kind: str | None, delete_files: bool, as_json: bool
+) -> None:
+    """Erase one person's events for good, and the test cases made from them.
 
     VALUE is their e-mail address, phone number, user id or the like, in any spelling, or its
     pseudonym. With - it is read from standard input, and stays out of the shell's history.
+    Exit code 0 means that it is gone from the data folder and the archive.
     """
     from swapgate_daemon import forget
+    from swapgate_evaluator.erasure import copies
 
     config = settings()
     value = sys.stdin.readline() if value == "-" else value
     found = forget.find(config, value, text=text, kind=kind and kind.upper())
-    say(f"Found {found.events} events and {found.rejects} rejected records.", err=as_json)
+    ratings = f", with {found.feedback} ratings" if found.feedback else ""
+    say(f"Found {found.events} events and {found.rejects} rejected records{ratings}.", err=as_json)
     for meaning, records in found.matched.items():
         say(f"  {records} as {meaning}", err=as_json)
-    if found.unredacted:
-        say(f"{found.unredacted} more hold it unredacted. Add --text to erase those.", err=as_json)
-    if (found.events or found.rejects) and not (yes or _confirmed()):
+    if not (yes or confirmed("Erase them for good, with any that are on their way?")):
         raise UsageError("Nothing was erased", "Confirm, or add --yes.")
-    if found.events or found.rejects or yes:  # some may not have reached the view yet
-        forget.erase_everywhere(config, found.terms)
-    else:
-        say("Records that are still on their way are not counted. --yes erases those.", err=True)
-    documents = forget.documents_holding(config, found.terms)
+    left = forget.erase_everywhere(config, found)
+    erased = copies.erase_copies(config, found.tombstones.ids, found.terms)
+    for path, cases in erased.rewritten.items():
+        say(f"Erased {cases} cases or answers from {path}", err=as_json)
+    damaged = sorted(config.data.damaged.glob("*"))
+    remaining = erased.remaining | dict.fromkeys(damaged, "damaged, so it cannot be searched")
+    _name(remaining, as_json)
+    deletable = [*erased.deletable, *damaged]
+    question = f"Delete the {len(deletable)} of them that cannot be edited?"
+    if deletable and (delete_files or (not yes and confirmed(question))):
+        copies.delete(config, erased.deletable)
+        for path in damaged:
+            path.unlink()
+        say(f"Deleted {len(deletable)} of them.", err=as_json)
+        remaining = {path: why for path, why in remaining.items() if path not in deletable}
     if as_json:
-        counts = {"events": found.events, "rejects": found.rejects, "matched": found.matched}
-        say_json({**counts, "still_in": documents})
-        return
-    if found.events or found.rejects:
-        say("Erased.")
-    if documents:
-        say("These files still hold it. Draft the suites again, and delete what you need not keep:")
-        for path in documents:
-            say(f"  {path}")
+        counts = {"events": found.events, "rejects": found.rejects, "feedback": found.feedback}
+        files = {"erased_from": list(erased.rewritten), "still_in": list(remaining)}
+        say_json({**counts, "matched": found.matched, "unredacted": left.unredacted, **files})
+    steps = left.steps()
+    if remaining.keys() & deletable:
+        steps.append("Add --delete-files to delete the files that cannot be edited.")
+    elif any(path.is_relative_to(config.data.root.resolve()) for path in remaining):
+        steps.append(f"Delete the files named above from {config.data.root}.")
+    if steps:
+        raise UsageError("It is not gone yet", " ".join(steps))
+    if found.events or found.rejects or found.feedback or erased.rewritten:
+        say("Erased, except from those files." if remaining else "Erased.", err=as_json)
 
 
-def _confirmed() -> bool:
-    with contextlib.suppress(click.Abort):
-        return click.confirm("Erase them for good?", err=True)
-    return False
+def _name(remaining: dict[Path, str], as_json: bool) -> None:
+    if remaining:
+        say("These files may still hold it:", err=as_json)
+    for path, why in remaining.items():
+        say(f"  {path}: {why}", err=as_json)

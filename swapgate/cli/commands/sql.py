@@ -24,12 +24,12 @@ def command(query: str, form: str) -> None:
 
     from swapgate.cli.rows import PRINTERS
     from swapgate_core.errors import UsageError
-    from swapgate_core.store.reader import connect
+    from swapgate_core.store.reader import reading
 
-    with connect(settings()) as database:
-        try:
+    try:
+        with reading(settings()) as database:
             if not database.extract_statements(query):
                 raise UsageError("The query is empty", "An example is: from traces limit 5")
             PRINTERS[form](database.execute(query))
-        except duckdb.Error as error:
-            raise UsageError(str(error)) from error
+    except duckdb.Error as error:
+        raise UsageError(str(error)) from error

@@ -10,6 +10,7 @@ _TITLES = {
     "services": "Stored",
     "skipped": "Skipped on purpose",
     "rejected": "Rejected",
+    "expired": "Erased by retention",
     "incomplete": "Stored, but not replayable",
 }
 

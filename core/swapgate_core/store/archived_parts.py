@@ -17,7 +17,7 @@ from swapgate_core.archive.fleet import open_archive
 from swapgate_core.archive.table import BEST_COPY, Shipped
 from swapgate_core.config import Config
 from swapgate_core.parallel import open_mapper
-from swapgate_core.store.scan import Part, engine
+from swapgate_core.store.part import Part, engine
 
 _WINDOW_ROWS = 1_000_000
 

@@ -1,0 +1,121 @@
+"""Recognising a record that has been stored before.
+
+The `seen` table has the ids of recent records. A resend has its original's time, so only that
+stretch is searched, and an older record is looked for in the segments that span its time. Records
+without a time stand at the epoch, and stay in `seen` until retention erases them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from swapgate_core.datadir import DataDir
+from swapgate_core.erasure.clock import future
+from swapgate_core.store.schema import read_state
+from swapgate_core.store.segments import Segment
+from swapgate_core.times import utc_now
+
+RECENT_IDS = 2_000_000
+"""`seen` is cut back to this many dated ids, of 24 bytes each, when it has half as many more."""
+
+_NO_TIME = pa.scalar(0, pa.timestamp("us"))
+_DATED = "ts != timestamp 'epoch'"
+_TRIMMED = "seen:trimmed"  # the state key of the newest time that `seen` no longer covers
+
+
+class Seen:
+    def __init__(self, sql: duckdb.DuckDBPyConnection, data: DataDir) -> None:
+        self._sql, self._data = sql, data
+        query = f"select max(ts), count(*) filter ({_DATED}) from seen"
+        [(newest, self._dated)] = sql.execute(query).fetchall()
+        self._newest: datetime = newest or datetime.min
+        trimmed = read_state(sql, _TRIMMED).get(_TRIMMED)
+        self._trimmed = datetime.fromisoformat(trimmed) if trimmed else None
+
+    def claim(self, table: pa.Table, segments: Sequence[Segment]) -> tuple[pa.Table, list[bool]]:
+        """Remember the rows' ids. Return the rows that are new, and a flag for each row given.
+
+        A row without a time is given the present.
+        """
+        if not len(table):
+            return table, []
+        keys = pa.table({"id": table["id"], "ts": table["ts"].fill_null(_NO_TIME)})
+        first, last = pc.min_max(keys["ts"]).as_py().values()
+        known = self._recent(keys, first, last) if first <= self._newest else set()
+        if self._trimmed and (first <= self._trimmed or last > future()):
+            known |= self._sealed(table, segments, self._trimmed)
+        self._newest = max(self._newest, last)
+        fresh = [True] * len(keys)
+        if known or len(keys["id"].unique()) < len(keys):
+            for index, row_id in enumerate(keys["id"].to_pylist()):
+                fresh[index] = row_id not in known
+                known.add(row_id)
+            keys, table = keys.filter(fresh), table.filter(fresh)
+        self._dated += len(table) - table["ts"].null_count
+        if not table["ts"].null_count:
+            self._sql.execute("insert into seen (key, ts) select md5_number(id), ts from keys")
+            return table, fresh
+        now = utc_now()
+        self._sql.execute(
+            f"insert into seen select md5_number(id), ts, if({_DATED}, null, ?) from keys", [now]
+        )
+        stamped = table["ts"].fill_null(pa.scalar(now, _NO_TIME.type))
+        return table.set_column(table.column_names.index("ts"), "ts", stamped), fresh
+
+    def restore(self, table: pa.Table) -> list[bool]:
+        """Remember rows that are already stored, and flag those that are no repeats.
+
+        A stored row does not tell whether it came with its time, so it is remembered both ways.
+        """
+        fresh = self.claim(table, ())[1]
+        keys = table.select(["id", "ts"]).filter(pa.array(fresh, pa.bool_()))
+        self._sql.register("restored", keys)
+        self._sql.execute(
+            "insert into seen select md5_number(id), timestamp 'epoch', ts from restored"
+        )
+        self._sql.unregister("restored")
+        return fresh
+
+    def _recent(self, keys: pa.Table, first: datetime, last: datetime) -> set[str]:
+        # DuckDB finds `keys` by its variable's name, which is quicker than registering it.
+        found = self._sql.execute(
+            "select id from (select key from seen where ts between ? and ?) "
+            "join keys on key = md5_number(id)",
+            [first, last],
+        )
+        return {row_id for (row_id,) in found.fetchall()}
+
+    def _sealed(self, table: pa.Table, segments: Sequence[Segment], until: datetime) -> set[str]:
+        ahead = future()
+        times = sorted(t for t in table["ts"].drop_null().to_pylist() if not until < t <= ahead)
+        ids, found = table["id"].combine_chunks(), set[str]()
+        for segment in segments if times else ():
+            if segment.spans_any(times):
+                stored = segment.read(self._data, ["id"])["id"]
+                found.update(stored.filter(pc.is_in(stored, ids)).to_pylist())
+        return found
+
+    @property
+    def overfull(self) -> bool:
+        return bool(self._dated > RECENT_IDS * 1.5)
+
+    def trim(self) -> None:
+        """Inside a transaction, drop the ids that came first. Their rows must have been sealed."""
+        query = f"select rowid from seen where {_DATED} order by rowid desc limit 1 offset ?"
+        for (last,) in self._sql.execute(query, [RECENT_IDS]).fetchall():
+            early = f"from seen where {_DATED} and rowid <= {last}"
+            query = f"select max(ts) {early} and ts <= ?"
+            [(newest,)] = self._sql.execute(query, [future()]).fetchall()
+            self._trimmed = max(newest or datetime.min, self._trimmed or datetime.min)
+            self._sql.execute(f"delete {early}")
+            self._sql.execute("delete from state where key = ?", [_TRIMMED])
+            self._sql.execute("insert into state values (?, ?)", [_TRIMMED, str(self._trimmed)])
+        self._dated = min(self._dated, RECENT_IDS)
+
+    def expire(self, cutoff: datetime) -> None:
+        self._sql.execute("delete from seen where coalesce(arrived, ts) < ?", [cutoff])
