@@ -38,7 +38,7 @@ def test_collecting_goes_on_and_stores_nothing_twice(project):
 @pytest.mark.parametrize("value", ["buyer{}@example.com", "+44 20 7946 0{:03}"])
 def test_a_person_is_still_found_by_pseudonym(project, value):
     for number in (1, 101, 111):  # hot, archived and sealed
-        project.run("forget", value.format(number), "--yes")
+        project.run("forget", value.format(number), "--yes", "--delete-files")
     assert len(contents(project)["traces"]) == 47
 
 
