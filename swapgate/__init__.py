@@ -38,6 +38,7 @@ __all__ = [
     "evaluate",
     "latest",
     "load_config",
+    "plan",
     "query",
     "verify",
 ]
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
         evaluate,
         latest,
         load_config,
+        plan,
         query,
         verify,
     )

@@ -6,8 +6,9 @@ Without `config`, each reads the settings as the command would.
 from __future__ import annotations
 
 import os
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -20,6 +21,7 @@ from swapgate_core.files import write_atomic
 from swapgate_core.history import UnfinishedRunError as UnfinishedRunError
 from swapgate_core.progress import Progress, silent
 from swapgate_core.times import parse_duration
+from swapgate_evaluator.erasure.reach import remember
 from swapgate_evaluator.outputs import clear_outputs
 from swapgate_evaluator.receipt.keys import Key, trusted_keys
 from swapgate_evaluator.receipt.latest import StaleReceiptError as StaleReceiptError
@@ -29,6 +31,9 @@ from swapgate_evaluator.receipt.model import Receipt as Receipt
 if TYPE_CHECKING:
     from swapgate_daemon.receive.capture import Captured
     from swapgate_evaluator.cluster.usage import Overview
+    from swapgate_evaluator.compare import Scope
+    from swapgate_evaluator.evaluate import Evaluation
+    from swapgate_evaluator.receipt.issue import Issued
     from swapgate_evaluator.replay import RunOptions
     from swapgate_evaluator.suite.model import Approval, SuiteFile
 
@@ -126,26 +131,56 @@ def compare(
     suite: File,
     *,
     baseline: str,
-    candidate: str,
+    candidate: str | None = None,
+    prompts: Mapping[File, File] | None = None,
+    templates: Sequence[str] = (),
     budget_usd: Budget | None = None,
     resume: bool = False,
     out: File | None = None,
     config: Config | None = None,
     progress: Progress = silent,
 ) -> Receipt:
-    """Replay a suite on two models, gate, and sign. A failed gate is a verdict, not an error."""
+    """Replay a suite on two models, gate, and sign. A failed gate is a verdict, not an error.
+
+    `prompts` maps each old prompt's file to the file that the candidate is sent in its place.
+    """
     from swapgate_evaluator.compare import compare as run
 
-    clear_outputs([_optional(out)], [Path(suite)])
-    settings = _settings(config, budget_usd=budget_usd)
-    issued = _wait(
-        lambda options: run(
-            settings, Path(suite), baseline, candidate, progress=progress, options=options
-        ),
-        resume,
-    )
-    _copy(issued.path.read_bytes(), out)
-    return issued.receipt
+    settings, scope = _settings(config, budget_usd=budget_usd), _scope(templates, prompts)
+    job = partial(run, settings, Path(suite), baseline, candidate, scope, progress=progress)
+    return _run(settings, job, suite, resume, out)
+
+
+def plan(
+    suite: File,
+    *,
+    baseline: str,
+    candidates: Sequence[str],
+    prompts: Mapping[File, File] | None = None,
+    templates: Sequence[str] = (),
+    repair: bool = False,
+    routes: File | None = None,
+    budget_usd: Budget | None = None,
+    resume: bool = False,
+    out: File | None = None,
+    config: Config | None = None,
+    progress: Progress = silent,
+) -> Receipt:
+    """Find the cheapest model that passes for each template. See the receipt's `routes`."""
+    from swapgate_evaluator.plan import plan as run
+    from swapgate_evaluator.plan.routes_file import check_routes_path, write_routes
+
+    if isinstance(candidates, str):
+        raise UsageError("candidates is one string", "Give a list of models.")
+    if routes is not None:
+        check_routes_path(Path(routes))
+    clear_outputs([_optional(routes)], [Path(suite), _optional(out)])
+    settings, scope = _settings(config, budget_usd=budget_usd), _scope(templates, prompts)
+    job = partial(run, settings, Path(suite), baseline, candidates, scope, repair=repair)
+    receipt = _run(settings, partial(job, progress=progress), suite, resume, out)
+    if routes is not None:
+        write_routes(settings, receipt, Path(routes))
+    return receipt
 
 
 def evaluate(
@@ -163,17 +198,9 @@ def evaluate(
     """Score one model. A run that regressed or is incomplete is not saved as the baseline."""
     from swapgate_evaluator.evaluate import evaluate as run
 
-    clear_outputs([_optional(out)], [Path(suite)])
     settings = _settings(config, budget_usd=budget_usd)
-    wishes = {"compare": compare, "save_baseline": save_baseline}
-    done = _wait(
-        lambda options: run(
-            settings, Path(suite), model, progress=progress, options=options, **wishes
-        ),
-        resume,
-    )
-    _copy(done.path.read_bytes(), out)
-    return done.receipt
+    job = partial(run, settings, Path(suite), model, compare=compare, save_baseline=save_baseline)
+    return _run(settings, partial(job, progress=progress), suite, resume, out)
 
 
 def verify(
@@ -215,8 +242,28 @@ def latest(
     pins = baseline, _optional(suite_file), [Path(prompt) for prompt in prompts], gate
     wanted = Wanted(suite, _age(max_age), candidate, kind, *pins)
     found = find_latest(config, wanted, _keys(config, key, public_key), url, token)
-    _copy(found.content, out)
+    _copy(config, found.content, out)
     return found.receipt
+
+
+def _scope(templates: Sequence[str], prompts: Mapping[File, File] | None) -> Scope:
+    from swapgate_evaluator.compare import Scope
+
+    files = [(Path(old), Path(new)) for old, new in (prompts or {}).items()]
+    return Scope([templates] if isinstance(templates, str) else templates, files)
+
+
+def _run(
+    config: Config,
+    job: Callable[..., Awaitable[Issued | Evaluation]],
+    suite: File,
+    resume: bool,
+    out: File | None,
+) -> Receipt:
+    clear_outputs([_optional(out)], [Path(suite)])
+    done = _wait(lambda options: job(options=options), resume)
+    _copy(config, done.path.read_bytes(), out)
+    return done.receipt
 
 
 def _wait(job: Callable[[RunOptions], Awaitable[_Done]], resume: bool) -> _Done:
@@ -256,6 +303,7 @@ def _optional(path: File | None) -> Path | None:
     return None if path is None else Path(path)
 
 
-def _copy(content: bytes, out: File | None) -> None:
+def _copy(config: Config, content: bytes, out: File | None) -> None:
     if out is not None:
         write_atomic(Path(out), content)
+        remember(config, Path(out))

@@ -54,7 +54,7 @@ async def evaluate(
                 f"{_judge_text(now)}: scores may differ."
             )
         cases = runner.in_order(suite.cases)
-        pairs = await runner.replay(cases, {"candidate": variant}, "Running tasks")
+        pairs = await runner.replay(cases, {"candidate": variant})
         if before:
             before.decide_repeated(pairs)
         await runner.grade(pairs)

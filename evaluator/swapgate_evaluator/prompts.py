@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,9 @@ from swapgate_evaluator.case import Request
 
 _NAME = r"[^\W\d][\w.]*"
 _SLOT = re.compile(rf"(?<!\\)(?:\{{\{{\s*({_NAME})\s*\}}\}}|\$?\{{({_NAME})\}})")
+_TOKEN = re.compile(r"\s+|[^\W\u3040-\u9fff]+|\S")  # Chinese and Japanese by the character
+_LABEL = re.compile(r"\n\S+:")
+_SHORTEST_PIECE = 12  # characters of fixed text between two slots, unless they are a label
 
 
 def read_prompt(path: Path) -> str:
@@ -26,6 +30,11 @@ def read_prompt(path: Path) -> str:
 
 def prompt_hash(text: str) -> str:
     return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
+
+
+def as_plain_text(text: str) -> str:
+    """Text to put in a prompt file, with nothing in it that reads as a slot."""
+    return _SLOT.sub(lambda slot: slot[0].replace("{", "\\{"), text)
 
 
 class Pattern:
@@ -61,6 +70,43 @@ class Pattern:
     def fill(self, values: dict[str, str]) -> str:
         rest = zip(self.slots, self.pieces[1:], strict=True)
         return self.pieces[0] + "".join(values[slot] + piece for slot, piece in rest)
+
+
+def common_prompt(texts: Iterable[str]) -> str | None:
+    """The prompt that all these texts were filled in from, or None if they share no words."""
+    from rapidfuzz.distance import LCSseq
+
+    first, *others = dict.fromkeys(text.strip() for text in texts)
+    shared: list[str | None] = list(_TOKEN.findall(first))  # None is a slot
+    pattern = Pattern(_spelt(shared))
+    for text in others:
+        if (found := pattern.find(text)) and found[:2] == (0, len(text)):
+            continue
+        merged: list[str | None] = []
+        for op in LCSseq.opcodes(shared, _TOKEN.findall(text)):
+            merged += shared[op.src_start : op.src_end] if op.tag == "equal" else [None]
+        pattern = Pattern(_spelt(shared := _without_chance_matches(merged)))
+    return _spelt(shared) if any(token and token[0].isalpha() for token in shared) else None
+
+
+def _without_chance_matches(tokens: list[str | None]) -> list[str | None]:
+    """Two values often share a space or a short word, which is then no part of the prompt."""
+    runs = [list(run) for _, run in groupby(tokens, key=lambda token: token is None)]
+    kept: list[str | None] = []
+    for place, run in enumerate(runs):
+        text = "".join(filter(None, run))
+        outer = place in (0, len(runs) - 1)
+        if text and (outer or len(text.strip()) >= _SHORTEST_PIECE or _LABEL.search(text)):
+            kept += run
+        elif kept[-1:] != [None]:
+            kept.append(None)
+    return kept
+
+
+def _spelt(tokens: list[str | None]) -> str:
+    runs = ("".join(filter(None, run)) for _, run in groupby(tokens, key=lambda t: t is None))
+    numbers = count(1)
+    return "".join(as_plain_text(run) or f"{{slot{next(numbers)}}}" for run in runs)
 
 
 class Rewrite:

@@ -64,6 +64,7 @@ class Pair(Entry):
     """One candidate of a plan beside the baseline, whose answer stands once, in the case."""
 
     model: str
+    repaired: bool = False  # it was sent an amended prompt
     baseline: Result
     candidate: Result
     decided_by: DecidedBy | None = None

@@ -34,7 +34,13 @@ const result = s.object(outcome);
 const decidedBy = s.optional(
   s.oneOf("broken", "same", "oracle", "judge", "recording", "form", "person"),
 );
-const pair = s.object({ model: s.text, baseline: result, candidate: result, decided_by: decidedBy });
+const pair = s.object({
+  model: s.text,
+  repaired: s.orElse(s.boolean, false),
+  baseline: result,
+  candidate: result,
+  decided_by: decidedBy,
+});
 
 const caseResult = s.object({
   id: s.text,
@@ -147,6 +153,7 @@ const trial = s.object({
   model: s.text,
   verdict: s.oneOf(...verdicts, "skipped"),
   reason: s.text,
+  repaired: s.orElse(s.boolean, false),
   first_draw: count,
   replayed: count,
   pass_rate: maybe,
@@ -157,13 +164,21 @@ const trial = s.object({
   latency_p95_ms: maybe,
 });
 
+const bill = s.object({
+  template: s.text,
+  before_usd: figure,
+  after_usd: figure,
+  before_per_call_usd: maybe,
+  after_per_call_usd: maybe,
+});
+
 const plan = s.object({
   baseline: s.text,
   candidates: s.list(s.object(model)),
   trials: s.list(trial),
   max_latency_ms: maybe,
   least_cases: s.integer,
-  bills: s.list(s.object({ template: s.text, before_usd: figure, after_usd: figure })),
+  bills: s.list(bill),
   calls: s.integer,
   matrix_calls: s.integer,
 });

@@ -9,12 +9,12 @@ const NOT_REPLAYED = { verdict: "unscored", status: "not-made", broken: false } 
 /** The first trial whose verdict does not follow from its cases. */
 export function wrongTrial(cases: CaseResult[], thresholds: Thresholds, plan: Plan) {
   const groups = groupBy(cases, ({ template }) => template);
-  return plan.trials.find(({ template, model, verdict, first_draw }) => {
+  return plan.trials.find(({ template, model, verdict, repaired, first_draw }) => {
     if (verdict === "skipped") return false;
     const own = (groups.get(template) ?? [])
       .filter(({ draw, must_pass }) => draw >= first_draw || must_pass)
       .map((each) => {
-        const pair = each.pairs.find((other) => other.model === model);
+        const pair = each.pairs.find((one) => one.model === model && one.repaired === repaired);
         const { baseline = NOT_REPLAYED, candidate = NOT_REPLAYED } = pair ?? {};
         return { ...each, baseline, candidate };
       });

@@ -37,5 +37,4 @@ def say_grid(receipt: Receipt) -> None:
 
 
 def _short(model: str) -> str:
-    name, _, url = model.partition("@http")
-    return one_line(name + ("+repair" if "+repair" in url else ""), 40)
+    return one_line(model.partition("@http")[0], 40)

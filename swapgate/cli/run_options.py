@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -98,13 +98,15 @@ def run_options(command: Command) -> Command:
     return command
 
 
-def prepare_outputs(flags: dict[str, Any], *reads: Path | None) -> None:
+def prepare_outputs(
+    flags: dict[str, Any], *reads: Path | None, also: Sequence[Path | None] = ()
+) -> None:
     """Do this first, so that no error leaves an older run's `--out` or `--report` behind."""
     from swapgate_evaluator.outputs import clear_outputs
     from swapgate_evaluator.report import check_report_paths
 
     check_report_paths(flags["report"])
-    clear_outputs([flags["out"], *flags["report"]], reads)
+    clear_outputs([flags["out"], *flags["report"], *also], reads)
 
 
 def run_settings(flags: dict[str, Any], **more: Any) -> Config:

@@ -78,6 +78,7 @@ class Trial(Entry):
     model: str
     verdict: Literal["pass", "fail", "inconclusive", "skipped"]
     reason: str
+    repaired: bool = False  # with an amended prompt, after the same model failed without
     first_draw: int = 0  # a repaired prompt was chosen on the cases before this one
     replayed: int = 0
     pass_rate: float | None = None
@@ -99,6 +100,8 @@ class Bill(Entry):
     template: str
     before_usd: float | None
     after_usd: float | None
+    before_per_call_usd: float | None = None
+    after_per_call_usd: float | None = None
 
 
 class Plan(Entry):

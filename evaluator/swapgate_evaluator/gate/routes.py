@@ -22,12 +22,13 @@ def least_cases(thresholds: Thresholds) -> int:
     return 1 if margin == 1 else ceil(log(risk) / log(1 - margin))
 
 
-def trial_cases(cases: Sequence[CaseResult], model: str, first_draw: int = 0) -> list[CaseResult]:
+def trial_cases(cases: Sequence[CaseResult], trial: Trial) -> list[CaseResult]:
     """One template's cases as a `compare` of this candidate would hold them."""
     found = []
     for case in cases:
-        if case.draw >= first_draw or case.must_pass:
-            pair = next((pair for pair in case.pairs if pair.model == model), None)
+        if case.draw >= trial.first_draw or case.must_pass:
+            key = trial.model, trial.repaired
+            pair = next((pair for pair in case.pairs if (pair.model, pair.repaired) == key), None)
             sides = {
                 "baseline": pair.baseline if pair else NOT_REPLAYED,
                 "candidate": pair.candidate if pair else NOT_REPLAYED,
@@ -52,7 +53,7 @@ def wrong_trial(cases: Sequence[CaseResult], thresholds: Thresholds, plan: Plan)
     groups = by_template(cases)
     for trial in plan.trials:
         if trial.verdict != "skipped":
-            own = trial_cases(groups.get(trial.template, []), trial.model, trial.first_draw)
+            own = trial_cases(groups.get(trial.template, []), trial)
             if Gate(own, thresholds).decide().verdict != trial.verdict:
                 return trial
     return None
@@ -60,24 +61,24 @@ def wrong_trial(cases: Sequence[CaseResult], thresholds: Thresholds, plan: Plan)
 
 def routes_hold(cases: Sequence[CaseResult], thresholds: Thresholds, plan: Plan) -> bool:
     """Whether every move that the plan makes would pass under other thresholds too."""
-    moves = {(route.template, route.model) for route in choose_routes(cases, plan)}
-    chosen = [trial for trial in plan.trials if (trial.template, trial.model) in moves]
+    chosen = list(filter(None, (_best_for(template, plan) for template in by_template(cases))))
     return wrong_trial(cases, thresholds, plan.model_copy(update={"trials": chosen})) is None
+
+
+def best_trial(trials: Sequence[Trial], max_latency_ms: float | None) -> Trial | None:
+    """The cheapest of one template's trials that passed."""
+    passed = [t for t in trials if t.verdict == "pass" and not obstacle(t, max_latency_ms)]
+    return min(passed, key=lambda trial: trial.cost_per_call_usd or 0, default=None)
+
+
+def _best_for(template: str, plan: Plan) -> Trial | None:
+    return best_trial([t for t in plan.trials if t.template == template], plan.max_latency_ms)
 
 
 def choose_routes(cases: Sequence[CaseResult], plan: Plan) -> list[Route]:
     """For each template the cheapest candidate that passed, or else the baseline."""
-    routes = []
-    for template in by_template(cases):
-        passed = [
-            trial
-            for trial in plan.trials
-            if (trial.template, trial.verdict) == (template, "pass")
-            and not obstacle(trial, plan.max_latency_ms)
-        ]
-        best = min(passed, key=lambda trial: trial.cost_per_call_usd or 0, default=None)
-        routes.append(Route(template=template, model=best.model if best else plan.baseline))
-    return routes
+    best = {template: _best_for(template, plan) for template in by_template(cases)}
+    return [Route(template=key, model=t.model if t else plan.baseline) for key, t in best.items()]
 
 
 def decide_plan(routes: Sequence[Route], plan: Plan) -> Decision:

@@ -15,7 +15,7 @@ class Row(NamedTuple):
 
     template: TemplateResult
     model: str  # that it is routed to
-    trials: dict[str, Trial]  # by model
+    trials: dict[str, Trial]  # by model; where a prompt was repaired, that trial
     before_usd: float | None  # a month
     after_usd: float | None
 
@@ -44,6 +44,7 @@ def cell(trial: Trial | None, plan: Plan) -> str:
     if trial.verdict == "pass" and obstacle(trial, plan.max_latency_ms):
         return "no gain"
     word = "unsure" if trial.verdict == "inconclusive" else trial.verdict
+    word = f"repaired, {word}" if trial.repaired else word
     return word if trial.pass_rate is None else f"{word} {trial.pass_rate:.0%}"
 
 
@@ -57,19 +58,30 @@ def why_it_stays(row: Row) -> str:
     return "No cheaper candidate passed."
 
 
-def bill(plan: Plan) -> str:
-    priced = [b for b in plan.bills if b.before_usd is not None and b.after_usd is not None]
-    before, after = sum(b.before_usd or 0 for b in priced), sum(b.after_usd or 0 for b in priced)
+def bill(receipt: Receipt) -> str:
+    """By the month where the suite knows the rate of traffic, and otherwise by the call."""
+    assert receipt.plan
+    bills, unit = receipt.plan.bills, "a month at the recorded traffic"
+    amounts = [(each.before_usd, each.after_usd) for each in bills]
+    if not any(before for before, _ in amounts):
+        calls = {t.id: t.cases if t.share is None else t.share for t in receipt.templates}
+        scale, unit = 1000 / (sum(calls.values()) or 1), "per 1,000 calls"
+        amounts = [
+            (b.before_per_call_usd * weight, b.after_per_call_usd * weight)
+            if b.before_per_call_usd is not None and b.after_per_call_usd is not None
+            else (None, None)
+            for b, weight in ((b, calls[b.template] * scale) for b in bills)
+        ]
+    known = [(old, new) for old, new in amounts if old is not None and new is not None]
+    before, after = sum(old for old, _ in known), sum(new for _, new in known)
     if not before:
-        return "The monthly bill is unknown: it needs prices, and a suite drafted from traffic."
-    unknown = len(plan.bills) - len(priced)
-    rest = f", leaving out {counted(unknown, 'template')} with no figure" if unknown else ""
+        return "The saving is unknown, as it needs a price for each model."
+    unknown = len(bills) - len(known)
+    rest = f", leaving out {counted(unknown, 'template')} with no price" if unknown else ""
     if after == before:
-        return f"At the recorded traffic the bill stays at {dollars(before)} a month{rest}."
-    return (
-        f"At the recorded traffic the bill goes from {dollars(before)} to {dollars(after)} "
-        f"a month, {percent(round(1 - after / before, 3))} less{rest}."
-    )
+        return f"The bill stays at {dollars(before)} {unit}{rest}."
+    less = percent(round(1 - after / before, 3))
+    return f"The bill goes from {dollars(before)} to {dollars(after)} {unit}, {less} less{rest}."
 
 
 def effort(plan: Plan) -> str:

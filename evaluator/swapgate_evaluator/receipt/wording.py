@@ -140,7 +140,7 @@ def undecided(receipt: Receipt, role: Role) -> str | None:
 def saving(receipt: Receipt) -> str | None:
     """What would I save? None where there are not two models to choose from."""
     if receipt.plan:
-        return bill(receipt.plan)
+        return bill(receipt)
     if receipt.kind != "compare" or receipt.baseline is None:
         return None
     before, after = receipt.baseline.cost_per_call_usd, receipt.candidate.cost_per_call_usd

@@ -9,7 +9,8 @@ from typing import Any
 
 from swapgate_core.config import Config
 from swapgate_core.history import Kind
-from swapgate_core.progress import Progress, silent
+from swapgate_core.progress import Progress
+from swapgate_core.progress import silent as quiet
 from swapgate_evaluator.case import Case, Suite
 from swapgate_evaluator.checks.reading.words import last_message
 from swapgate_evaluator.harness.perform import is_swarm
@@ -49,7 +50,7 @@ class Runner:
         return sorted(cases, key=lambda case: (is_swarm(case), self.draws[case.id]))
 
     async def replay(
-        self, cases: Sequence[Case], variants: Mapping[Role, Variant], step: str = "Replaying"
+        self, cases: Sequence[Case], variants: Mapping[Role, Variant], *, silent: bool = False
     ) -> list[Pair]:
         """The cases' pairs, decided as far as can be without the `auto` judge."""
         pairs: dict[str, Pair] = {}
@@ -62,7 +63,8 @@ class Runner:
                 pair = pairs[case.id] = self._pair(case, variants)
                 await self.scorer.score(pair, self.session)
                 self._prompt(case)  # while other calls are being waited for
-                self._progress(step, len(pairs), len(cases))
+                if not silent:
+                    self._progress("Replaying", len(pairs), len(cases))
 
         await self.session.each(work, [(case, role) for case in cases for role in variants])
         return [pairs[case.id] for case in cases]
@@ -75,8 +77,17 @@ class Runner:
                 variant.warnings.add(CUT_PROMPT)
         return found
 
-    async def grade(self, pairs: Sequence[Pair], settled: Callable[[], bool] = bool) -> None:
-        await self.scorer.grade(pairs, self.session, settled, self._progress)
+    async def grade(
+        self, pairs: Sequence[Pair], settled: Callable[[], bool] = bool, *, silent: bool = False
+    ) -> None:
+        """By default nothing is ever `settled`, so every open pair is graded."""
+        await self.scorer.grade(pairs, self.session, settled, quiet if silent else self._progress)
+
+    @property
+    def calls(self) -> int:
+        """Model calls so far, gradings and answers from the checkpoint included."""
+        made = (a for a in self._attempts.values() if a.reply.status != "not-made")
+        return sum(len(a.moves) or 1 for a in made) + self.scorer.info(self.session).gradings
 
     def entry(self, case: Case, candidate: Result, **fields: Any) -> CaseResult:
         return CaseResult(
@@ -154,7 +165,7 @@ async def open_runner(
     suite: Suite,
     variants: Sequence[Variant],
     options: RunOptions | None = None,
-    progress: Progress = silent,
+    progress: Progress = quiet,
 ) -> AsyncIterator[Runner]:
     """Refuse what cannot run, then record that the run has begun.
 

@@ -52,9 +52,7 @@ def resolve_variant(
 ) -> Variant:
     """Read a name from `[variants.*]`, or anything that names a model."""
     entry = config.variants.get(spec.strip())
-    model = resolve_model(entry.model if entry else spec, config, baseline=baseline)
-    params = entry.params if entry else {}
-    model = replace(model, params=model.params | params, stored_only=stored_only)
+    model = replace(variant_model(spec, config), baseline=baseline, stored_only=stored_only)
     files = [*((pair.old, pair.new) for pair in entry.prompts), *prompts] if entry else prompts
     changes = [_change(config, suite, *pair) for pair in files]
     return Variant(
@@ -62,8 +60,14 @@ def resolve_variant(
         model=model,
         edits=[rewrite.request for rewrite, _ in changes],
         prompts=[change for _, change in changes],
-        params=params,
+        params=entry.params if entry else {},
     )
+
+
+def variant_model(spec: str, config: Config) -> Model:
+    entry = config.variants.get(spec.strip())
+    model = resolve_model(entry.model if entry else spec, config)
+    return replace(model, params=model.params | entry.params) if entry else model
 
 
 def describe_change(

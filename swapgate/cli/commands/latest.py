@@ -38,6 +38,7 @@ def command(url: str | None, max_age: str, as_json: bool, **flags: Any) -> int:
     from swapgate.cli.summary import say_summary
     from swapgate_core.files import write_atomic
     from swapgate_core.times import parse_duration
+    from swapgate_evaluator.erasure.reach import remember
     from swapgate_evaluator.gate.words import counted
     from swapgate_evaluator.receipt.keys import trusted_keys
     from swapgate_evaluator.receipt.latest import Wanted, find_latest
@@ -60,6 +61,7 @@ def command(url: str | None, max_age: str, as_json: bool, **flags: Any) -> int:
     receipt, content, live_runs = find_latest(config, wanted, keys, url)
     if flags["out"]:
         write_atomic(flags["out"], content)
+        remember(config, flags["out"])
     write_reports(config, receipt, flags["report"])
     if as_json:
         say_json(receipt.model_dump(exclude={"cases"}) | {"live_runs": live_runs})
