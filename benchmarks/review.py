@@ -30,18 +30,18 @@ def _session(lab: Lab) -> dict[str, float]:
 
             def act(step: str, action: str, **arguments: object) -> Any:
                 started = time.perf_counter()
-                reply = client.post(f"/api/{action}", json=arguments)
+                reply = client.post(f"/api/{action}", json={"file": SUITE, **arguments})
                 steps[step] = steps.get(step, 0) + time.perf_counter() - started
                 expect(f"the status of {reply.text[:200]}", reply.status_code, 200)
                 return reply.json()
 
             client.headers["authorization"] = f"Bearer {token}"
             client.headers["authorization"] = f"Bearer {act('Load', 'enter')['key']}"
-            act("Load", "view", cursor={})
+            act("Load", "suite.view", cursor={})
             check = {"check": "not_contains", "text": "out of stock"}
-            act("Add a check", "put_check", place={"revision": 0, "cluster": 0}, fields=check)
-            act("Save", "save")
+            act("Add a check", "suite.put-check", place={"revision": 0, "cluster": 0}, fields=check)
+            act("Save", "suite.save")
             expect("the edit is saved", check["text"] in (lab.folder / SUITE).read_text(), True)
-            act("Approve", "approve", revision=1, by="benchmark")
+            act("Approve", "suite.approve", revision=1, by="benchmark")
         server.finish()
     return steps

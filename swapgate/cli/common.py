@@ -57,6 +57,11 @@ def verbose() -> bool:
     return "verbose" in _given
 
 
+def config_options() -> list[str]:
+    """For a child command, so that it reads the same settings."""
+    return [f"--config={_given['config']}"] if "config" in _given else []
+
+
 def settings(**flags: Any) -> Config:
     """The configuration, with a command's flags on top."""
     from swapgate_core.config import load_config

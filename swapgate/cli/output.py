@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -11,7 +12,8 @@ from typing import Any
 import click
 
 from swapgate_core.escape import printable
-from swapgate_core.progress import Progress, silent
+from swapgate_core.progress import LINE_START, LINES_VARIABLE, Progress, silent
+from swapgate_core.times import Every
 
 
 def say(text: str = "", *, err: bool = False, **style: Any) -> None:
@@ -40,7 +42,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 def progress_bar() -> Iterator[Progress]:
     """A bar on standard error, if that is a terminal."""
     if not sys.stderr.isatty():
-        yield silent
+        yield _progress_lines() if LINES_VARIABLE in os.environ else silent
         return
     from rich import progress
     from rich.console import Console
@@ -52,3 +54,13 @@ def progress_bar() -> Iterator[Progress]:
             bar.update(task, description=step, completed=done, total=total)
 
         yield update
+
+
+def _progress_lines() -> Progress:
+    often = Every(0.1, first=0)
+
+    def update(step: str, done: int, total: int | None) -> None:
+        if often.due() or done in (0, total):
+            click.echo(LINE_START + json.dumps([step, done, total]), err=True)
+
+    return update

@@ -40,7 +40,8 @@ def test_changes_deep_in_a_long_answer_are_found():
     changed = [*words[:9000], "one", *words[9000:10_000], "two", *words[10_001:]]
     old, new = differences(" ".join(words), " ".join(changed), 2500)
     assert (marked(old), marked(new)) == (["w10000"], ["one ", "two"])
-    assert new[-1].text.endswith("characters not shown] ")
+    assert new[-2].text.endswith("characters not shown] ")
+    assert new[-1].text.endswith("w19999")
 
 
 @pytest.mark.parametrize("alphabet", ["ab ", "a", "abcdefgh   ."])

@@ -20,8 +20,9 @@ def parsed(receipt):
         ("compare", {"pp": 1, "ff": 4}, "fail", 5, 0, 0),
         ("compare", {"pp": 5, "pe": 3, "ep": 1}, "inconclusive", 0, 5, 0),
         ("compare", {}, "inconclusive", 0, 1, 0),
-        ("eval", {"-p": 1, "-f": 4}, "pass", 0, 0, 4),
-        ("eval", {"pf": 1, "ff": 4}, "fail", 2, 0, 4),
+        ("eval", {"-p": 4, "-f": 1}, "pass", 0, 0, 1),
+        ("eval", {"-p": 1, "-f": 4}, "fail", 5, 0, 0),
+        ("eval", {"pp": 9, "pf": 1, "ff": 4}, "fail", 2, 0, 4),
         ("eval", {"-p": 1, "-u": 1}, "inconclusive", 0, 2, 0),
     ],
 )

@@ -51,7 +51,7 @@ def test_a_failed_run_says_why_and_shows_both_answers():
     assert text.startswith("## ❌ FAIL: Do not swap from old to new\n")
     assert "| The orders prompt | 25.0% | 10 | 10 (fails the gate) | 100.0% | 0.0% | -100.0" in text
     assert "- 42\n+ forty-two\n" in text
-    assert "covers 100.0% of recorded traffic" in text
+    assert "stand for 100.0% of the recorded calls" in text
 
 
 @pytest.mark.parametrize("filler", ["word ", "😀", "\x01", "`", "\n"])

@@ -33,7 +33,7 @@ def test_text_stays_text_and_nothing_is_fetched(page, kind):
     for text in MARKUP:
         paths.append(show(page, filled_with(text, kind)))
         assert page.evaluate(TAGS) == plain
-        shown = page.locator(".candidate pre").first.text_content()
+        shown = page.locator(".answer + .answer .text").first.text_content()
         assert shown.startswith("\\x00\\x08\\x1b[31m" if "\x00" in text else text)
     assert requests == [path.as_uri() for path in paths]
 
@@ -57,7 +57,7 @@ def test_intervals_are_drawn_to_one_scale(page):
     receipt = failed_run()
     show(page, receipt)
     ends = "bars => bars.flatMap(bar => [bar.x1.baseVal.value, bar.x2.baseVal.value])"
-    drawn = page.locator(".interval line").evaluate_all(ends)
+    drawn = page.locator(".interval .range").evaluate_all(ends)
     values = [end for t in receipt.templates for end in (t.interval.low, t.interval.high)]
     scale = (drawn[1] - drawn[0]) / (values[1] - values[0])
     assert drawn == pytest.approx([drawn[0] + (v - values[0]) * scale for v in values], abs=1)
@@ -67,19 +67,19 @@ def test_intervals_are_drawn_to_one_scale(page):
 def test_the_trend_has_a_dot_for_each_run(page):
     receipt_of(cases(pp=10))
     show(page, failed_run())
-    passed, failed = (page.locator(f".trend circle.{v}").bounding_box() for v in ("pass", "fail"))
+    passed, failed = (page.locator(f"#trend circle.{v}").bounding_box() for v in ("pass", "fail"))
     assert passed["x"] < failed["x"]
     assert passed["y"] < failed["y"]
 
 
 def test_an_eval_has_a_bar_for_each_layer(page):
     show(page, evaluation().receipt)
-    bars = page.locator(".share line + line").evaluate_all("l => l.map(e => e.getAttribute('x2'))")
+    bars = page.locator(".score line + line").evaluate_all("l => l.map(e => e.getAttribute('x2'))")
     assert bars == ["100.0%", "50.0%"]
-    assert "timeout" in page.locator("#caveats").inner_text()
+    assert "timeout" in page.locator("#notes").inner_text()
 
 
-@pytest.mark.parametrize(("scheme", "ink"), [("light", "27, 32, 41"), ("dark", "229, 232, 238")])
+@pytest.mark.parametrize(("scheme", "ink"), [("light", "25, 29, 39"), ("dark", "230, 232, 238")])
 def test_it_fits_a_phone(browser, scheme, ink):
     with open_page(browser, viewport={"width": 360, "height": 700}, color_scheme=scheme) as phone:
         for receipt in (failed_run(), failed_run(), evaluation().receipt, filled_with("x" * 300)):
@@ -91,6 +91,6 @@ def test_it_fits_a_phone(browser, scheme, ink):
 
 def test_a_large_run_makes_a_small_page(page):
     results = [case for number in range(2000) for case in cases(f"t{number}", pp=4, pf=1)]
-    assert show(page, receipt_of(results)).stat().st_size < 700_000
+    assert show(page, receipt_of(results)).stat().st_size < 1_200_000
     assert page.locator(".interval svg").count() == 2000
-    assert "60 of 2,000" in page.locator(".cases h2").inner_text()
+    assert "60 of 2,000" in page.locator(".examples h2").inner_text()

@@ -59,7 +59,7 @@ def suite(name="support", shares=None):
 def run(results, name="support", candidate="new", shares=None, **fields):
     baseline, judge = fields.pop("baseline", "old"), fields.pop("judge", "auto")
     return Run(
-        suite=replace(suite(name, shares), only=fields.pop("only", ())),
+        suite=fields.pop("suite", replace(suite(name, shares), only=fields.pop("only", ()))),
         baseline=ModelInfo(model=baseline) if any(case.baseline for case in results) else None,
         candidate=ModelInfo(model=candidate),
         judge=JudgeInfo(name=judge),

@@ -1,13 +1,15 @@
-"""Suites to review, and the review command as a process."""
+"""Suites to review, and the browser application as a process or a thread."""
 
 import contextlib
 import subprocess
 
+from swapgate_core.config import load_config
 from swapgate_evaluator.draft import measure
 from swapgate_evaluator.review.document import Document
 from swapgate_evaluator.suite import SuiteFile
 from swapgate_evaluator.suite.layout import render
 from swapgate_evaluator.suite.model import ClusterEntry
+from swapgate_evaluator.ui.app import App
 from tests.support.project import SWAPGATE
 
 LABELS = ["billing", "shipping", "returns"]
@@ -65,3 +67,17 @@ def save_edit(path, suite):
     document = Document(path)
     document.replace(suite)
     document.save()
+
+
+@contextlib.contextmanager
+def browsing(page, address="/traffic"):
+    """Serve the working folder and open `address`. Yields a function that opens another."""
+    with App(load_config()).serving(0, print) as link:
+        origin, _, token = link.partition("/?")
+
+        def go(address):
+            visit(page, origin + address)
+
+        go(f"/suites?{token}")
+        go(address)
+        yield go

@@ -7,10 +7,22 @@ from collections.abc import Iterator
 
 from swapgate_evaluator.gate.words import counted, listed
 from swapgate_evaluator.receipt import wording
+from swapgate_evaluator.receipt.evidence import evidence, needs
 from swapgate_evaluator.receipt.model import Receipt
+from swapgate_evaluator.report.content import is_spared
 
 
-def caveats(receipt: Receipt) -> list[str]:
+def notes(receipt: Receipt) -> dict[str, list[str]]:
+    """The lists of sentences that every report has, by their headings."""
+    sections = {
+        "What it rests on": evidence(receipt),
+        "The application will need": needs(receipt),
+        "Caveats": _caveats(receipt),
+    }
+    return {title: lines for title, lines in sections.items() if lines}
+
+
+def _caveats(receipt: Receipt) -> list[str]:
     lines = [
         *_endings(receipt),
         wording.undecided(receipt, "baseline"),
@@ -24,7 +36,7 @@ def caveats(receipt: Receipt) -> list[str]:
 def _endings(receipt: Receipt) -> Iterator[str]:
     ended = defaultdict(list)
     for case in receipt.cases:
-        if case.candidate.status not in (None, "success"):
+        if case.candidate.status not in (None, "success") and not is_spared(receipt, case):
             ended[case.candidate.status].append(case.id)
     noun = "task" if receipt.kind == "eval" else "case"
     for status, ids in ended.items():
@@ -50,12 +62,7 @@ def _setup(receipt: Receipt) -> Iterator[str]:
     if judge.name == "combined" and judge.model is None:
         yield "No judge model was set, so the scores rest on keywords alone"
     for role, side in (("baseline", receipt.baseline), ("candidate", receipt.candidate)):
-        if side and judge.model and judge.model.model == side.model:
-            yield f"The {role} is also the judge, and may favour its own answers"
-        if side and len(side.served) > 1:
+        if side and len(side.served) > 1 and receipt.kind in ("compare", "eval"):
             yield f"The {role} answered under several names: {listed(side.served)}"
     if receipt.spend_usd is None:
         yield "The spend is unknown, because a model has no price"
-    if review := receipt.review:
-        rulings = counted(len(review.rulings), "answer")
-        yield f"In a review of the receipt {review.receipt_id}, {review.by} ruled on {rulings}"

@@ -2,20 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import chain, islice, zip_longest
+from statistics import fmean
 from typing import NamedTuple
 
-from swapgate_evaluator.gate.tally import by_template
-from swapgate_evaluator.gate.words import counted, dollars, duration, percent, points, rate
+from swapgate_core.escape import one_line
+from swapgate_evaluator.gate.tally import by_template, is_decided, results_of
+from swapgate_evaluator.gate.words import counted, dollars, duration, listed, percent, points, rate
+from swapgate_evaluator.question import question_in
 from swapgate_evaluator.receipt import wording
-from swapgate_evaluator.receipt.model import CaseResult, Receipt, Side, TemplateResult
+from swapgate_evaluator.receipt.model import CaseResult, Receipt, Review, Side, TemplateResult
+from swapgate_evaluator.receipt.verify import decided
 from swapgate_evaluator.report.trend import Point
+from swapgate_evaluator.results import PromptChange
 
 
 class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+
+
+class Tile(NamedTuple):
+    label: str
+    value: str
+    note: str = ""
 
 
 class Examples(NamedTuple):
@@ -24,8 +36,119 @@ class Examples(NamedTuple):
     cases: list[CaseResult]
 
 
+_COMMAND = re.compile(r"`(swapgate .*?)`(?=[.,](?: |$))")
+_UNDECIDED = {
+    "error": "call failed",
+    "unscored": "was not asked or not scored",
+    "needs-review": "awaits a judge or a person",
+}
+DECIDERS = {
+    "same": "both giving the same answer",
+    "broken": "a broken answer",
+    "oracle": "an oracle",
+    "judge": "the judge",
+    "recording": "agreement with the recording",
+    "form": "form alone",
+    "person": "a person",
+}
+
+
 def reasons(receipt: Receipt) -> list[str]:
-    return [reason for reason in (*receipt.reasons, receipt.stopped) if reason]
+    return [reason for reason in (overturned(receipt), *receipt.reasons, receipt.stopped) if reason]
+
+
+def overturned(receipt: Receipt) -> str | None:
+    """That people changed the verdict, and who they were."""
+    if not (review := receipt.review):
+        return None
+    was = review.was or _verdict_before(receipt, review)
+    if was == receipt.verdict:
+        return None
+    change = "settled" if was == "inconclusive" else "overturned"
+    names = listed(review.reviewers)
+    return f"The run's verdict was {was.upper()}. A review by {names} {change} it."
+
+
+def _verdict_before(receipt: Receipt, review: Review) -> str:
+    """Format 1 does not record it, so the rulings are taken back and it is decided again."""
+    cases = {case.id: case.model_copy() for case in receipt.cases}
+    for ruling in reversed(review.rulings):
+        if result := getattr(cases.get(ruling.case), ruling.side, None):
+            setattr(
+                cases[ruling.case], ruling.side, result.model_copy(update={"verdict": ruling.was})
+            )
+    earlier = receipt.model_copy(update={"cases": list(cases.values())})
+    return decided(earlier, receipt.thresholds).verdict
+
+
+def pass_rate(receipt: Receipt, side: Side | None) -> float | None:
+    """Of the answers that were decided, since one that was never made has not failed."""
+    if side is None or not side.undecided:
+        return side and side.pass_rate
+    if side.estimated_pass_rate is not None:
+        return side.estimated_pass_rate
+    results = results_of(receipt.cases, "candidate" if side is receipt.candidate else "baseline")
+    verdicts = [result.verdict == "pass" for result in results if result.decided]
+    return fmean(verdicts) if verdicts else None
+
+
+def tiles(receipt: Receipt) -> list[Tile]:
+    old, new, overall = receipt.baseline, receipt.candidate, receipt.overall
+    done, cases = overall.cases - overall.undecided, counted(overall.cases, "case")
+    basis = f"{done:,} decided of {cases}" if overall.undecided else cases
+    covered = receipt.suite.coverage
+    if covered and overall.undecided and (receipt.stopped or receipt.verdict == "inconclusive"):
+        covered = sum(
+            (t.share or 0) * (1 - t.undecided / (t.cases or 1)) for t in receipt.templates
+        )
+    baseline_rate = f"baseline {rate(pass_rate(receipt, old))}"
+    return [
+        Tile("Pass rate", rate(pass_rate(receipt, new)), f"{baseline_rate}, from {basis}"),
+        Tile("Cost per 1,000 calls", per_thousand(new), f"baseline {per_thousand(old)}"),
+        Tile(
+            "Median latency",
+            duration(new.latency_p50_ms),
+            f"baseline {duration(old and old.latency_p50_ms)}",
+        ),
+        Tile("Traffic covered", rate(covered), f"by {basis}"),
+    ]
+
+
+def headline_figures(receipt: Receipt) -> dict[str, str]:
+    """To set one run beside another."""
+    return {
+        "Model": receipt.candidate.model,
+        "Baseline": receipt.baseline.model if receipt.baseline else "-",
+        "Run ended": moment(receipt.finished_at),
+        **{tile.label: tile.value for tile in tiles(receipt)},
+    }
+
+
+def split_commands(text: str) -> list[str]:
+    """Prose and the commands that it quotes, in turn."""
+    return _COMMAND.split(one_line(text, 1000))
+
+
+def title(case: CaseResult) -> str:
+    return "An erased case" if case.erased else question_in(case.prompt) or case.id
+
+
+def why(case: CaseResult) -> str:
+    """What went wrong with a case that did not pass, or why it is not decided."""
+    before, after = case.baseline, case.candidate
+    if is_decided(case):
+        return wording.how_it_broke(case)
+    role, result = ("baseline", before) if before and after.decided else ("candidate", after)
+    cause = "; ".join(result.reasons)
+    return f"the {role} {_UNDECIDED[result.verdict]}" + (f": {cause}" if cause else "")
+
+
+def is_spared(receipt: Receipt, case: CaseResult) -> bool:
+    """Undecided only because a random sample had already settled the verdict."""
+    sampled = case.queue in ("replay", "judge") or receipt.plan is not None
+    results = filter(None, (case.baseline, case.candidate))
+    failed = any(result.verdict == "error" for result in results)
+    return sampled and not (is_decided(case) or failed or receipt.verdict == "inconclusive")
 
 
 def models(receipt: Receipt) -> Table:
@@ -36,7 +159,7 @@ def models(receipt: Receipt) -> Table:
     sides = {role: side for role, side in roles.items() if side}
     measures: dict[str, Callable[[Side], str]] = {
         "Model": lambda side: side.model,
-        "Pass rate": lambda side: rate(side.pass_rate),
+        "Pass rate": lambda side: rate(pass_rate(receipt, side)),
         "Weighted by traffic": lambda side: rate(side.weighted_pass_rate),
         "Cost per 1,000 calls": per_thousand,
         "Cost of these cases": lambda side: dollars(side.cost_usd),
@@ -67,25 +190,36 @@ def runs(trend: Sequence[Point]) -> Table:
     return Table(["Run", "Verdict", "Baseline", "Candidate"], rows)
 
 
-def coverage(receipt: Receipt) -> str:
-    size = f"{counted(len(receipt.cases), 'case')} in {counted(len(receipt.templates), 'template')}"
-    if receipt.suite.coverage is None:
-        return f"The suite has {size}."
-    return f"The suite has {size}, and covers {rate(receipt.suite.coverage)} of recorded traffic."
+def prompt_changes(receipt: Receipt) -> list[tuple[str, PromptChange]]:
+    """Each with the model that it was sent to. In a plan, those of the models that were chosen."""
+    routed = {route.model for route in receipt.routes}
+    chosen = [m for m in receipt.plan.candidates if m.model in routed] if receipt.plan else []
+    return [(m.model, change) for m in chosen or [receipt.candidate] for change in m.prompts]
 
 
 def templates(receipt: Receipt) -> list[TemplateResult]:
-    """Those that fail the gate, then by the cases lost, then by traffic."""
+    """Those that fail the gate, those that keep it undecided, then by cases lost and traffic."""
     return sorted(
-        receipt.templates, key=lambda t: (not t.regressed, t.fixed - t.broke, -(t.share or 0))
+        receipt.templates,
+        key=lambda t: (not t.regressed, -in_doubt(receipt, t), t.fixed - t.broke, -(t.share or 0)),
     )
+
+
+def in_doubt(receipt: Receipt, template: TemplateResult) -> int:
+    """Its undecided cases, if the verdict waits for them."""
+    return template.undecided if receipt.verdict == "inconclusive" else 0
 
 
 def examples(receipt: Receipt, most: int) -> list[Examples]:
     """Up to `most` regressed cases, and a third as many of the others that did not pass."""
     regressed = [breakage.cases for breakage in wording.breakages(receipt)]
     named = {case.id for cases in regressed for case in cases}
-    others = [c for c in receipt.cases if c.candidate.verdict != "pass" and c.id not in named]
+    others = [
+        case
+        for case in receipt.cases
+        if case.candidate.verdict != "pass" and case.id not in named
+        if not is_spared(receipt, case)
+    ]
     noun = "tasks" if receipt.kind == "eval" else "cases"
     title = f"Other {noun} that did not pass" if regressed else f"{noun.title()} that did not pass"
     sections = [
@@ -114,11 +248,10 @@ def facts(receipt: Receipt) -> list[tuple[str, str]]:
     ) + (f" at {percent(limits.confidence)} confidence" if limits.confidence else "")
     found = {
         "Suite": f"{suite.name}, {approval}",
-        "Gate": gate if receipt.kind == "compare" else None,
-        "Provider": receipt.candidate.provider or "not named",
+        "Gate": gate if receipt.kind in ("compare", "plan") else None,
+        "Provider": receipt.candidate.provider or ("not named" if receipt.kind == "eval" else ""),
         "Agent model" if receipt.kind == "eval" else "Candidate": receipt.candidate.model,
         "Served as": ", ".join(receipt.candidate.served),
-        "Its requests": "; ".join(receipt.candidate.adaptations),
         "Baseline's requests": "; ".join(receipt.baseline.adaptations if receipt.baseline else ()),
         "Judge": judge.name,
         "Judge model": judge.model.model if judge.model else "none",

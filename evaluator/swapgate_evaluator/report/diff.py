@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -20,6 +21,7 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: a c
 _JOINING = "\u0300-\u036f\u0900-\u0dff\u200d\ufe0f"  # marks and Indic scripts, which \w splits
 _WORD = re.compile(rf"(?:[^\W{_UNSPACED}]|[{_JOINING}])+|\s+|.", re.DOTALL)
 _LOOK_BACK = 40  # for the start of the word in which the answers part
+_KINDS: dict[bool, Literal["same", "changed"]] = {True: "same", False: "changed"}
 
 
 class Piece(NamedTuple):
@@ -52,18 +54,32 @@ def _arguments_text(arguments: object) -> str:
         return str(arguments)
 
 
-def differences(before: str, after: str, room: int) -> tuple[list[Piece], list[Piece]]:
-    """Each answer in pieces, with about `room` characters of it shown."""
+def differences(
+    before: str, after: str, room: int | None = None
+) -> tuple[list[Piece], list[Piece]]:
+    """Each answer in pieces, with about `room` characters of it shown, or all of it."""
     stretches = _stretches(before, after)
     return (
-        _fit([(s.same, s.before) for s in stretches], len(before), room),
-        _fit([(s.same, s.after) for s in stretches], len(after), room),
+        _fit([(s.same, s.before) for s in stretches], before, room),
+        _fit([(s.same, s.after) for s in stretches], after, room),
     )
 
 
-def excerpt(text: str, room: int) -> list[Piece]:
+def excerpt(text: str, room: int | None = None) -> list[Piece]:
     """An answer that has nothing to be compared with."""
-    return _fit([(True, text[:room])], len(text), room)
+    return _fit([(True, text[:room])], text, room)
+
+
+def compared(before: Result | None, after: Result, room: int | None = None) -> list[list[Piece]]:
+    """The pieces of each answer that there is."""
+    if before and before.answered and after.answered:
+        return list(differences(answer_text(before), answer_text(after), room))
+    return [excerpt(answer_text(result), room) for result in (before, after) if result]
+
+
+def is_mostly_alike(answers: Iterable[list[Piece]]) -> bool:
+    sizes = [(kind, len(text)) for pieces in answers for kind, text in pieces]
+    return 2 * sum(n for kind, n in sizes if kind == "changed") <= sum(n for _, n in sizes)
 
 
 def _stretches(before: str, after: str) -> list[_Stretch]:
@@ -88,9 +104,12 @@ def _stretches(before: str, after: str) -> list[_Stretch]:
     return joined
 
 
-def _fit(stretches: list[tuple[bool, str]], length: int, room: int) -> list[Piece]:
+def _fit(stretches: list[tuple[bool, str]], answer: str, room: int | None) -> list[Piece]:
+    if room is None:
+        rest = answer[sum(len(text) for _, text in stretches) :]
+        return [Piece(_KINDS[same], text) for same, text in (*stretches, (True, rest)) if text]
     pieces: list[Piece] = []
-    fold, passed = length > room, 0
+    fold, passed = len(answer) > room, 0
     for same, text in stretches:
         if room <= 0 or len(pieces) >= _MOST_PIECES:
             break
@@ -99,9 +118,13 @@ def _fit(stretches: list[tuple[bool, str]], length: int, room: int) -> list[Piec
             passed, room = passed + len(text) - _CONTEXT, room - _CONTEXT
             text = text[-_CONTEXT:]
         if shown := text[: max(room, _CONTEXT)]:
-            pieces.append(Piece("same" if same else "changed", shown))
+            pieces.append(Piece(_KINDS[same], shown))
             passed, room = passed + len(shown), room - len(shown)
-    return [*pieces, _gap(length - passed)] if passed < length else pieces
+    # The end is always shown, as that is where an answer is cut off or left unclosed.
+    left = len(answer) - passed
+    if left > _CONTEXT:
+        pieces.append(_gap(left - _CONTEXT))
+    return [*pieces, Piece("same", answer[-min(left, _CONTEXT) :])] if left else pieces
 
 
 def _gap(characters: int) -> Piece:

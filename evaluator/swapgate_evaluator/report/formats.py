@@ -35,10 +35,15 @@ def write_reports(
 
 
 def render(config: Config, receipt: Receipt, form: str) -> str:
+    from swapgate_core.history import receipt_path
     from swapgate_evaluator.report.trend import trend_of
 
     renderer = import_module(f"{__package__}.{form}")
-    return str(renderer.render(receipt, trend_of(config.data, receipt)))
+    # A report is shared, so it names no folder outside the project.
+    stored, here = receipt_path(config.data, receipt.id), Path.cwd()
+    near = stored.exists() and stored.is_relative_to(here)
+    path = str(stored.relative_to(here)) if near else None
+    return str(renderer.render(receipt, trend_of(config.data, receipt), path))
 
 
 def _format_of(path: Path, given: str | None) -> str:

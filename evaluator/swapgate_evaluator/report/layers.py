@@ -9,6 +9,7 @@ from typing import NamedTuple
 from swapgate_evaluator.gate.tally import by_template
 from swapgate_evaluator.gate.words import counted, dollars
 from swapgate_evaluator.receipt.model import CaseResult, Receipt
+from swapgate_evaluator.report.content import Tile
 
 
 class Score(NamedTuple):
@@ -42,12 +43,6 @@ class Score(NamedTuple):
         return "-" if self.mean is None else f"{self.mean:.2f}"
 
 
-class Total(NamedTuple):
-    label: str
-    value: str
-    note: str = ""
-
-
 def layers(receipt: Receipt) -> list[Score]:
     names = {template.id: template.name for template in receipt.templates}
     groups = by_template(receipt.cases)
@@ -58,7 +53,7 @@ def layer_noun(receipt: Receipt) -> str:
     return "layer" if receipt.suite.origin == "catalog" else "template"
 
 
-def totals(receipt: Receipt) -> list[Total]:
+def totals(receipt: Receipt) -> list[Tile]:
     whole = Score.of("all", receipt.cases)
     repeats = sum(len(case.repeats) for case in receipt.cases)
     modes = sorted({case.mode for case in receipt.cases if case.mode})
@@ -66,14 +61,14 @@ def totals(receipt: Receipt) -> list[Total]:
     score = "Average combined score" if receipt.judge.name == "combined" else "Average score"
     including = f"including {counted(repeats, 'repeat')}" if repeats else ""
     return [
-        Total("Executions", f"{whole.executions:,}", including),
-        Total("Passed", whole.passes, ", ".join(f"{m.name} {m.passes}" for m in by_mode)),
-        Total(score, whole.average),
+        Tile("Executions", f"{whole.executions:,}", including),
+        Tile("Passed", whole.passes, ", ".join(f"{m.name} {m.passes}" for m in by_mode)),
+        Tile(score, whole.average),
         _spend(receipt),
     ]
 
 
-def _spend(receipt: Receipt) -> Total:
+def _spend(receipt: Receipt) -> Tile:
     cap = "no cap" if receipt.budget_usd is None else f"of a {dollars(receipt.budget_usd)} cap"
     spent = "unknown" if receipt.spend_usd is None else dollars(receipt.spend_usd)
-    return Total("Spend", spent, cap)
+    return Tile("Spend", spent, cap)

@@ -11,18 +11,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from swapgate_core.escape import one_line, printable
-from swapgate_evaluator.gate.words import counted, rate
-from swapgate_evaluator.receipt import wording
+from swapgate_evaluator.gate.words import counted, dollars, rate
+from swapgate_evaluator.receipt import plan_wording, wording
+from swapgate_evaluator.receipt.evidence import next_step
 from swapgate_evaluator.receipt.model import CaseResult, Receipt
-from swapgate_evaluator.report import content, layers
-from swapgate_evaluator.report.caveats import caveats
+from swapgate_evaluator.report import content, layers, rollout
+from swapgate_evaluator.report.caveats import notes
 from swapgate_evaluator.report.content import Table
-from swapgate_evaluator.report.diff import answer_text, differences, excerpt
+from swapgate_evaluator.report.diff import compared, excerpt
 from swapgate_evaluator.report.trend import Point
 
 _MOST_BYTES = 60_000  # GitHub takes 65,536 characters, and whoever posts may add a few lines
 _ROWS, _CASES, _RUNS = 25, 12, 10
-_ANSWER, _SENTENCE, _CELL = 600, 500, 120
+_ANSWER, _SENTENCE, _CELL, _DIFF = 600, 500, 120, 4000
 _BAR = 10
 _SIGNS = {"pass": "✅", "fail": "❌", "inconclusive": "⚠️"}
 _HARMLESS = re.compile(
@@ -35,12 +36,12 @@ _HARMLESS = re.compile(
 )
 
 
-def render(receipt: Receipt, trend: Sequence[Point] = ()) -> str:
+def render(receipt: Receipt, trend: Sequence[Point] = (), path: str | None = None) -> str:
     """Blocks are kept in order of importance for as long as they fit."""
     ending = _table(Table(["", "This run"], content.facts(receipt)))
     ending = f"<details><summary>About this run</summary>\n\n{ending}\n\n</details>\n"
     kept, room = [], _MOST_BYTES - len(ending.encode())
-    for block in filter(None, _blocks(receipt, trend)):
+    for block in filter(None, _blocks(receipt, trend, path)):
         if (room := room - len(block.encode()) - 2) < 0:
             kept.append("The rest does not fit here. See the HTML report.")
             break
@@ -48,13 +49,18 @@ def render(receipt: Receipt, trend: Sequence[Point] = ()) -> str:
     return "\n\n".join([*kept, ending])
 
 
-def _blocks(receipt: Receipt, trend: Sequence[Point]) -> Iterator[str]:
+def _blocks(receipt: Receipt, trend: Sequence[Point], path: str | None) -> Iterator[str]:
     verdict = f"{receipt.verdict.upper()}: {wording.headline(receipt)}"
     yield f"## {_SIGNS[receipt.verdict]} {_text(verdict)}"
     yield _bullets(content.reasons(receipt))
-    yield from _evaluation(receipt) if receipt.kind == "eval" else _comparison(receipt)
-    if lines := caveats(receipt):
-        yield f"### Caveats\n\n{_bullets(lines)}"
+    yield f"**Next:** {_with_commands(next_step(receipt, path))}"
+    kinds = {"compare": _comparison, "eval": _evaluation, "plan": _plan, "watch": _watch}
+    yield from kinds[receipt.kind](receipt)
+    for title, lines in notes(receipt).items():
+        yield f"### {title}\n\n{_bullets(lines)}"
+    for model, change in content.prompt_changes(receipt):
+        diff = "".join(piece.text for piece in excerpt(change.diff, _DIFF))
+        yield f"### {_text(f'The prompt {change.new_file}, for {model}')}\n\n{_diff_block(diff)}"
     if trend:
         yield "### Trend\n\n" + _table(content.runs(trend[-_RUNS:]))
     for title, total, cases in content.examples(receipt, _CASES):
@@ -64,15 +70,16 @@ def _blocks(receipt: Receipt, trend: Sequence[Point]) -> Iterator[str]:
 
 
 def _comparison(receipt: Receipt) -> Iterator[str]:
+    yield _tiles(content.tiles(receipt)[::3])
     yield _table(content.models(receipt))
     lines = [*wording.certainty(receipt), wording.saving(receipt), wording.spend(receipt)]
-    yield _bullets(filter(None, [*lines, content.coverage(receipt)]))
+    yield _bullets(filter(None, lines))
     header = ["Template", "Traffic", "Cases", "Broke", "Baseline", "Candidate", "Change, in points"]
     rows = [
         [
             template.name,
             rate(template.share),
-            f"{template.cases:,}",
+            f"{template.cases:,}" + _doubt(content.in_doubt(receipt, template)),
             f"{template.broke:,}" + (" (fails the gate)" if template.regressed else ""),
             rate(template.baseline_pass_rate),
             rate(template.candidate_pass_rate),
@@ -81,6 +88,46 @@ def _comparison(receipt: Receipt) -> Iterator[str]:
         for template in content.templates(receipt)
     ]
     yield "### Templates\n\n" + _table(Table(header, rows))
+
+
+def _doubt(undecided: int) -> str:
+    return f" ({undecided:,} undecided)" if undecided else ""
+
+
+def _tiles(tiles: Iterable[content.Tile]) -> str:
+    return _bullets(f"{label}: {value}" + f" ({note})" * bool(note) for label, value, note in tiles)
+
+
+def _plan(receipt: Receipt) -> Iterator[str]:
+    plan = receipt.plan
+    assert plan
+    lines = [plan_wording.bill(plan), plan_wording.effort(plan), wording.spend(receipt)]
+    yield _bullets(filter(None, lines))
+    models, grid = [info.model for info in plan.candidates], plan_wording.grid(receipt)
+    rows = [
+        [
+            row.template.name,
+            *(plan_wording.cell(row.trials.get(model), plan) for model in models),
+            row.model,
+            dollars(row.before_usd),
+            dollars(row.after_usd),
+        ]
+        for row in grid
+    ]
+    yield _table(Table(["Template", *models, "Use", "A month before", "After"], rows))
+    yield _bullets(
+        f"{one_line(row.template.name, 60)} stays: {plan_wording.why_it_stays(row)}"
+        for row in grid[:_ROWS]
+        if row.model == plan.baseline
+    )
+
+
+def _watch(receipt: Receipt) -> Iterator[str]:
+    yield _tiles(rollout.watch_tiles(receipt))
+    groups = rollout.signals(receipt)
+    rows = [[name, s.name, s.verdict, s.text] for name, signals in groups for s in signals]
+    rows.sort(key=lambda row: rollout.URGENCY.index(row[2]))
+    yield _table(Table(["Template", "Signal", "Verdict", "Finding"], rows))
 
 
 def _evaluation(receipt: Receipt) -> Iterator[str]:
@@ -106,21 +153,29 @@ def _bar(share: float) -> str:
 
 def _case(case: CaseResult) -> str:
     """The baseline's answer as removed lines and the candidate's as added ones."""
-    after = answer_text(case.candidate)
-    if case.baseline and case.baseline.answered:
-        pair = differences(answer_text(case.baseline), after, _ANSWER)
-        answers = dict(zip("-+", pair, strict=True))
-    else:
-        answers = {"+": excerpt(after, _ANSWER)}
-    lines = [f"  {one_line(case.prompt, 200)}"]
-    for sign, pieces in answers.items():
+    before = case.baseline if case.baseline and case.baseline.answered else None
+    answers = zip("-+" if before else "+", compared(before, case.candidate, _ANSWER), strict=True)
+    lines = [f"  {content.title(case)}"]
+    for sign, pieces in () if case.erased else answers:
         answer = "".join(piece.text for piece in pieces)
         lines += [f"{sign} {line}" for line in answer.splitlines() or ["[no answer]"]]
-    body = _defused("\n".join(line.rstrip() for line in lines))
-    fence = "``" + _ticks(body)
     title = f"Case {one_line(case.id, _CELL)}{' (must pass)' if case.must_pass else ''}"
-    why = _text(wording.how_it_broke(case))
-    return f"**{_text(title)}** — {why}\n\n{fence}diff\n{body}\n{fence}"
+    body = _diff_block("\n".join(line.rstrip() for line in lines))
+    return f"**{_text(title)}** — {_text(content.why(case))}\n\n{body}"
+
+
+def _diff_block(text: str) -> str:
+    fence = "``" + _ticks(body := _defused(text))
+    return f"{fence}diff\n{body}\n{fence}"
+
+
+def _with_commands(text: str) -> str:
+    """A command between backticks stays in one piece, to be copied."""
+    parts = content.split_commands(text)
+    written = [_text(parts[0])]
+    for command, after in zip(parts[1::2], parts[2::2], strict=True):
+        written += [_code(_defused(command)) + after[0], _text(after[1:])]
+    return " ".join(filter(None, written))
 
 
 def _table(table: Table) -> str:

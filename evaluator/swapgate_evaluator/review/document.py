@@ -12,8 +12,8 @@ from pathlib import Path
 from swapgate_core.errors import SwapgateError
 from swapgate_core.files import read_text, write_atomic
 from swapgate_evaluator.suite import SuiteFile, approve, read_suite
-from swapgate_evaluator.suite.approval import suite_hash
 from swapgate_evaluator.suite.files import ChangedError, notes_of, replace_text
+from swapgate_evaluator.suite.hashing import suite_hash
 from swapgate_evaluator.suite.layout import render
 from swapgate_evaluator.suite.model import Approval
 from swapgate_evaluator.suite.yaml_reader import parse_yaml, read_suite_text
@@ -26,7 +26,7 @@ class Document:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._stamp = _stamp(path)
+        self._stamp = stamp_of(path)
         self._mode = stat.S_IMODE(path.stat().st_mode)
         self._original = self._on_disk = read_suite_text(path)
         content = parse_yaml(self._original, path)
@@ -36,6 +36,7 @@ class Document:
         self._saving = threading.RLock()
         self._writing = threading.Lock()  # keeps `_on_disk` and the file in step
         self._timer: threading.Timer | None = None
+        self._copied: SuiteFile | None = None
         self.copy: Path | None = None
         """Where edits went because the file had changed."""
         self.save_error: str | None = None
@@ -45,6 +46,10 @@ class Document:
         return self._approver if self.suite is self._as_read else None
 
     @property
+    def edited(self) -> bool:
+        return self.suite is not self._as_read
+
+    @property
     def unsaved(self) -> bool:
         return self.suite is not self._saved
 
@@ -52,12 +57,12 @@ class Document:
         self.suite = suite
         if self._timer:
             self._timer.cancel()
-        self._timer = threading.Timer(_PAUSE_SECONDS, self._save_unattended)
+        self._timer = threading.Timer(_PAUSE_SECONDS, self.try_saving)
         self._timer.start()
 
     def changed_on_disk(self) -> bool:
         with self._writing, contextlib.suppress(OSError, SwapgateError):
-            stamp = _stamp(self.path)
+            stamp = stamp_of(self.path)
             if stamp == self._stamp or read_text(self.path) == self._on_disk:
                 self._stamp = stamp
                 return False
@@ -65,17 +70,34 @@ class Document:
 
     def save(self) -> None:
         with self._saving:
-            if (suite := self.suite) is self._saved:
-                return
-            text = self._original if suite is self._as_read else render(suite, self._notes)
-            try:
-                with self._writing:
+            if (suite := self.suite) is not self._saved:
+                text = self._text(suite)
+                with self._writing, contextlib.suppress(ChangedError):
                     replace_text(self.path, text, over=self._on_disk)
                     self._on_disk = text
-            except ChangedError:
-                self.copy = self.copy or _free_name(self.path)
-                write_atomic(self.copy, text, self._mode)
+            # Edits that were saved earlier went with the file, if it was replaced or deleted.
+            if suite is not self._as_read and suite is not self._copied and self.changed_on_disk():
+                copy = self.copy or _free_name(self.path)
+                write_atomic(copy, self._text(_without_erased(suite, self.path)), self._mode)
+                self.copy, self._copied = copy, suite
             self._saved, self.save_error = suite, None
+
+    def try_saving(self) -> None:
+        try:
+            self.save()
+        except OSError as error:
+            self.save_error = error.strerror
+
+    def restore(self) -> None:
+        """Write a file that has been deleted again, as it stands here."""
+        with self._saving, self._writing:
+            if self.path.exists():
+                raise ChangedError(self.path)
+            self._on_disk, self._saved = self._text(self.suite), self.suite
+            write_atomic(self.path, self._on_disk, self._mode)
+            if self.copy:
+                self.copy.unlink(missing_ok=True)
+            self.copy = self._copied = None
 
     def approve(self, by: str) -> Approval:
         with self._saving:
@@ -89,14 +111,24 @@ class Document:
         """From the file as it was opened, so that undoing a drop puts its comments back."""
         return notes_of(self._original, self._as_read)
 
-    def _save_unattended(self) -> None:
-        try:
-            self.save()
-        except OSError as error:
-            self.save_error = str(error)
+    def _text(self, suite: SuiteFile) -> str:
+        return self._original if suite is self._as_read else render(suite, self._notes)
 
 
-def _stamp(path: Path) -> tuple[int, int, int]:
+def _without_erased(suite: SuiteFile, path: Path) -> SuiteFile:
+    """If it was an erasure that changed the file, a copy must not bring its cases back."""
+    try:
+        erased = read_suite(path).erased
+    except (OSError, SwapgateError):
+        return suite
+    clusters = [
+        cluster.model_copy(update={"cases": [c for c in cluster.cases if c.id not in erased]})
+        for cluster in suite.clusters
+    ]
+    return suite.model_copy(update={"clusters": clusters, "erased": erased})
+
+
+def stamp_of(path: Path) -> tuple[int, int, int]:
     status = path.stat()
     return status.st_ino, status.st_size, status.st_ctime_ns
 

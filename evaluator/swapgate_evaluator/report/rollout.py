@@ -1,0 +1,81 @@
+"""A plan and a watch in figures: what to move where, and how it went in production."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from swapgate_evaluator.gate.model import Signal, Trial
+from swapgate_evaluator.gate.words import counted, dollars, rate
+from swapgate_evaluator.receipt.model import Receipt
+from swapgate_evaluator.report.content import Tile
+
+URGENCY = ("fail", "inconclusive", "info", "pass")
+
+
+class Dot(NamedTuple):
+    """One trial, measured against the baseline on the same cases, so that templates compare."""
+
+    trial: Trial
+    cost: float  # as a share of the baseline's
+    change: float  # in pass rate
+    chosen: bool
+
+
+def plan_tiles(receipt: Receipt) -> list[Tile]:
+    plan = receipt.plan
+    assert plan
+    bills = [b for b in plan.bills if b.before_usd is not None and b.after_usd is not None]
+    before, after = sum(b.before_usd or 0 for b in bills), sum(b.after_usd or 0 for b in bills)
+    moving = {route.template for route in receipt.routes if route.model != plan.baseline}
+    traffic = sum(template.share or 0 for template in receipt.templates if template.id in moving)
+    saved = f"{dollars(before - after)} a month" if before else "needs prices and a day of traffic"
+    return [
+        Tile("Monthly bill now", dollars(before or None), f"all on {plan.baseline}"),
+        Tile("With this plan", dollars(after if before else None), "at the recorded traffic"),
+        Tile("Saving", rate(1 - after / before if before else None), saved),
+        Tile(
+            "Templates that move",
+            f"{len(moving):,} of {len(receipt.routes):,}",
+            f"{rate(traffic)} of calls" if traffic else "",
+        ),
+    ]
+
+
+def dots(receipt: Receipt) -> list[Dot]:
+    routes = {(route.template, route.model) for route in receipt.routes}
+    return [
+        Dot(
+            trial,
+            trial.cost_per_call_usd / trial.baseline_cost_per_call_usd,
+            trial.pass_rate - trial.baseline_pass_rate,
+            (trial.template, trial.model) in routes,
+        )
+        for trial in (receipt.plan.trials if receipt.plan else ())
+        if trial.cost_per_call_usd is not None and trial.baseline_cost_per_call_usd
+        if trial.pass_rate is not None and trial.baseline_pass_rate is not None
+    ]
+
+
+def watch_tiles(receipt: Receipt) -> list[Tile]:
+    watch = receipt.watch
+    assert watch
+    before, now = watch.cost_before_usd, watch.cost_now_usd
+    alarms = sum(signal.verdict == "fail" for signal in watch.signals)
+    saving = 1 - now / before if before and now is not None else None
+    return [
+        Tile("Calls watched", f"{watch.calls:,}", f"since {watch.since}"),
+        Tile("Alarms", f"{alarms:,}", f"among {counted(len(watch.signals), 'signal')}"),
+        Tile("Their cost", dollars(now), f"{dollars(before)} at the recorded cost per call"),
+        Tile("Saving", rate(saving)),
+    ]
+
+
+def signals(receipt: Receipt) -> list[tuple[str, list[Signal]]]:
+    """By the template's name. The most urgent come first, of templates and within each."""
+    names = {template.id: template.name for template in receipt.templates}
+    groups = defaultdict(list)
+    found = receipt.watch.signals if receipt.watch else []
+    for signal in sorted(found, key=lambda signal: URGENCY.index(signal.verdict)):
+        groups[signal.template].append(signal)
+    return [(names.get(key, key) or "All traffic", group) for key, group in groups.items()]
