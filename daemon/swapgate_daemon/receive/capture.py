@@ -54,7 +54,7 @@ class Captured(Outcome):
             raise InputError(f"Not every file could be read ({causes})", "What was read is stored.")
         if not recognised(self):
             hints = [f"{name}: {cause}" for name, cause in self.passed_over.items()]
-            hint = hints[0] if hints else "Check --from, and what the files hold."
+            hint = next(iter([*hints, *self.reasons]), "Check --from, and what the files hold.")
             raise InputError(f"No {source} record was recognised", hint)
 
     def note_rejects(self, batch: Redacted) -> None:
