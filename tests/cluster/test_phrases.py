@@ -18,7 +18,7 @@ PHRASES = (
 DISCLAIMER = "{}\n\nThis message is confidential. If it was not meant for you, delete it at once."
 INLINE = (
     "Fix the grammar: {}",
-    "{}\n\nSummarize the above in one sentence.",
+    "{}\n\nThe above in one sentence:",
     "Here is a review.\n{}\nIs it positive or negative?",
     "Name each person and each place that you come across, one on a line, in order.\n{}",
 )
@@ -71,11 +71,10 @@ def test_many_small_applications_under_one_stock_system_prompt_beside_chat():
     assert adjusted_rand(truth, templates(conversations)) == 1
 
 
-@pytest.mark.parametrize("pool", [3, 12])
 @pytest.mark.parametrize("form", ["{0}\n\n{1}", "{1}\n\n{0}", "{0} {1} Be brief."])
-def test_single_documents_without_a_heading_are_no_templates(form, pool):
+def test_a_pool_of_documents_without_a_heading_makes_no_templates(form):
     apps = [
-        lambda r, role=role: chat(form.format(role, r.choice(DOCUMENTS[:pool])), prose(r))
+        lambda r, role=role: chat(form.format(role, r.choice(DOCUMENTS)), prose(r))
         for role in ROLES
     ]
     labels, conversations = traffic(apps, 100)

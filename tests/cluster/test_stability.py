@@ -5,7 +5,6 @@ import shutil
 import pytest
 
 from swapgate_core.errors import StoreError
-from swapgate_evaluator.cluster import sample
 from tests.support.prompts import NAMES, chat, clustered, date, learned, prose, table_of, traffic
 
 RULES = [prose(random.Random(n), 4) for n in range(4)]
@@ -23,9 +22,8 @@ def template_ids(apps, calls, seed):
     return [key for _, key in sorted(found)]
 
 
-def test_parts_and_order_do_not_matter(project, monkeypatch):
-    monkeypatch.setattr(sample, "UNIFORM", 700)
-    table = table_of(traffic(APPS, 300)[1])
+def test_parts_and_order_do_not_matter(project):
+    table = table_of(traffic(APPS, 1700)[1])  # more than are sampled
     whole = learned(table)
     shutil.rmtree(project.data)
     split = pickle.loads(pickle.dumps(learned(table[900:], table[:0], table[7:900], table[:7])))

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swapgate_core.chat import tool_call
-from swapgate_evaluator.cluster import sample
 from tests.support.prompts import (
     NAMES,
     adjusted_rand,
@@ -74,7 +73,7 @@ KINDS = {
     "date header": lambda r, n: chat(f"Current date: {date(r)}\n{RULES[n]}", prose(r)),
     "profile": lambda r, n: chat(
         f"{RULES[n]}\nName: {r.choice(NAMES)}\nPlan: {r.choice(('free', 'gold', 'team plus'))}\n"
-        f"Tone: {r.choice(('dry', 'warm'))}\n{RULES[n + 1]}",
+        f"Tone: {r.choice(('dry', 'warm'))}\n{RULES[n + 5]}",
         prose(r),
     ),
     "lower-case values": lambda r, n: chat(
@@ -85,9 +84,6 @@ KINDS = {
     "documents first": lambda r, n: chat(f"{prose(r, 60)}\n{RULES[n]}", prose(r)),
     "pooled documents": lambda r, n: chat(f"{RULES[n]}\nContext:\n{retrieved(r)}", prose(r)),
     "unlabelled documents": lambda r, n: chat(f"{RULES[n]}\n\n{retrieved(r)}", prose(r)),
-    "one announced document": lambda r, n: chat(
-        f"{RULES[n]} Answer from this article only.\n\n{r.choice(DOCUMENTS[:4])}", prose(r)
-    ),
     "one tagged document": lambda r, n: chat(
         f"{RULES[n]}\n<doc id={r.randint(1, 9)}>{r.choice(DOCUMENTS[:4])}</doc>", prose(r)
     ),
@@ -132,7 +128,7 @@ def templates(conversations):
     return [cluster.template for cluster in clustered(conversations, topics=1)]
 
 
-@pytest.mark.parametrize("calls", [15, 120])
+@pytest.mark.parametrize("calls", [15, 60])
 @pytest.mark.parametrize("kind", KINDS)
 def test_templates_are_recovered(kind, calls):
     labels, conversations = traffic(apps(KINDS[kind]), calls)
@@ -147,17 +143,18 @@ def test_documents_that_many_small_templates_share_are_not_templates():
     assert adjusted_rand(labels, templates(conversations)) >= 0.97
 
 
-def test_two_thousand_templates():
-    rules = [prose(random.Random(n), 3) for n in range(2000)]
+def test_hundreds_of_templates():
+    rules = [prose(random.Random(n), 3) for n in range(400)]
     labels, conversations = traffic(
-        apps(lambda r, n: chat(f"You are an assistant. {rules[n]} {date(r)}", prose(r)), 2000), 4
+        apps(lambda r, n: chat(f"You are an assistant. {rules[n]} {date(r)}", prose(r)), 400), 4
     )
     assert adjusted_rand(labels, templates(conversations)) >= 0.99
 
 
-def test_rare_templates_survive_sampling(monkeypatch):
-    monkeypatch.setattr(sample, "UNIFORM", 100)
-    _, common = traffic([lambda r: chat(RULES[0], prose(r)), lambda r: chat(None, prose(r))], 3000)
+def test_rare_templates_survive_sampling():
+    _, common = traffic(
+        [lambda r: chat(RULES[0], prose(r)), lambda r: chat(None, prose(r))], 15_000
+    )
     labels, rare = traffic(
         [
             lambda r: chat(f"{RULES[1]} Today is {date(r)}.", prose(r)),

@@ -64,15 +64,24 @@ class Corpus:
         starts = run_starts(found)
         return found[starts[np.diff(starts, append=len(found)) >= share * len(numbers)]]
 
-    def blocks(self, numbers: Array, weights: Array, least: int) -> Iterator[Block]:
-        """The blocks of a group of texts that weigh at least `least`, heaviest first."""
+    def support(self, numbers: Array, weights: Array) -> tuple[Array, Array]:
+        """The shingles of a group of texts, sorted, and the weight of the texts that have each."""
+        shingles, members, starts = self._postings(numbers)
+        return shingles[starts], np.add.reduceat(weights[members], starts)
+
+    def _postings(self, numbers: Array) -> tuple[Array, Array, Array]:
+        """Each shingle beside each position that has it, sorted, and where each shingle starts."""
         sets = [self.shingles[number] for number in numbers]
         pairs = np.empty(sum(map(len, sets)), "<u8")
         members, shingles = pairs.view("<u4").reshape(-1, 2).T
         np.concatenate(sets, out=shingles)
         members[:] = owners(np.cumsum([0, *map(len, sets)]))
         pairs.sort()
-        starts = run_starts(shingles).astype(np.int32)
+        return shingles, members, run_starts(shingles).astype(np.int32)
+
+    def blocks(self, numbers: Array, weights: Array, least: int) -> Iterator[Block]:
+        """The blocks of a group of texts that weigh at least `least`, heaviest first."""
+        shingles, members, starts = self._postings(numbers)
         support = np.add.reduceat(weights.astype(np.int32)[members], starts, dtype=np.int32)
         frequent = np.flatnonzero(support >= least)
         tags = mix(np.arange(1, len(numbers) + 1, dtype=np.uint32))
@@ -82,7 +91,7 @@ class Corpus:
         frequent, firsts = frequent[order], run_starts(keys[order])
         sizes = np.diff(firsts, append=len(order))
         large = np.flatnonzero(sizes >= _SMALLEST_BLOCK)
-        ends = np.concatenate((starts[1:], [len(pairs)]))
+        ends = np.concatenate((starts[1:], [len(members)]))
         for block in large[np.lexsort((-sizes[large], -support[frequent[firsts[large]]]))]:
             runs = frequent[firsts[block] : firsts[block] + sizes[block]]
             yield Block(shingles[starts[runs]], members[starts[runs[0]] : ends[runs[0]]].copy())

@@ -27,16 +27,28 @@ class Reading:
     def __init__(self, text: str) -> None:
         tokens = tokenize([text])
         self.text, self.words, self.shingles = text, tokens.words, tokens.shingles()
+        self.hashes = tokens.hashes
         self.starts = (tokens.starts - EDGE).clip(0, len(text))
         self.ends = (tokens.ends - EDGE).clip(0, len(text))
 
-    def held(self, shingles: Array) -> Array:
-        """Whether each run of tokens is one of these sorted shingles."""
-        return look_up(shingles, self.shingles[: 1 - SHINGLE])[1]
-
     def covered(self, shingles: Array) -> Array:
         """Whether each token lies in one of these sorted shingles."""
-        return np.convolve(self.held(shingles), np.ones(SHINGLE)) > 0
+        return self.spread(look_up(shingles, self.shingles)[1])
+
+    def spread(self, chosen: Array) -> Array:
+        """Whether each token lies in one of the chosen shingles of this text."""
+        return np.convolve(chosen[: 1 - SHINGLE], np.ones(SHINGLE)) > 0
+
+    def stretches(self, tokens: Array) -> list[list[int]]:
+        """Where each run of these tokens starts, and the token after it."""
+        padded = np.concatenate(([False], tokens, [False]))
+        spans: list[list[int]] = np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2).tolist()
+        return spans
+
+    def between(self, first: int, second: int) -> str:
+        """The text after one token and before a later one."""
+        end = self.starts[second] if second < len(self.starts) else len(self.text)
+        return self.text[self.ends[first] : end]
 
     def count(self, tokens: Array) -> float:
         """How many words these tokens make."""
@@ -44,8 +56,7 @@ class Reading:
 
     def excerpt(self, tokens: Array) -> str:
         """The text of these tokens, with a line for each stretch."""
-        padded = np.concatenate(([False], tokens, [False]))
-        spans = np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2).tolist()
+        spans = self.stretches(tokens)
         return "\n".join(self.text[self.starts[a] : self.ends[b - 1]] for a, b in spans)
 
     def skeleton(self, constant: Array, others: Sequence[str] | None) -> str:

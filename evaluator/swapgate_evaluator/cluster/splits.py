@@ -1,208 +1,150 @@
-"""Deciding which repeated text marks a template of its own, and which only fills a slot."""
+"""Deciding which recurring text is a template's own, and which only fills one of its slots.
+
+A template is the text of a prompt that does not depend on the input. Documents, questions and
+greetings recur too, so recurring text starts a template only if it passes two tests:
+
+1. It is not input. Input fills a slot of more widely shared text, or is about the same things as
+   the rest of its call.
+2. An application put it there. Such text introduces the input, or is one of a few alternatives
+   that leave few calls without one.
+"""
 
 from __future__ import annotations
 
-from dataclasses import replace
-from itertools import compress
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from swapgate_evaluator.cluster.candidates import (
-    PASSAGE,
-    Candidate,
-    Field,
-    Group,
-    doubt_about,
-    examine,
-)
 from swapgate_evaluator.cluster.corpus import Block
+from swapgate_evaluator.cluster.recurring import Group, Recurring
 from swapgate_evaluator.cluster.tokens import Array
 
-# Lengths, in words.
-_CLAUSE = 5
-_SENTENCE = 8
-_INSTRUCTION = 12
-_DOCUMENT = 40
+# Lengths in words. Less than a phrase is a value, and less than a sentence may be shared by chance.
+_PHRASE, _SENTENCE, _PASSAGE = 3, 8, 20
+
+_USES = 5
+"""Conversations that must have a text before it can be told from a coincidence."""
 
 _FEW = 8
-_MOST = 0.8
-_LARGE = 0.2
-_NOTICEABLE = 0.02
-_MEASURABLE = 30
-"""Conversations in the uniform sample from which shares can be told."""
+_MOST = 0.75
+
+_RELATED = 0.15
+"""The overlap of terms from which a passage was retrieved for its input."""
 
 _PATIENCE = 300
 """Blocks of one group that may be turned down before the rest are left unread."""
 
 
+class _Found(NamedTuple):
+    """The recurring texts of a group, commonest first."""
+
+    candidates: list[tuple[Block, Recurring]]  # no two in one call
+    inputs: list[Block]
+    values: list[Block]  # of a few words
+    free: Array  # whether each text of the group has none of the candidates
+
+
 def split(group: Group) -> list[Block]:
     """The templates inside a group, without common members. Other texts stay in the group."""
-    if group.field is Field.SYSTEM and not group.depth:
-        return _system_prompts(group)
-    if len(group.numbers) < 2 and group.depth:
-        return []
-    found, crossing, has_data = _candidates(group)
-    if not found:
-        return []
-    total = int(group.weights.sum())
-    share = sum(c.weight for c in found) / total
-    if has_data and share < 0.5:
-        return []
-    if group.field is Field.SYSTEM:
-        found = _variants(group, found, crossing, share)
-    else:
-        found = _instructions(group, found, share)
-    return [candidate.block for candidate in found]
+    found = _sort_out(group)
+    blocks = [block for block, _ in found.candidates]
+    if _lacks_instructions(group):
+        return blocks + _short_prompts(group, found)
+    if _are_alternatives(group, found):
+        return blocks
+    among_input = _share(group, blocks + found.inputs) > 2 * _share(group, blocks)
+    return [
+        block
+        for block, text in found.candidates
+        if text.replaces_fixed_text
+        or (_frames_input(text) and (text.opens_slot or not among_input))
+    ]
 
 
-def _system_prompts(group: Group) -> list[Block]:
-    """Whatever system prompts share, since an author wrote them."""
-    free, found = np.ones(len(group.numbers), bool), []
-    waiting: list[tuple[int, Block]] = []
-    for block in group.corpus.blocks(group.numbers, group.weights, 2):
-        if not _is_open(group, block, free, 2):
+def _lacks_instructions(group: Group) -> bool:
+    """Only an application writes a system prompt, so the first text found in one needs no proof."""
+    return group.is_system and group.fixed_words < _SENTENCE
+
+
+def _sort_out(group: Group) -> _Found:
+    least = 2 if _lacks_instructions(group) else _USES
+    found, refused = _Found([], [], [], np.ones(len(group.numbers), bool)), 0
+    for block in group.corpus.blocks(group.numbers, group.uses, 2):
+        uses = group.uses[block.members]
+        if uses[found.free[block.members]].sum() < _MOST * uses.sum():
             continue
-        if doubt := doubt_about(group, block):
-            waiting.append((doubt, block))
+        text = Recurring(group, block.members)
+        if not _says_enough(text):
+            if text.words and group.is_system:
+                found.values.append(block)
+        elif text.uses < least or _is_input(text):
+            found.inputs.append(block)
         else:
-            found.append(_claim(block, free))
-    waiting.sort(key=lambda pair: pair[0])
-    found += [_claim(block, free) for _, block in waiting if _is_open(group, block, free, 2)]
-    if 0 < free.sum() <= _FEW:  # a small store, rather than a long tail
-        alone = np.flatnonzero(free)
-        found += [Block(group.corpus.shingles[group.numbers[m]], np.array([m])) for m in alone]
+            found.candidates.append((_claim(block, found.free), text))
+            continue
+        if (refused := refused + 1) > _PATIENCE + len(found.candidates):
+            break
     return found
 
 
-def _candidates(group: Group) -> tuple[list[Candidate], int, bool]:
-    """Blocks that read like instructions, how many more cut across them, and if any is data."""
-    least = 2 if group.field is Field.SYSTEM else 3
-    free, found = np.ones(len(group.numbers), bool), []
-    passages: list[Candidate] = []  # possible documents, which wait for instructions to choose
-    crossing, refused, has_data = 0, 0, False
-    for block in group.corpus.blocks(group.numbers, group.weights, least):
-        unclaimed = free[block.members].any()
-        if not unclaimed or (group.depth and len(block.members) == len(free)):
-            continue
-        is_open = _is_open(group, block, free, least)
-        if not is_open and len(block.shingles) < _INSTRUCTION:
-            continue
-        candidate = examine(group, block, free)
-        if _is_data(candidate):
-            has_data = True
-        elif _says_enough(group, candidate):
-            if is_open and candidate.informs:
-                passages.append(candidate)
-                continue
-            if is_open:
-                _claim(block, free)
-                found.append(candidate)
-                continue
-            crossing += 1
-        if (refused := refused + 1) > _PATIENCE + len(found):
-            break
-    for passage in passages:
-        if _is_open(group, passage.block, free, least):
-            block = _claim(passage.block, free)
-            weight = int(group.weights[block.members].sum())
-            found.append(replace(passage, block=block, weight=weight))
-        else:
-            crossing += bool(free[passage.block.members].any())
-    return found, crossing, has_data
+def _says_enough(text: Recurring) -> bool:
+    if text.group.is_system:
+        # A short line may be a header of many prompts, so it waits for their longer text.
+        return text.words >= (_SENTENCE if _lacks_instructions(text.group) else _PHRASE)
+    if text.opens_slot:
+        return True
+    # People ask the same things in the same words. A template stands beside other text.
+    has_input = text.group.is_root or text.input_words >= 1
+    return has_input and text.words >= (_PHRASE if text.set_apart else _SENTENCE)
 
 
-def _is_data(candidate: Candidate) -> bool:
-    if candidate.words >= PASSAGE:
-        return candidate.labelled or candidate.announced
-    return candidate.labelled and candidate.inherited >= _CLAUSE
-
-
-def _says_enough(group: Group, candidate: Candidate) -> bool:
-    if group.field is Field.SYSTEM:
-        if candidate.slight and candidate.inherited >= _SENTENCE:
-            return False
-        return candidate.words >= min(max(candidate.inherited // 4, 1), _CLAUSE)
-    if group.field is Field.USER and not group.depth:
-        return candidate.words >= 2 or (candidate.delimited and candidate.words >= 1)
-    if group.field is Field.USER:
-        return candidate.free >= 3 and candidate.words >= min(max(candidate.inherited // 2, 2), 4)
-    # People ask one assistant the same things in the same words. A template wraps other text.
-    wraps = candidate.delimited or candidate.words >= _INSTRUCTION
-    return wraps and candidate.free >= 3 and candidate.words >= 2
-
-
-def _variants(group: Group, found: list[Candidate], crossing: int, share: float) -> list[Candidate]:
-    """Of system prompts with text in common, those that go on to give different instructions."""
-    if found[0].inherited < _SENTENCE:
-        return found
-    total = int(group.weights.sum())
-    if 2 * crossing > len(found) and 2 * len(group.numbers) > total:
-        return []  # passages that come in ever new combinations were retrieved
-    if sum(c.informs for c in found) > max(len(found) / 2, 2):
-        return []  # what tells them apart is something to read, and nothing to do
-    return [c for c in found if c.weight >= 3 and (share >= 0.5 or c.weight >= 0.05 * total)]
-
-
-def _instructions(group: Group, found: list[Candidate], share: float) -> list[Candidate]:
-    """Of the phrases in user messages, those that an application put there."""
-    specific = found[0].inherited >= _CLAUSE
-    if group.field is Field.USER_AFTER_SYSTEM or specific:
-        if len(found) > _FEW and np.median([c.words for c in found]) >= _DOCUMENT:
-            return []
-        if specific and share < _MOST:
-            # A shared phrase may join two templates. A shared instruction is one template.
-            if group.field is not Field.USER or found[0].inherited >= _INSTRUCTION:
-                return []
-            large = [c for c in found if c.weight >= max(_FEW, _LARGE * group.weights.sum())]
-            return [c for c in large if c.words >= _CLAUSE and c.apart]
-    return _authored(group, found)
-
-
-def _authored(group: Group, found: list[Candidate]) -> list[Candidate]:
-    """Tell templates from stock phrases, by form and share: any count is reached in time.
-
-    An application wraps every message that it sends, so templates leave few messages over. A
-    stock phrase is optional, and most messages do without one.
-    """
-    most = 0.5 if group.field is Field.USER and not group.depth else _MOST
-    # A stock system prompt may stand before many applications, each too small to be noticeable.
-    shared = group.field is not Field.USER_AFTER_SYSTEM or sum(c.presents for c in found) > _FEW
-    floor = 0 if shared else _NOTICEABLE * group.weights.sum()
-    left, doubtful = np.ones(len(group.numbers), bool), found
-    while doubtful:
-        weights = group.uniform if group.uniform[left].sum() >= _MEASURABLE else group.weights
-        shares = np.array([weights[c.block.members].sum() for c in doubtful]) / weights[left].sum()
-        passed = [
-            share >= _MOST or _stands_out(group, c, share, floor)
-            for c, share in zip(doubtful, shares, strict=True)
-        ]
-        if not any(passed):
-            if shares.sum() >= most:
-                return found
-            break
-        for candidate in compress(doubtful, passed):
-            left[candidate.block.members] = False
-        doubtful = [c for c in doubtful if left[c.block.members[0]]]
-    return [c for c in found if not left[c.block.members[0]]]
-
-
-def _stands_out(group: Group, candidate: Candidate, share: float, floor: float) -> bool:
-    """Whether this is a template even if the messages around it are free text."""
-    long = candidate.words >= _INSTRUCTION
-    if candidate.weight < max(floor, _CLAUSE if long else _FEW):
+def _is_input(text: Recurring) -> bool:
+    if text.opens_slot or text.uses >= _MOST * text.group.uses.sum():
         return False
-    if share >= _LARGE and (long or (candidate.apart and candidate.words >= _CLAUSE)):
-        return True
-    if candidate.presents or (long and candidate.apart and candidate.leads):
-        return True
-    # People sign off at length, but seldom to a model that no system prompt has given a role.
-    bare = group.field is Field.USER and not group.depth
-    return bare and (candidate.words >= PASSAGE or (long and candidate.apart))
+    if text.words < _PASSAGE:
+        return text.fills_slot and not _lacks_instructions(text.group)
+    return text.fills_slot or text.moves or text.overlap >= _RELATED
 
 
-def _is_open(group: Group, block: Block, free: Array, least: int) -> bool:
-    weights = group.weights[block.members]
-    return bool(weights[free[block.members]].sum() >= max(least, weights.sum() / 2))
+def _are_alternatives(group: Group, found: _Found) -> bool:
+    """Whether the candidates are a choice that an application makes in every call."""
+    blocks = [block for block, _ in found.candidates]
+    blocks += [block for block in found.values if found.free[block.members].all()]
+    if not found.candidates or (len(blocks) == 1 and not group.is_root):
+        return False
+    if group.fixed_words < _PHRASE:  # free text may share the message with them
+        return _share(group, blocks) >= 0.5
+    longest = max(group.fixed_words, _PASSAGE)
+    if sum(text.words > longest for _, text in found.candidates) > max(_FEW, len(blocks) / 2):
+        return False  # many long passages in one short frame are a pool of documents
+    return _share(group, blocks) >= _MOST
+
+
+def _frames_input(text: Recurring) -> bool:
+    """Whether this is a template even though most of the messages around it are free text."""
+    if text.group.fixed_words >= _PHRASE or text.words < _PHRASE:
+        return False
+    return text.introduces_input or (text.group.is_root and text.words >= _PASSAGE)
+
+
+def _short_prompts(group: Group, found: _Found) -> list[Block]:
+    """Templates among the system prompts that are left, which have little or no fixed text."""
+    free = found.free
+    left = found.values + (found.inputs if group.fixed_words < _PHRASE else [])
+    blocks = [_claim(block, free) for block in left if free[block.members].mean() >= _MOST]
+    if group.is_root:
+        # A prompt that was used once counts in a small store, but not in a long tail of them.
+        alone = np.flatnonzero(free & ((group.uses > 1) | (free.sum() <= _FEW)))
+        blocks += [Block(group.corpus.shingles[group.numbers[n]], np.array([n])) for n in alone]
+    return blocks
+
+
+def _share(group: Group, blocks: Iterable[Block]) -> float:
+    chosen = np.zeros(len(group.numbers), bool)
+    for block in blocks:
+        chosen[block.members] = True
+    return float(group.weights[chosen].sum() / group.weights.sum())
 
 
 def _claim(block: Block, free: Array) -> Block:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from swapgate_evaluator.cluster.candidates import Field, Group
 from swapgate_evaluator.cluster.corpus import Corpus
 from swapgate_evaluator.cluster.model import (
     CATCH_ALLS,
@@ -18,14 +17,15 @@ from swapgate_evaluator.cluster.model import (
     template_id,
 )
 from swapgate_evaluator.cluster.prompts import BATCH, Prompt
+from swapgate_evaluator.cluster.recurring import Group
 from swapgate_evaluator.cluster.sample import UNIFORM, Sample
 from swapgate_evaluator.cluster.splits import split
 from swapgate_evaluator.cluster.tokens import Array, distinct, mix
 from swapgate_evaluator.cluster.tree import Branch, Tree
 
-_DEEPEST = 8
 _EXAMPLES = 200
-_WRAPPER = 0.8
+_EXTRA_WEIGHT = 0.01
+"""What a call weighs in a share if it was sampled only because its prompt is rare."""
 
 
 @dataclass
@@ -67,10 +67,10 @@ class _Learner:
     def router(self) -> Router:
         systems: list[Branch] = []
         users: list[Branch] = []
-        left = self._grow(RARE_SYSTEM, [p for p in self.prompts if p.system], Field.SYSTEM, systems)
+        left = self._grow(RARE_SYSTEM, [p for p in self.prompts if p.system], systems, False)
+        left[FREE_FORM] = [p for p in self.prompts if not p.system]
         for node, prompts in left.items():
-            self._grow(node, prompts, Field.USER_AFTER_SYSTEM, users)
-        self._grow(FREE_FORM, [p for p in self.prompts if not p.system], Field.USER, users)
+            self._grow(node, prompts, users, True)
         keyed = {template_id(key.encode()): self._add(Template(key)) for key in self.keys}
         return Router(Tree.of(systems), Tree.of(users), keyed)
 
@@ -79,29 +79,28 @@ class _Learner:
         return node
 
     def _grow(
-        self, root: int, prompts: list[Prompt], kind: Field, branches: list[Branch]
+        self, root: int, prompts: list[Prompt], branches: list[Branch], by_user: bool
     ) -> dict[int, list[Prompt]]:
         """Split a node as far as it goes, and return the prompts that stay at each node."""
-        corpus = self.systems if kind is Field.SYSTEM else self.users
+        if not prompts:
+            return {}
+        corpus = self.users if by_user else self.systems
         by_text = defaultdict(list)
         for prompt in prompts:
-            text = prompt.system if kind is Field.SYSTEM else prompt.opening
-            by_text[corpus.number[text]].append(prompt)
-        weights = np.array([_conversations(same, kind) for same in by_text.values()])
+            by_text[corpus.number[prompt.opening if by_user else prompt.system]].append(prompt)
+        uses = np.array([_conversations(same) for same in by_text.values()])
         drawn = [sum(id(p) in self.uniform for p in same) for same in by_text.values()]
-        whole = Group(corpus, kind, np.array(list(by_text)), weights, np.minimum(weights, drawn))
-        pending = [(root, whole)] if prompts else []
-        left = {}
+        weights = np.minimum(uses, drawn) + _EXTRA_WEIGHT * uses
+        questions = {n: [p.latest for p in same[:_EXAMPLES]] for n, same in by_text.items()}
+        is_root = root == (FREE_FORM if by_user else RARE_SYSTEM)
+        numbers = np.array(list(by_text))
+        whole = Group(corpus, numbers, uses, weights, None if by_user else questions, is_root)
+        pending, left = [(root, whole)], {}
         while pending:
             node, group = pending.pop()
             stays = np.ones(len(group.numbers), bool)
-            for block in split(group) if group.depth < _DEEPEST else ():
-                inner = group.narrowed(block.members)
-                wraps = inner.weights.sum() >= _WRAPPER * group.weights.sum()
-                if wraps and kind is Field.USER_AFTER_SYSTEM and node == root != RARE_SYSTEM:
-                    pending.append((node, inner))
-                    continue
-                child = self._add(Template(by_user=kind is not Field.SYSTEM))
+            for block in split(group) if group.is_root or len(group.numbers) > 1 else ():
+                child, inner = self._add(Template(by_user=by_user)), group.narrowed(block.members)
                 self.members[child] = [p for number in inner.numbers for p in by_text[number]]
                 branches.append(Branch(node, child, block.shingles))
                 pending.append((child, inner))
@@ -116,11 +115,11 @@ class _Learner:
             template.fixed = distinct(np.concatenate([template.fixed, mix(wrapping)]))
 
 
-def _conversations(prompts: list[Prompt], kind: Field) -> int:
+def _conversations(prompts: list[Prompt]) -> int:
     """How many separate uses a text had. Retries and later turns of one chat count once."""
     if len(prompts) == 1:
         return 1
-    calls = {(p.turns, p.opening, p.latest, p.system * (kind is Field.SYSTEM)) for p in prompts}
+    calls = {(p.turns, p.opening, p.latest) for p in prompts}
     return max(Counter(turns for turns, *_ in calls).values())
 
 

@@ -1,0 +1,255 @@
+"""Seeded traffic in many shapes, with each call labelled by the template that made it.
+
+The text is made of invented words with a Zipf distribution, in several scripts. A document has a
+subject, and a question about it repeats some of the subject's words, as real questions do.
+"""
+
+from __future__ import annotations
+
+import itertools
+import random
+from collections.abc import Callable
+
+Call = tuple[str | None, str]
+"""A system prompt and a user message."""
+
+App = Callable[[], Call]
+STOCK = "You are a helpful assistant."
+SCRIPTS = {
+    "latin": ([c + v for c in "bdfgklmnprstvz" for v in "aeiou"], " ", ".", ":"),
+    "cyrillic": ([c + v for c in "бвгдзклмнпрст" for v in "аеиоу"], " ", ".", ":"),
+    "han": ([chr(0x4E00 + n) for n in range(1500)], "", "。", "："),
+}
+_NAMES = ("Ada Lovelace", "Chen Wei", "Dara O'Neill", "Émile Zola", "Femi", "Greta Holm")
+
+
+class Writer:
+    def __init__(self, seed: int, script: str = "latin") -> None:
+        self.rng = rng = random.Random(seed)
+        syllables, self.space, self.stop, self.colon = SCRIPTS[script]
+        longest = 2 if script == "han" else 4
+        self.vocabulary = [
+            "".join(rng.choices(syllables, k=1 if rank < 30 else rng.randint(2, longest)))
+            for rank in range(8000)
+        ]
+        self.zipf = list(itertools.accumulate(1 / rank for rank in range(1, 8001)))
+
+    def words(self, count: int, subject: list[str] | None = None) -> str:
+        words = self.rng.choices(self.vocabulary, cum_weights=self.zipf, k=count)
+        if subject:
+            words = [self.rng.choice(subject) if self.rng.random() < 0.25 else w for w in words]
+        return self.space.join(words).capitalize()
+
+    def prose(self, low: int = 1, high: int = 0, subject: list[str] | None = None) -> str:
+        lengths = [self.rng.randint(6, 16) for _ in range(self.rng.randint(low, high or low))]
+        return self.space.join(self.words(count, subject) + self.stop for count in lengths)
+
+    def label(self) -> str:
+        return self.rng.choice(self.vocabulary[100:]).capitalize() + self.colon
+
+    def lead_in(self) -> str:
+        return self.words(self.rng.randint(4, 12)) + self.colon
+
+    def name(self) -> str:
+        return self.rng.choice(_NAMES)
+
+    def pool(self, items: list[str], skewed: bool = False) -> Callable[[], str]:
+        weights = [1 / (rank + 1) if skewed else 1 for rank in range(len(items))]
+        return lambda: self.rng.choices(items, weights)[0]
+
+    def library(self, size: int, skewed: bool = False) -> Callable[[], tuple[str, str]]:
+        """Draws a document that recurs, and a new question about it."""
+        subjects = [self.rng.sample(self.vocabulary[300:], 8) for _ in range(size)]
+        documents = {self.prose(3, 12, subject): subject for subject in subjects}
+        draw = self.pool(list(documents), skewed)
+        return lambda: ((document := draw()), self.prose(subject=documents[document]))
+
+
+Shape = Callable[[Writer], Callable[[], App]]
+"""Sets up what its applications share, and returns a maker of applications."""
+
+
+def each(
+    call: Callable[..., Call], shared: Callable[[Writer], tuple], own: Callable[[Writer], tuple]
+) -> Shape:
+    def shape(w: Writer) -> Callable[[], App]:
+        common = shared(w)
+
+        def app() -> App:
+            mine = own(w)
+            return lambda: call(w, *common, *mine)
+
+        return app
+
+    return shape
+
+
+def nothing(w: Writer) -> tuple:
+    return ()
+
+
+def rules(w: Writer) -> tuple[str]:
+    return (w.prose(1, 5),)
+
+
+def rules_and_library(size: int, skewed: bool = False) -> Callable[[Writer], tuple]:
+    return lambda w: (w.prose(1, 4), w.library(size, skewed))
+
+
+def labels(w: Writer) -> tuple[str, str]:
+    return w.label(), w.label()
+
+
+def retrieval(form: str) -> Callable[..., Call]:
+    """`form` has the system prompt before a bar, and the user message after it."""
+
+    def call(w: Writer, first: str, second: str, rule: str, library: Callable) -> Call:
+        (doc, question), (other, _) = library(), library()
+        fields = {"a": first, "b": second, "rule": rule, "doc": doc, "other": other, "q": question}
+        system, user = form.format(**fields, stock=STOCK).split("|")
+        return system or None, user
+
+    return call
+
+
+def inline(form: str, system: str | None) -> Shape:
+    def call(w: Writer, short: str, long: str, lead_in: str) -> Call:
+        fields = {"short": short, "long": long, "lead": lead_in}
+        return system, form.format(**fields, text=w.prose(1, 8), line=w.prose())
+
+    return each(call, nothing, lambda w: (w.prose(), w.prose(3, 7), w.lead_in()))
+
+
+def faq(w: Writer) -> tuple:
+    return w.prose(1, 4), w.pool([w.prose() for _ in range(12)], skewed=True)
+
+
+DEVELOPMENT: dict[str, Shape] = {
+    "fixed system prompts": each(lambda w, rule: (rule, w.prose(1, 3)), nothing, rules),
+    "values in the system prompt": each(
+        lambda w, label, rule: (f"{label} {w.name()}, {w.rng.random()}\n{rule}", w.prose()),
+        lambda w: (w.label(),),
+        rules,
+    ),
+    "shared preamble, then a task": each(
+        lambda w, preamble, task: (f"{preamble}\n\n{task}", w.prose(1, 3)),
+        lambda w: (w.prose(6),),
+        rules,
+    ),
+    "labelled document in the system prompt": each(
+        retrieval("{rule}\n{a}\n{doc}|{q}"), labels, rules_and_library(6)
+    ),
+    "bare document in the system prompt": each(
+        retrieval("{rule}\n\n{doc}|{q}"), labels, rules_and_library(6)
+    ),
+    "two documents in the system prompt": each(
+        retrieval("{rule}\n\n{doc}\n\n{other}|{q}"), labels, rules_and_library(20, skewed=True)
+    ),
+    "labelled document in the user message": each(
+        retrieval("{rule}|{a} {doc}\n{b} {q}"), labels, rules_and_library(5)
+    ),
+    "bare document in the user message": each(
+        retrieval("{rule}|{doc}\n{q}"), labels, rules_and_library(30, skewed=True)
+    ),
+    "documents without a system prompt": each(
+        retrieval("|{rule}\n\n{doc}\n\n{b} {q}"), labels, rules_and_library(8)
+    ),
+    "frequently asked questions": each(lambda w, rule, ask: (rule, ask()), nothing, faq),
+    "recurring question, new documents": each(
+        lambda w, a, b, rule, ask: (rule, f"{a} {w.prose(4, 9)}\n{b} {ask()}"), labels, faq
+    ),
+    "stock system prompt, instruction first": inline("{lead}\n{text}", STOCK),
+    "stock system prompt, instruction last": inline("{text}\n\n{short}", STOCK),
+    "stock system prompt, long instruction": inline("{long}\n\n{line}", STOCK),
+    "instruction on both sides": inline('{lead} "{text}" {short}', None),
+    "instruction in the middle": inline("{text}\n{short}\n{line}", None),
+}
+"""The shapes that were looked at while the method was written."""
+
+
+def beside_chat(shape: Shape, system: str | None) -> Shape:
+    """The busiest application is open chat, with no template of its own."""
+
+    def mixed(w: Writer) -> Callable[[], App]:
+        make, thanks = shape(w), w.pool(["", "", "", f"\n{w.words(4)}{w.stop}"])
+        apps = itertools.chain([lambda: (system, w.prose(1, 3) + thanks())], iter(make, None))
+        return lambda: next(apps)
+
+    return mixed
+
+
+def any_of(*shapes: Shape) -> Shape:
+    def mixed(w: Writer) -> Callable[[], App]:
+        makers = itertools.cycle([shape(w) for shape in shapes])
+        return lambda: next(makers)()
+
+    return mixed
+
+
+def shared_library(w: Writer) -> tuple:
+    return *labels(w), w.library(15, skewed=True)
+
+
+def from_shared(form: str) -> Shape:
+    call = retrieval(form)
+    return each(lambda w, a, b, library, rule: call(w, a, b, rule, library), shared_library, rules)
+
+
+def few_shot(w: Writer, a: str, b: str, rule: str, shots: list[str]) -> Call:
+    chosen = "".join(f"{a} {shot}\n{b} {shot[:8]}\n\n" for shot in w.rng.sample(shots, 3))
+    return STOCK, f"{rule}\n\n{chosen}{a} {w.prose()}\n{b}"
+
+
+def record(w: Writer, rule: str, keys: list[str], states: Callable[[], str]) -> Call:
+    fields = [f'"{key}": "{w.words(3)}"' for key in keys if w.rng.random() < 0.7]
+    return rule, "{" + ", ".join([*fields, f'"state": "{states()}"']) + "}"
+
+
+def record_kind(w: Writer) -> tuple:
+    return w.prose(1, 3), [w.words(1) for _ in range(5)], w.pool([w.words(4) for _ in range(3)])
+
+
+HELD_OUT: dict[str, Shape] = {
+    "documents in tags": each(
+        retrieval("{rule}\n<context>\n{doc}\n</context>|{q}"), labels, rules_and_library(3)
+    ),
+    "documents under a heading": each(
+        retrieval("# Role\n{rule}\n\n## Sources\n{doc}\n\n{other}|{q}"),
+        labels,
+        rules_and_library(9),
+    ),
+    "document before the instructions": each(
+        retrieval("{doc}\n\n{rule}|{q}"), labels, rules_and_library(10, skewed=True)
+    ),
+    "question, then its document": each(
+        retrieval("{rule}|{q}\n\n{doc}"), labels, rules_and_library(4)
+    ),
+    "stock system prompt, retrieval inline": each(
+        retrieval("{stock}|{rule}\n{a} {doc}\n{b} {q}"), labels, rules_and_library(7, skewed=True)
+    ),
+    "one library for all applications": from_shared("{rule}\n{a}\n{doc}|{q}"),
+    "one library, inline": from_shared("|{doc}\n\n{b} {q}\n{rule}"),
+    "the same inputs for all applications": each(
+        lambda w, text, lead_in: (STOCK, f"{lead_in} {text()}"),
+        lambda w: (w.pool([w.prose(1, 3) for _ in range(40)]),),
+        lambda w: (w.lead_in(),),
+    ),
+    "few-shot examples from a pool": each(
+        few_shot, labels, lambda w: (w.prose(1, 2), [w.prose() for _ in range(10)])
+    ),
+    "JSON records with optional fields": each(record, nothing, record_kind),
+    "optional section in the system prompt": each(
+        lambda w, extra, rule: (rule + f"\n{extra}" * (w.rng.random() < 0.2), w.prose()),
+        lambda w: (w.prose(2),),
+        rules,
+    ),
+    "shared header and footer": each(
+        lambda w, head, foot, rule: (f"{head}\n{rule}\n{foot} {w.name()}", w.prose()),
+        lambda w: (w.prose(2), w.prose(3)),
+        rules,
+    ),
+    "inline instructions beside chat": beside_chat(inline("{short}\n\n{text}", STOCK), STOCK),
+    "closing instructions beside chat": beside_chat(inline("{text}\n\n{long}", None), None),
+    "all kinds in one store": any_of(*DEVELOPMENT.values()),
+}
+"""Written once the method was settled, to measure it on shapes that it was not fitted to."""
