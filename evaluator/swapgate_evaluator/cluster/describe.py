@@ -10,6 +10,7 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from swapgate_core.escape import one_line
+from swapgate_core.redaction.names import likely_names
 from swapgate_evaluator.cluster.corpus import Corpus
 from swapgate_evaluator.cluster.keywords import keywords
 from swapgate_evaluator.cluster.model import CATCH_ALLS, Model, template_of
@@ -94,4 +95,7 @@ def _common(texts: list[str]) -> tuple[str, str]:
         return SLOT, SLOT
     held = [look_up(corpus.shingles[number], usual)[1].sum() for number in numbers[:5]]
     reading = Reading(texts[np.argmax(held)])
-    return reading.skeleton(usual, None), reading.skeleton(usual, texts)
+    title = reading.skeleton(usual, None)
+    for name in likely_names(title):  # those that begin a sentence
+        title = title.replace(name, SLOT)
+    return title, reading.skeleton(usual, texts)

@@ -74,7 +74,7 @@ def identify(templates: Mapping[int, Template], data: DataDir) -> Identities:
     for node in seen:
         times = [*templates[node].times, *active.get(ids[node], ())]
         active[ids[node]] = min(times), max(times)
-    links = {k: v for k, v in known.edited_from.items() if k in sketches and k not in current}
+    links = {k: v for k, v in known.edited_from.items() if k in sketches and v not in current}
     for _, node, key in sorted(_matches(seen, sketches, _RELATED)):
         if key != ids[node] and _replaced(active.get(key), templates[node].times):
             links[ids[node]] = key

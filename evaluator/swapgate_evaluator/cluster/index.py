@@ -27,8 +27,8 @@ from swapgate_evaluator.cluster.model import Model, template_of
 from swapgate_evaluator.cluster.prompts import COLUMNS, Prompt, read_prompts
 from swapgate_evaluator.cluster.spend import SPEND_COLUMNS, spend_of
 
-_COPIED = ("id", "ts", "service", "model", "status", "latency_ms", "input_tokens", "output_tokens")
-_REPETITIVE = ("template", "cluster", "service", "model", "status")
+_REPETITIVE = ("service", "model", "response_model", "status")
+_COPIED = ("id", "ts", *_REPETITIVE, "latency_ms", "input_tokens", "output_tokens")
 _FEW_EXAMPLES = 5
 _STALE_SECONDS = 3600
 _STALE_GROWTH = 0.1
@@ -67,8 +67,31 @@ class Index:
 
     def events(self, ids: Collection[str]) -> list[TraceEvent]:
         wanted = pa.array(list(ids), pa.string())
-        holding = (p for p, rows in self.parts if pc.any(pc.is_in(rows["id"], wanted)).as_py())
-        return [event for part in holding for event in part.events(ids)]
+        held = ((p, rows["id"].filter(pc.is_in(rows["id"], wanted))) for p, rows in self.parts)
+        return [event for part, own in held if len(own) for event in part.events(own.to_pylist())]
+
+    def examples(self, most: int) -> dict[str, list[TraceEvent]]:
+        """Some events of each template, drawn from all of its traffic."""
+        with scan.engine().cursor() as cursor:
+            cursor.register("calls", self.table)
+            query = "select template, min_by(id, hash(id), ?) from calls group by template"
+            chosen = cursor.execute(query, [most]).fetchall()
+        events = {event.id: event for event in self.events([i for _, ids in chosen for i in ids])}
+        return {template: [events[i] for i in ids if i in events] for template, ids in chosen}
+
+
+def index_of(
+    config: Config, parts: Sequence[scan.Part], topics: int | None, progress: Progress = silent
+) -> Index:
+    """An index of these events alone, which is not stored."""
+    tables = []
+    with open_mapper(config) as mapper:
+        progress("Finding templates", 0, None)
+        model, _ = learn_model(config, parts, mapper, topics)
+        for rows in mapper(functools.partial(_assign, config, model), parts):
+            tables.append(rows)
+            progress("Assigning calls", len(tables), len(parts))
+    return Index(config, model, list(zip(parts, tables, strict=True)), stale=False)
 
 
 def open_index(config: Config, *, relearn: bool = False, progress: Progress = silent) -> Index:
@@ -88,7 +111,8 @@ def open_index(config: Config, *, relearn: bool = False, progress: Progress = si
             learned = stored.Learned(model, rules, _digest(names), events, time.time())
             stored.save_model(config.data, learned)
         prices = {name: model.model_dump() for name, model in config.models.items()}
-        keyed = {_digest(learned.time, prices, n): p for n, p in zip(names, parts, strict=True)}
+        version = _digest(learned.time, prices, _COPIED)
+        keyed = {_digest(version, n): p for n, p in zip(names, parts, strict=True)}
         rows = list(_assignments(config, learned.model, keyed, mapper, progress).values())
     change = abs(sum(map(len, rows)) - learned.events)
     old = time.time() - learned.time > _STALE_SECONDS and learned.parts != _digest(names)
@@ -106,7 +130,7 @@ def _assignments(
     global _loaded
     tables = {key: _loaded.get(key) or stored.load_assignments(config.data, key) for key in parts}
     new = [key for key, table in tables.items() if table is None]
-    assigned = mapper(functools.partial(assign_part, config, model), [parts[key] for key in new])
+    assigned = mapper(functools.partial(_assign, config, model), [parts[key] for key in new])
     for done, (key, table) in enumerate(zip(new, assigned, strict=True), 1):
         stored.save_assignments(config.data, key, table)
         tables[key] = table
@@ -116,7 +140,7 @@ def _assignments(
     return tables
 
 
-def assign_part(config: Config, model: Model, part: scan.Part) -> pa.Table:
+def _assign(config: Config, model: Model, part: scan.Part) -> pa.Table:
     """The part's rows of `Index.table`."""
     table = part.read(list(dict.fromkeys([*_COPIED, *SPEND_COLUMNS, *COLUMNS])))
     clusters = model.assign(table)
@@ -125,7 +149,8 @@ def assign_part(config: Config, model: Model, part: scan.Part) -> pa.Table:
         "cluster": pa.array(clusters, pa.string()),
         "spend_usd": pa.array(spend_of(config, table), pa.float64()),
     }
-    return pa.table(columns | {name: columns[name].dictionary_encode() for name in _REPETITIVE})
+    encoded = {n: columns[n].dictionary_encode() for n in (*_REPETITIVE, "template", "cluster")}
+    return pa.table(columns | encoded)
 
 
 def _name(part: scan.Part) -> str:

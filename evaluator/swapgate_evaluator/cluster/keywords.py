@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
+from swapgate_core.redaction.names import likely_names
+
 _WORDS = 3
 _LEAST_TEXTS = 3
 """A word of fewer texts than this may be particular to one person."""
@@ -29,6 +31,7 @@ def keywords(groups: Sequence[Sequence[str]]) -> list[str]:
     """
     everything = "\n".join(chain(*groups))
     proper = {word.lower() for word in _INSIDE_SENTENCE.findall(everything) if word.istitle()}
+    proper.update(" ".join(likely_names(everything)).lower().split())
     counts = [Counter(word for text in texts for word in _words(text) - proper) for texts in groups]
     everywhere = sum(counts, Counter[str]())
     total = sum(map(len, groups))

@@ -213,7 +213,7 @@ class Recurring:
 
     @property
     def moves(self) -> bool:
-        """Whether it is first in a slot in some calls and not in others, as ranked documents are."""
+        """Whether its place differs from call to call, as that of a ranked document does."""
         if len({example.fills_slot for example in self._examples}) > 1:
             return True
         ends = set()  # whether words that vary come before it, and after it

@@ -16,8 +16,6 @@ SLOT = "{…}"
 _NAME_WIDTH = 60
 _WORD = 12
 _SLOTS = re.compile(rf"{re.escape(SLOT)}(?:\W{{0,3}}{re.escape(SLOT)})+")
-# A capital at the start of a sentence marks a name only if another follows, or an apostrophe.
-_FULL_NAME = re.compile(r"[A-ZÀ-ÞА-Я]\w+(?: [A-ZÀ-ÞА-Я][^\W\dA-Z]|['’]s )")
 _PSEUDONYM = re.compile(rf"<[A-Z_]+_[0-9a-f]{{12,}}>|<{re.escape(SLOT)}>?")
 
 
@@ -72,7 +70,7 @@ class Reading:
             is_value = not word and token[0].isalnum()
             in_place = self.text[max(start - 2, 0) : end + 1]
             if others is None:
-                kept = shared and not is_value and not _FULL_NAME.match(self.text, start)
+                kept = shared and not is_value
             else:
                 kept = shared and (not is_value or all(in_place in other for other in others))
             if kept or was_kept:

@@ -31,7 +31,7 @@ def spend_of(config: Config, table: pa.Table) -> list[float | None]:
     def price_of(served: str | None, asked: str | None, provider: str | None) -> Price | None:
         from swapgate_evaluator.replay.models import recorded_price  # the table is slow to load
 
-        prices = [recorded_price(name, config) for name in (served, asked) if name]
+        prices = [recorded_price(name, config, provider) for name in (served, asked) if name]
         return min(filter(None, prices), key=lambda price: price.source != "config", default=None)
 
     spend: list[float | None] = []

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,11 +16,10 @@ import pyarrow.compute as pc
 
 from swapgate_core.config import Config
 from swapgate_core.escape import csv_cell
-from swapgate_core.parallel import open_mapper
 from swapgate_core.progress import Progress, silent
-from swapgate_evaluator.cluster.clusterer import learn
 from swapgate_evaluator.cluster.describe import Cluster
-from swapgate_evaluator.cluster.index import assign_part, open_index
+from swapgate_evaluator.cluster.index import index_of, open_index
+from swapgate_evaluator.cluster.prompt_files import write_prompt_files
 from swapgate_evaluator.cluster.selection import select
 
 _Row = TypeVar("_Row", bound="ClusterUsage")
@@ -79,27 +77,26 @@ def traffic_overview(
     where: str | None = None,
     topics: int | None = None,
     assignments: Path | None = None,
+    prompts: Path | None = None,
     progress: Progress = silent,
 ) -> Overview:
-    """Cluster the selected events. `assignments` gets a CSV line for each of them."""
+    """Cluster the selected events.
+
+    `assignments` gets a CSV line for each of them, and the folder `prompts` each template's text.
+    """
     if since is None and where is None and topics is None:
         index = open_index(config, relearn=True, progress=progress)
-        clusters, tables = index.clusters, [rows for _, rows in index.parts]
     else:
-        parts, tables = select(config, since, where), []
-        with open_mapper(config) as mapper:
-            progress("Finding templates", 0, None)
-            clusterer = learn(config, parts, mapper, topics)
-            for rows in mapper(functools.partial(assign_part, config, clusterer.model), parts):
-                tables.append(rows)
-                progress("Assigning calls", len(tables), len(parts))
-        clusters = clusterer.clusters
+        index = index_of(config, select(config, since, where), topics, progress)
+    tables = [rows for _, rows in index.parts]
+    if prompts and tables:
+        write_prompt_files(index, prompts)
     tally = _Tally()
     for rows in tables:
         tally.add(rows)
     if assignments:
         _write_csv(assignments, tables)
-    return _overview(clusters, tally)
+    return _overview(index.clusters, tally)
 
 
 def _write_csv(path: Path, tables: Iterable[pa.Table]) -> None:
