@@ -30,6 +30,7 @@ TOOLS = [
     tool("remove", ["path"], path=TEXT),
 ]
 FRENCH = "Votre colis a quitté notre entrepôt ce matin et vous sera livré demain."
+USER = "<USER_10a20b30c40d50>"
 ASKED = "Order 48213: the weather in Paris and Niger for 3 days, to <EMAIL_10a20b30c40d50>"
 
 
@@ -45,6 +46,8 @@ def weather(**arguments):
 
 TABLE = {
     "code": [
+        ({"bare": True}, "SELECT a FROM t", f"SELECT a FROM t WHERE id = {USER}", "pass"),
+        ({"bare": True}, "def f(): pass", f"def f(): return {USER}", "pass"),
         ({}, "```\nimport os\n```", "import sys", "pass"),
         ({}, "def f(): pass", "Just write what you need.", "differs"),
         ({"bare": True}, "SELECT a FROM t", "Certainly not", "broken"),
@@ -148,6 +151,7 @@ TABLE = {
         ({}, "007", "7", "differs"),
     ],
     "json_keys": [
+        ({"types": {"a": "number"}}, "", {"a": USER}, "pass"),
         ({"keys": ["a"]}, "", '{"a": 1, "b": 2}', "pass"),
         ({"keys": ["a"]}, "", '[{"a": 1}, {"b": 2}]', "broken"),
         ({"keys": ["a"]}, "", '```json\n{"a": 1}\n```', "broken"),
@@ -162,6 +166,9 @@ TABLE = {
         ({"types": {"a": "number"}}, "", '{"a": "1"}', "broken"),
     ],
     "json_schema": [
+        ({"schema": {"items": {"type": "integer"}}}, "", [USER], "pass"),
+        ({"schema": {"anyOf": [{"items": {"type": "integer"}}, False]}}, "", [USER], "pass"),
+        ({"schema": {"anyOf": [{"items": {"type": "integer"}}, False]}}, "", [USER, "x"], "broken"),
         ({"schema": {"required": ["a"]}}, "", {"a": 1}, "pass"),
         ({"schema": {"required": ["a"]}}, "", {"b": 1}, "broken"),
         ({"schema": {"items": {"pattern": "(a+)+$"}}}, "", ["a" * 5000 + "!"], "broken"),

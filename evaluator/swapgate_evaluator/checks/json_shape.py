@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field
 
+from swapgate_core.redaction import PSEUDONYM
 from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.checks.base import Check, Fault, quoted
 from swapgate_evaluator.checks.reading.json_text import Leniency, find_json
@@ -34,6 +35,10 @@ def json_type(value: Any) -> JsonType:
     return _TYPES.get(type(value), "null")
 
 
+def _is_pseudonym(value: Any) -> bool:
+    return isinstance(value, str) and bool(PSEUDONYM.fullmatch(value))
+
+
 class JsonKeys(Check):
     check: Literal["json_keys"] = "json_keys"
     keys: list[str] = Field([], description="Keys of the object, or of each object in the array.")
@@ -60,7 +65,9 @@ class JsonKeys(Check):
         if missing := [key for key in self.keys if key not in item]:
             return f"lacks {quoted(missing)}"
         for key, wanted in self.types.items():
-            if (given := json_type(item.get(key))) not in (wanted, "null"):
+            if (given := json_type(item.get(key))) not in (wanted, "null") and not _is_pseudonym(
+                item[key]
+            ):
                 return f"has {quoted([key])} of type {given}, not {wanted}"
         for key, size in self.sizes.items():
             if isinstance(items := item.get(key), list) and len(items) != size:

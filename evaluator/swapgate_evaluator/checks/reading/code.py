@@ -10,6 +10,7 @@ import textwrap
 import warnings
 
 from swapgate_evaluator.checks.reading.sql import normal_sql
+from swapgate_evaluator.checks.reading.words import pseudonyms_as_names
 
 _BLOCK = re.compile(r"```[^\n`]*\n(.*?)```", re.DOTALL)
 _COMMENTS = r"(?:\s*(?:(?:--|#|//)[^\n]*\n|/\*[^*]*\*/)){0,20}\s*"
@@ -60,7 +61,7 @@ def parse_python(code: str) -> ast.Module | None:
     """Callers share the tree: copy it before changing it."""
     try:
         with warnings.catch_warnings(action="ignore"):  # such as for an invalid escape
-            return ast.parse(code)
+            return ast.parse(pseudonyms_as_names(code))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 

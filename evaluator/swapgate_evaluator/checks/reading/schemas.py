@@ -5,9 +5,11 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Iterator
+from itertools import filterfalse, groupby
 from typing import Any
 
 from swapgate_core.escape import one_line
+from swapgate_core.redaction import PSEUDONYM
 from swapgate_evaluator.checks.reading.patterns import compile_pattern, matches
 
 
@@ -19,10 +21,18 @@ def violation(schema: dict[str, Any], value: Any) -> str | None:
         names = {name for mapping in _mappings(value) for name in mapping}
         # An empty registry has no way to retrieve a `$ref`; the default one would download it.
         validator = _dialect(schema.get("$schema"))(_tamed(schema, names), registry=Registry())
-        error = next(validator.iter_errors(value), None)
+        error = next(filterfalse(_is_due_to_redaction, validator.iter_errors(value)), None)
     except Exception as problem:  # jsonschema leaves undefined what a malformed schema raises
         raise ValueError(one_line(str(problem), 120)) from problem
     return error and f"{error.json_path}: {one_line(error.message, 120)}"
+
+
+def _is_due_to_redaction(error: Any) -> bool:
+    """A pseudonym is a string, whatever type or pattern the value behind it had."""
+    if isinstance(error.instance, str):
+        return bool(PSEUDONYM.search(error.instance))
+    branches = groupby(error.context, lambda inner: list(inner.schema_path)[:1])  # of `anyOf`
+    return any(all(map(_is_due_to_redaction, errors)) for _, errors in branches)
 
 
 def check_schema(schema: dict[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,8 @@ import functools
 import logging
 from typing import TYPE_CHECKING
 
+from swapgate_evaluator.checks.reading.words import pseudonyms_as_names
+
 if TYPE_CHECKING:
     from sqlglot import exp
 
@@ -23,7 +25,7 @@ def parse_sql(query: str) -> tuple[exp.Expr, ...]:
     logging.getLogger("sqlglot").setLevel(logging.CRITICAL)  # its warnings quote the query
     for dialect in _DIALECTS:
         try:
-            statements = sqlglot.parse(query, dialect=dialect)
+            statements = sqlglot.parse(pseudonyms_as_names(query), dialect=dialect)
         except Exception:  # on malformed input it raises more than its own errors
             continue
         # It also reads a word or two of prose as an expression, which is no statement.

@@ -7,6 +7,7 @@ import re
 import unicodedata
 
 from swapgate_core.chat import text_of
+from swapgate_core.redaction import PSEUDONYM
 from swapgate_evaluator.case import Request
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -56,6 +57,11 @@ def figures(text: str) -> list[str]:
 def stated_figures(text: str) -> list[str]:
     """The figures, less those that number a list's items or a source."""
     return figures(NUMBERING.sub("", text))
+
+
+def pseudonyms_as_names(code: str) -> str:
+    """Each pseudonym as an identifier of the same length, so that redacted code parses."""
+    return PSEUDONYM.sub(r"_\1_\2_", code)
 
 
 def last_message(request: Request) -> str:

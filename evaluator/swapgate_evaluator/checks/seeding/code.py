@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import copy
 import re
-import warnings
 from collections.abc import Iterator
 
-from swapgate_evaluator.checks.reading.code import code_in, python_in, query_in
+from swapgate_evaluator.checks.reading.code import code_in, parse_python, python_in, query_in
 from swapgate_evaluator.checks.reading.sql import parse_sql
 
 _OPPOSITES = {
@@ -32,14 +32,13 @@ def wrong_code(text: str) -> Iterator[tuple[str, str]]:
             "wrong_column": _wrong_column(code),
             "changed_operator": _flip(_SQL_CONDITION, code),
         }
-    elif code := python_in(text):
+    elif (code := python_in(text)) and (tree := parse_python(code)):
         faults = {}
-        # A tree may be too deep to write out, and parsing warns of invalid escapes.
-        with (
-            contextlib.suppress(RecursionError, ValueError),
-            warnings.catch_warnings(action="ignore"),
-        ):
-            faults = {"changed_operator": _negated(code), "missing_body": _emptied(code)}
+        with contextlib.suppress(RecursionError, ValueError):  # too deep to copy or write out
+            faults = {
+                "changed_operator": _negated(copy.deepcopy(tree)),
+                "missing_body": _emptied(copy.deepcopy(tree)),
+            }
     else:
         code = code_in(text)
         faults = {"changed_operator": _flip(_CONDITION, code)}
@@ -81,8 +80,7 @@ def _functions(tree: ast.Module) -> list[ast.FunctionDef | ast.AsyncFunctionDef]
     return [n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)]
 
 
-def _negated(code: str) -> str | None:
-    tree = ast.parse(code)
+def _negated(tree: ast.Module) -> str | None:
     for node in (node for function in _functions(tree) for node in ast.walk(function)):
         if isinstance(node, ast.If | ast.IfExp):
             node.test = ast.UnaryOp(ast.Not(), node.test)
@@ -90,8 +88,7 @@ def _negated(code: str) -> str | None:
     return None
 
 
-def _emptied(code: str) -> str | None:
-    tree = ast.parse(code)
+def _emptied(tree: ast.Module) -> str | None:
     if not (functions := _functions(tree)):
         return None
     for function in functions:
