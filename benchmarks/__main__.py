@@ -15,7 +15,7 @@ from pathlib import Path
 import click
 import psutil
 
-from benchmarks import commands, gate, ingest, interfaces, redaction, review, store, verdicts
+from benchmarks import commands, gate, ingest, interfaces, redaction, review, store, ui, verdicts
 from benchmarks.lab import Lab
 from benchmarks.process import BenchmarkError, Row
 
@@ -33,6 +33,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "receipts": gate.receipts,
     "interfaces": interfaces.embedded,
     "review": review.page,
+    "ui": ui.screens,
 }
 LIBRARIES = ("swapgate", "duckdb", "pyarrow", "grpcio", "google-re2")
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import httpx2
@@ -17,31 +18,42 @@ def page(lab: Lab) -> Iterator[Row]:
     for cases in (100, lab.scaled(10_000)):
         project = lab.fresh()
         project.draft_all(cases)
-        for step, seconds in _session(project).items():
+        for step, seconds in _steps(project).items():
             yield {"Step": step, "Cases": cases, "Seconds": seconds}
 
 
-def _session(lab: Lab) -> dict[str, float]:
-    steps, started = {}, time.perf_counter()
-    with lab.start(*SWAPGATE, "review", SUITE, "--no-open") as server:
+@contextlib.contextmanager
+def session(lab: Lab, *command: str) -> Iterator[Callable[..., Any]]:
+    """Start a command that serves the application. Yields a function that calls its actions."""
+    with lab.start(*SWAPGATE, *command, "--no-open") as server:
         url, token = server.announced(r"(http\S+)\?token=(\S+)\n").groups()
-        steps["Start"] = time.perf_counter() - started
         with httpx2.Client(base_url=url, timeout=PATIENCE_SECONDS, trust_env=False) as client:
 
-            def act(step: str, action: str, **arguments: object) -> Any:
-                started = time.perf_counter()
-                reply = client.post(f"/api/{action}", json={"file": SUITE, **arguments})
-                steps[step] = steps.get(step, 0) + time.perf_counter() - started
+            def act(action: str, **arguments: object) -> Any:
+                reply = client.post(f"/api/{action}", json=arguments)
                 expect(f"the status of {reply.text[:200]}", reply.status_code, 200)
                 return reply.json()
 
             client.headers["authorization"] = f"Bearer {token}"
-            client.headers["authorization"] = f"Bearer {act('Load', 'enter')['key']}"
-            act("Load", "suite.view", cursor={})
-            check = {"check": "not_contains", "text": "out of stock"}
-            act("Add a check", "suite.put-check", place={"revision": 0, "cluster": 0}, fields=check)
-            act("Save", "suite.save")
-            expect("the edit is saved", check["text"] in (lab.folder / SUITE).read_text(), True)
-            act("Approve", "suite.approve", revision=1, by="benchmark")
-        server.finish()
+            client.headers["authorization"] = f"Bearer {act('enter')['key']}"
+            yield act
+        server.finish(stop=command[0] == "ui")
+
+
+def _steps(lab: Lab) -> dict[str, float]:
+    check = {"check": "not_contains", "text": "out of stock"}
+    actions: dict[str, tuple[str, dict[str, object]]] = {
+        "Load": ("view", {"cursor": {}}),
+        "Add a check": ("put-check", {"place": {"revision": 0, "cluster": 0}, "fields": check}),
+        "Save": ("save", {}),
+        "Approve": ("approve", {"revision": 1, "by": "benchmark"}),
+    }
+    started = time.perf_counter()
+    with session(lab, "review", SUITE) as act:
+        steps = {"Start": time.perf_counter() - started}
+        for step, (action, arguments) in actions.items():
+            started = time.perf_counter()
+            act(f"suite.{action}", file=SUITE, **arguments)
+            steps[step] = time.perf_counter() - started
+    expect("the edit is saved", check["text"] in (lab.folder / SUITE).read_text(), True)
     return steps

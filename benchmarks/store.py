@@ -24,7 +24,7 @@ def queries(lab: Lab) -> Iterator[Row]:
         (lab.scaled(1_000_000), 20),
     ):
         project = lab.fresh()
-        _fill(project, events, templates)
+        fill(project, events, templates)
         for row in _jobs(project, events):
             yield row | {"Events": events, "Templates": templates}
 
@@ -46,7 +46,7 @@ def archive(lab: Lab) -> Iterator[Row]:
         yield row | {"Events": events}
 
 
-def _fill(lab: Lab, events: int, templates: int) -> None:
+def fill(lab: Lab, events: int, templates: int) -> None:
     with lab.collector() as collector:
         for first in range(0, events, ROUND):
             count = min(ROUND, events - first)

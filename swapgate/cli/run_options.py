@@ -163,8 +163,7 @@ def deliver(
         write_atomic(flags["out"], path.read_bytes())
         path = flags["out"]
     write_reports(config, receipt, flags["report"])
-    for written in (path, *flags["report"]):
-        remember(config, written)
+    remember(config, path)
     if flags["as_json"]:
         say_json(receipt.model_dump(exclude={"cases"}) | {"receipt": path, **more})
     else:

@@ -4,6 +4,9 @@ import contextlib
 import subprocess
 
 from swapgate_core.config import load_config
+from swapgate_core.event import Feedback, TraceEvent
+from swapgate_core.store.live import Store
+from swapgate_core.tables import to_table
 from swapgate_evaluator.draft import measure
 from swapgate_evaluator.review.document import Document
 from swapgate_evaluator.suite import SuiteFile
@@ -81,3 +84,12 @@ def browsing(page, address="/traffic"):
         go(f"/suites?{token}")
         go(address)
         yield go
+
+
+def store_calls(events, feedback=()):
+    """Add them to the working folder's store as they are, and publish it."""
+    with Store(load_config().data.create()) as store:
+        with store.transaction():
+            store.append("traces", to_table(TraceEvent, events))
+            store.append("feedback", to_table(Feedback, feedback))
+        store.publish()

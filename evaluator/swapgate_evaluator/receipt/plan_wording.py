@@ -58,25 +58,39 @@ def why_it_stays(row: Row) -> str:
     return "No cheaper candidate passed."
 
 
-def bill(receipt: Receipt) -> str:
-    """By the month where the suite knows the rate of traffic, and otherwise by the call."""
+class Costs(NamedTuple):
+    monthly: bool  # or else per 1,000 calls, where the suite does not know the rate of traffic
+    templates: dict[str, tuple[float, float]]  # before and after, of those that have a price
+
+    @property
+    def totals(self) -> tuple[float, float]:
+        amounts = self.templates.values()
+        return sum(old for old, _ in amounts), sum(new for _, new in amounts)
+
+
+def costs(receipt: Receipt) -> Costs:
     assert receipt.plan
-    bills, unit = receipt.plan.bills, "a month at the recorded traffic"
-    amounts = [(each.before_usd, each.after_usd) for each in bills]
-    if not any(before for before, _ in amounts):
-        calls = {t.id: t.cases if t.share is None else t.share for t in receipt.templates}
-        scale, unit = 1000 / (sum(calls.values()) or 1), "per 1,000 calls"
-        amounts = [
-            (b.before_per_call_usd * weight, b.after_per_call_usd * weight)
-            if b.before_per_call_usd is not None and b.after_per_call_usd is not None
-            else (None, None)
-            for b, weight in ((b, calls[b.template] * scale) for b in bills)
-        ]
-    known = [(old, new) for old, new in amounts if old is not None and new is not None]
-    before, after = sum(old for old, _ in known), sum(new for _, new in known)
+    monthly = any(each.before_usd for each in receipt.plan.bills)
+    calls = {t.id: t.cases if t.share is None else t.share for t in receipt.templates}
+    scale, known = 1000 / (sum(calls.values()) or 1), {}
+    for each in receipt.plan.bills:
+        old, new, weight = each.before_usd, each.after_usd, 1.0
+        if not monthly:
+            old, new = each.before_per_call_usd, each.after_per_call_usd
+            weight = calls[each.template] * scale
+        if old is not None and new is not None:
+            known[each.template] = old * weight, new * weight
+    return Costs(monthly, known)
+
+
+def bill(receipt: Receipt) -> str:
+    assert receipt.plan
+    found = costs(receipt)
+    before, after = found.totals
     if not before:
         return "The saving is unknown, as it needs a price for each model."
-    unknown = len(bills) - len(known)
+    unit = "a month at the recorded traffic" if found.monthly else "per 1,000 calls"
+    unknown = len(receipt.plan.bills) - len(found.templates)
     rest = f", leaving out {counted(unknown, 'template')} with no price" if unknown else ""
     if after == before:
         return f"The bill stays at {dollars(before)} {unit}{rest}."

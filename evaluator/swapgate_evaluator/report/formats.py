@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from swapgate_core.errors import UsageError
 from swapgate_core.files import write_atomic
+from swapgate_evaluator.erasure.reach import remember
 from swapgate_evaluator.outputs import require_writable
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ def write_reports(
     """Write each file in the format of its suffix, or all in `form`, whatever the verdict."""
     for path in paths:
         write_atomic(path, render(config, receipt, _format_of(path, form)))
+        remember(config, path)
 
 
 def render(config: Config, receipt: Receipt, form: str) -> str:

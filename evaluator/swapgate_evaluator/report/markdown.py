@@ -101,20 +101,21 @@ def _tiles(tiles: Iterable[content.Tile]) -> str:
 def _plan(receipt: Receipt) -> Iterator[str]:
     plan = receipt.plan
     assert plan
-    lines = [plan_wording.bill(plan), plan_wording.effort(plan), wording.spend(receipt)]
+    lines = [plan_wording.bill(receipt), plan_wording.effort(plan), wording.spend(receipt)]
     yield _bullets(filter(None, lines))
+    costs = plan_wording.costs(receipt)
     models, grid = [info.model for info in plan.candidates], plan_wording.grid(receipt)
     rows = [
         [
             row.template.name,
             *(plan_wording.cell(row.trials.get(model), plan) for model in models),
             row.model,
-            dollars(row.before_usd),
-            dollars(row.after_usd),
+            *map(dollars, costs.templates.get(row.template.id, (None, None))),
         ]
         for row in grid
     ]
-    yield _table(Table(["Template", *models, "Use", "A month before", "After"], rows))
+    before = "A month now" if costs.monthly else "Of 1,000 calls"
+    yield _table(Table(["Template", *models, "Use", before, "After"], rows))
     yield _bullets(
         f"{one_line(row.template.name, 60)} stays: {plan_wording.why_it_stays(row)}"
         for row in grid[:_ROWS]

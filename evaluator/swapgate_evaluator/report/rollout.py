@@ -8,6 +8,7 @@ from typing import NamedTuple
 from swapgate_evaluator.gate.model import Signal, Trial
 from swapgate_evaluator.gate.words import counted, dollars, rate
 from swapgate_evaluator.receipt.model import Receipt
+from swapgate_evaluator.receipt.plan_wording import costs
 from swapgate_evaluator.report.content import Tile
 
 URGENCY = ("fail", "inconclusive", "info", "pass")
@@ -25,14 +26,17 @@ class Dot(NamedTuple):
 def plan_tiles(receipt: Receipt) -> list[Tile]:
     plan = receipt.plan
     assert plan
-    bills = [b for b in plan.bills if b.before_usd is not None and b.after_usd is not None]
-    before, after = sum(b.before_usd or 0 for b in bills), sum(b.after_usd or 0 for b in bills)
+    bill = costs(receipt)
+    before, after = bill.totals
     moving = {route.template for route in receipt.routes if route.model != plan.baseline}
     traffic = sum(template.share or 0 for template in receipt.templates if template.id in moving)
-    saved = f"{dollars(before - after)} a month" if before else "needs prices and a day of traffic"
+    unit = "a month" if bill.monthly else "per 1,000 calls"
+    saved = f"{dollars(before - after)} {unit}" if before else "needs a price for each model"
+    basis = "at the recorded traffic" if bill.monthly else unit
+    label = "Monthly bill now" if bill.monthly else "Cost of 1,000 calls now"
     return [
-        Tile("Monthly bill now", dollars(before or None), f"all on {plan.baseline}"),
-        Tile("With this plan", dollars(after if before else None), "at the recorded traffic"),
+        Tile(label, dollars(before or None), f"all on {plan.baseline}"),
+        Tile("With this plan", dollars(after if before else None), basis),
         Tile("Saving", rate(1 - after / before if before else None), saved),
         Tile(
             "Templates that move",
@@ -49,7 +53,7 @@ def dots(receipt: Receipt) -> list[Dot]:
             trial,
             trial.cost_per_call_usd / trial.baseline_cost_per_call_usd,
             trial.pass_rate - trial.baseline_pass_rate,
-            (trial.template, trial.model) in routes,
+            trial.verdict == "pass" and (trial.template, trial.model) in routes,
         )
         for trial in (receipt.plan.trials if receipt.plan else ())
         if trial.cost_per_call_usd is not None and trial.baseline_cost_per_call_usd

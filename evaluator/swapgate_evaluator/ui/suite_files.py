@@ -16,7 +16,7 @@ _DEPTH, _MOST_FOLDERS = 3, 2000
 _HEAD_BYTES = 2**16
 _SKIPPED = ("node_modules", "site-packages", "__pycache__")
 _SUITE = re.compile(rb"^version: *\d.*^clusters:", re.MULTILINE | re.DOTALL)
-_CATALOG = re.compile(rb"^tasks:\s*(?:#.*\s*)*-", re.MULTILINE)
+_CATALOG = re.compile(rb"^tasks:\s*(?:#.*\s*)*[-[]", re.MULTILINE)
 
 
 class SuiteFiles:

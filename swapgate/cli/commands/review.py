@@ -46,6 +46,7 @@ def _review_receipt(
     from swapgate.cli.summary import say_summary
     from swapgate_core.files import write_atomic
     from swapgate_core.history import receipt_path
+    from swapgate_evaluator.erasure.reach import remember
     from swapgate_evaluator.outputs import require_writable
     from swapgate_evaluator.receipt.model import EXIT_CODES
     from swapgate_evaluator.receipt.reissue import newest_of_run
@@ -74,6 +75,7 @@ def _review_receipt(
         receipt, path = review.issued
     if out:
         write_atomic(out, path.read_bytes())
+        remember(config, out)
     say_summary(receipt)
     say(f"Receipt: {out or path}")
     return EXIT_CODES[receipt.verdict]

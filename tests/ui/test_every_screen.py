@@ -1,0 +1,61 @@
+"""Every screen by its own link, in each browser: it opens, fits, and keeps its words whole."""
+
+import pytest
+from playwright.sync_api import expect
+
+from swapgate_core.config import load_config
+from tests.support import rollouts
+from tests.support.browsing import store_traffic
+from tests.support.receipts import cases, issue
+from tests.support.reports import evaluation
+from tests.support.reviewing import browsing, press, write
+
+BROKEN_WORDS = """() => {
+  const broken = [], range = document.createRange();
+  for (const element of document.querySelectorAll("h1, h2, h3, .figure, td, button, dt")) {
+    for (const node of [...element.childNodes].filter((child) => child.nodeType === 3)) {
+      for (const word of node.data.matchAll(/[\\w$.,%]{2,20}/g)) {
+        range.setStart(node, word.index);
+        range.setEnd(node, word.index + word[0].length);
+        if (new Set([...range.getClientRects()].map((r) => r.top)).size > 1) broken.push(word[0]);
+      }
+    }
+  }
+  return broken;
+}"""
+
+
+@pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
+def test_every_screen_opens_and_fits(project, page):
+    config, dear = load_config(), {"cost_usd": 1234.5, "latency_ms": 900}
+    store_traffic()
+    write(project)
+    first, run = (issue(config, cases(pp=9, pf=n, after=dear)).receipt.id for n in (0, 3))
+    others = rollouts.plan(config), rollouts.watch(config), evaluation()
+    screens = {
+        "/traffic": "By template",
+        "/calls": "Show older calls",
+        "/call?id=agent-4&view=thread": "Add to a suite",
+        "/suites": "Pending approval",
+        "/suite?file=suite.yaml": "All together",
+        "/runs": "Plan for support",
+        "/new-run": "A dry run comes first",
+        f"/run?id={run}": "$1,234,500.00",
+        f"/cases?run={run}": "12 cases",
+        f"/case?run={run}&id=orders-pf-0": "Regressed",
+        f"/diff?a={first}&b={run}": "Cases that changed",
+        **{f"/run?id={other.receipt.id}": "Signed with" for other in others},
+        f"/review?run={run}": "Answer A",
+    }
+    with browsing(page) as go:
+        for address, text in screens.items():
+            go(address)
+            expect(page.locator("main")).to_contain_text(text)
+            for width in (1300, 700, 390):
+                page.set_viewport_size({"width": width, "height": 800})
+                assert page.evaluate("document.documentElement.scrollWidth") <= width, address
+                assert page.evaluate(BROKEN_WORDS) == [], (address, width)
+        press(page, "3", "i")
+        page.get_by_label("Your name").fill("tester")
+        press(page, "Enter")
+        expect(page.locator("#verdict")).to_contain_text("AFTER REVIEW")

@@ -1,0 +1,126 @@
+"""Drafting, starting runs and reading them in a real browser."""
+
+import threading
+
+from playwright.sync_api import expect
+
+from swapgate_core.config import load_config
+from swapgate_evaluator.receipt.erase import erase_cases
+from tests.support.browsing import ticket
+from tests.support.models import model_server
+from tests.support.receipts import cases, issue
+from tests.support.reviewing import LABELS, browsing, press, store_calls
+
+
+def configure(project, url):
+    model = f'base_url = "{url}"\ninput_price = 1\noutput_price = 1\n'
+    project.write("swapgate.toml", f"[models.old]\n{model}[models.new]\n{model}")
+
+
+def start_dry_run(page, candidate="new"):
+    page.get_by_label("Baseline").first.fill("old")
+    page.get_by_label("Candidates").fill(candidate)
+    page.get_by_role("button", name="Start the dry run").click()
+
+
+def test_from_traffic_to_a_report(project, page):
+    asked = []
+
+    def answer(body):
+        asked.append(body["model"])
+        return LABELS[int(body["messages"][-1]["content"].split('"')[1]) % 3]
+
+    store_calls([ticket(number) for number in range(1, 20)])
+    with model_server(answer) as url:
+        configure(project, url)
+        with browsing(page, "/suites"):
+            page.get_by_label("File").fill("support")
+            page.get_by_role("button", name="Draft").click()
+            page.get_by_text("Review the suite").click()
+            page.get_by_role("button", name="Approve").click()
+            page.get_by_label("Your name").fill("tester")
+            press(page, "Enter")
+            page.get_by_text("Start a run").click()
+            start_dry_run(page)
+            expect(page.locator(".output")).to_contain_text("Estimated cost")
+            assert not asked
+            page.get_by_role("button", name="Start the run").dblclick()
+            page.get_by_text("Open the report").click()
+            expect(page.locator("#verdict .badge")).to_have_text("PASS")
+            expect(page.get_by_text("Signed with this data folder's keys")).to_be_visible()
+            page.get_by_role("link", name="Cases", exact=True).click()
+            page.locator("a.whole").first.click()
+            expect(page.locator("[data-role=system]")).to_contain_text("Label the ticket")
+    assert asked.count("new") == 19
+
+
+def test_a_run_shows_its_progress_and_is_stopped_and_resumed(project, page):
+    go_on = threading.Event()
+
+    def answer(body):
+        assert "Question 0" in str(body) or go_on.wait(120)
+        return "ok"
+
+    tasks = (f"- {{id: t{n}, description: Question {n}, keywords: [ok]}}\n" for n in range(40))
+    project.write("tasks.yaml", "tasks:\n" + "".join(tasks))
+    with model_server(answer) as url:
+        configure(project, url)
+        with browsing(page, "/new-run"):
+            start_dry_run(page, "no such model")
+            expect(page.get_by_role("heading", level=2)).to_have_text("It did not finish")
+            page.get_by_text("Change it").click()
+            expect(page.get_by_label("Candidates")).to_have_value("no such model")
+            start_dry_run(page)
+            page.get_by_role("button", name="Start the run").click()
+            expect(page.locator("progress[max]")).to_be_visible()
+            page.get_by_role("button", name="Stop").click()
+            expect(page.get_by_text("Stopping")).to_be_visible()
+            go_on.set()
+            page.get_by_role("button", name="Resume").click()
+            expect(page.locator(".output")).to_contain_text("PASS")
+
+
+def test_every_case_of_a_run_is_searched_and_read_whole(page):
+    long = {"output": "Fine. " * 5000 + "But here it breaks." + " Fine." * 5000}
+    run = issue(load_config(), cases(pp=70) + cases("chat", pf=1, after=long)).receipt.id
+    with browsing(page, f"/cases?run={run}"):
+        rows = page.locator(".list tbody tr")
+        expect(rows.first).to_contain_text("is not a JSON object")
+        page.get_by_role("link", name="Next").click()
+        expect(rows).to_have_count(21)
+        page.get_by_label("Search cases").fill("HERE IT BREAKS")
+        expect(rows).to_have_count(1)
+        rows.click()
+        expect(page.locator(".answer .text").last).to_have_text(long["output"])
+
+
+def test_one_run_is_set_against_another_and_trends_keep_baselines_apart(page):
+    config, results = load_config(), cases(pp=20)
+    issue(config, results)
+    issue(config, results, baseline="other")
+    results[3].candidate = cases(pf=1)[0].candidate
+    issue(config, results)
+    with browsing(page, "/runs"):
+        expect(page.locator(".plot circle:not(.plain)")).to_have_count(2)
+        page.get_by_role("link", name="old → new").first.click()
+        expect(page.locator("#trend h2")).to_have_text("Pass rate over 2 runs")
+        page.get_by_label("Compare with another run").select_option(index=2)
+        expect(page.locator("main")).to_contain_text("1 stopped passing and 0 began to pass")
+        expect(page.locator(".case summary")).to_have_text("Worse Question 3")
+
+
+def test_a_changed_receipt_is_flagged_and_erased_text_is_gone_at_once(page):
+    receipt, path = issue(load_config(), cases(pp=5, pf=2))
+    with browsing(page, f"/case?run={receipt.id}&id=orders-pf-1") as go:
+        expect(page.locator("h1")).to_have_text("Question 1")
+        erase_cases(path, lambda case: case["id"] == "orders-pf-1")
+        page.reload()
+        expect(page.locator("h1")).to_have_text("An erased case")
+        expect(page.get_by_text("Signed with")).to_be_visible()
+        go(f"/review?run={receipt.id}")
+        expect(page.locator("#tools")).to_contain_text("0 of 1 ruled")
+        path.write_text(path.read_text().replace("an answer", "another"))
+        go(f"/run?id={receipt.id}")
+        expect(page.get_by_role("alert").last).to_contain_text("Do not trust what follows")
+        go("/run?id=../keys/signing")
+        expect(page.locator("main")).to_contain_text("There is no such run")
