@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 from dataclasses import dataclass
 
@@ -27,10 +28,10 @@ _FAILED = "error|fail|abort|cancel|malformed|content_filter|recitation|prohibite
 _MEDIA_PART = r'"type": ?"(image_url|input_audio|file)"'
 _LINKS = pa.schema(
     [
-        ("request", pa.binary()),  # exact repeats share it
-        ("history", pa.binary()),  # the messages alone, without the system prompt
-        ("previous_request", pa.binary()),  # the same two, of the call that this one follows
-        ("previous_history", pa.binary()),
+        ("request", pa.uint64()),  # exact repeats share it
+        ("history", pa.uint64()),  # the messages alone, without the system prompt
+        ("previous_request", pa.uint64()),  # the same two, of the call that this one follows
+        ("previous_history", pa.uint64()),
         ("length", pa.int32()),
         ("has_results", pa.bool_()),  # all that it adds is that call's tool calls and their results
     ]
@@ -124,23 +125,28 @@ def _links(table: pa.Table) -> list[pa.Array]:
 
 def _link(
     text: bytes | None, tools: bytes | None, params: bytes | None, policed: str | None
-) -> tuple[bytes, bytes, bytes | None, bytes | None, int, bool]:
+) -> tuple[int, int, int | None, int | None, int, bool]:
     """A row of `_LINKS`. A call follows the one whose messages end where its last answer starts."""
     messages = _decode(text) if text else []
     if policed:  # the call is what tells such records apart, without its id or result
         params = _encode(msgspec.json.decode(policed, type=list[_ToolCall]))
     start = int(bool(messages) and messages[0].role in ("system", "developer"))
-    setup = _digest(b"\0".join((_encode(messages[:start]), tools or b"", params or b"")))
+    setup = _setup(_encode(messages[:start]), tools, params)
     history = _digest(_encode(messages[start:]))
     last = len(messages) - 1
     while last > start and messages[last].role != "assistant":
         last -= 1
     if last <= start:
-        return setup + history, history, None, None, len(messages), False
+        return setup ^ history, history, None, None, len(messages), False
     previous = _digest(_encode(messages[start:last]))
     has_results = {message.role for message in messages[last + 1 :]} == {"tool"}
-    return setup + history, history, setup + previous, previous, len(messages), has_results
+    return setup ^ history, history, setup ^ previous, previous, len(messages), has_results
 
 
-def _digest(data: bytes) -> bytes:
-    return hashlib.sha256(data).digest()[:8]
+@functools.lru_cache(maxsize=64)
+def _setup(system: bytes, tools: bytes | None, params: bytes | None) -> int:
+    return _digest(b"\0".join((system, tools or b"", params or b"")))
+
+
+def _digest(data: bytes) -> int:
+    return int.from_bytes(hashlib.sha256(data).digest()[:8])

@@ -10,8 +10,10 @@ however the events fall into parts.
 
 from __future__ import annotations
 
+import contextlib
+import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,6 +21,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
+from swapgate_core.store.schema import SETTINGS, Settings
 from swapgate_core.times import utc_now
 
 BAD_FEEDBACK = "the answer got bad feedback"
@@ -28,17 +31,16 @@ LONGEST_SESSION = 50
 # Replays through a proxy are stored too, so only the first answer to each request has a vote.
 _OTHER_MODELS = """
 create temp macro bare(model) as lower(regexp_replace(model, '^.*/', ''));
+create table usual as
+select template, arg_min(name, (-votes, since, name)) as name from (
+    select template, bare(model) as name, count(*) as votes, min(ts) as since
+    from calls join templates using (cluster)
+    semi join (select request, min(ts) as ts from calls group by all) using (request, ts)
+    where model is not null group by all
+) group by all;
 update calls set reason = 'answered by ' || model || '; add --model'
-from templates join (
-    select template, arg_min(name, (-votes, since, name)) as usual from (
-        select template, name, count(*) as votes, min(since) as since from (
-            select any_value(template) as template, arg_min(bare(model), (ts, id)) as name,
-                min(ts) as since
-            from calls join templates using (cluster) where model is not null group by request
-        ) group by all
-    ) group by all
-) using (template)
-where calls.cluster = templates.cluster and bare(model) != usual
+from templates join usual using (template)
+where calls.cluster = templates.cluster and bare(model) != name
 """
 _UNNAMED_MODELS = """
 update calls set reason = 'answered by ' || model || '; add --model'
@@ -58,14 +60,12 @@ alter table calls add rated_bad boolean default false;
 update calls set rated_bad = true
 where (request, answer) in (select (request, answer) from calls semi join bad using (id));
 create table requests as
-select (row_number() over (order by request) - 1)::int as n, request, total, good, unnest(chosen)
-from (
-    select request, count(*) as total, count_if(not rated_bad) as good, arg_min(
-        struct_pack(id, ts, cluster, session, history, previous_request, previous_history, length,
-            has_results, calls_tools),
-        (rated_bad, not denied, id)
-    ) as chosen
-    from calls where reason is null group by request
+select (row_number() over (order by request) - 1)::int as n, * from (
+    select id, ts, cluster, session, request, history, previous_request, previous_history, length,
+        has_results, calls_tools, count(*) over repeats as total,
+        count_if(not rated_bad) over repeats::bigint as good
+    from calls where reason is null window repeats as (partition by request)
+    qualify row_number() over (repeats order by rated_bad, not denied, id) = 1
 )
 """
 # Where several calls follow one, as after a greeting, all but one start afresh.
@@ -84,24 +84,27 @@ qualify row_number() over (
 """
 _TURNS = f"""
 create table turns as
-select events, cluster, good, total, usable, ts, length, md5_number_lower($seed || '/' || if(
-    count(*) over (partition by session) between 2 and {LONGEST_SESSION} and session is not null,
-    session::varchar, opening
-)) as rank
+select turn, first.cluster, first.ts, first.length, sums.good, sums.total, usable, md5_number_lower(
+    $seed || '/' || if(
+        sums.session is not null
+            and count(*) over (partition by sums.session) between 2 and {LONGEST_SESSION},
+        sums.session, opening.request
+    )
+) as rank
 from (
-    select list(step.id order by step.length) as events, any_value(hex(opener.request)) as opening,
-        arg_min(step.cluster, step.length) as cluster, min(step.ts) as ts,
-        arg_max(step.session, step.length) as session, min(step.length) as length,
-        sum(step.good) as good, sum(step.total) as total, min(step.good) > 0 as usable
-    from requests step join roots using (n) join requests opener on opener.n = roots.chain
-    group by roots.turn
-)
+    select turn, any_value(chain) as chain, arg_max(session, length) as session,
+        sum(good)::bigint as good, sum(total)::bigint as total, min(good) > 0 as usable
+    from requests join roots using (n) group by turn
+) sums join requests first on first.n = turn join requests opening on opening.n = chain
 """
 _PICKED = """
-select rank, cluster, events from turns where usable and rank in (
+select rank, turns.cluster, list(id order by step.length)
+from turns join roots using (turn) join requests step using (n)
+where usable and rank in (
     select rank from turns where usable
     qualify dense_rank() over (partition by cluster order by rank) <= $keep
-) order by rank, ts, length, events
+) group by rank, turns.ts, turns.length, turn, turns.cluster
+order by rank, turns.ts, turns.length, turn
 """
 # The first and last hundredth are set aside, since a wrong clock stamps a few calls years away.
 _DAYS = """
@@ -139,7 +142,7 @@ def take_census(
     keep: int | None,
 ) -> Census:
     """`tables` come from `CallReader`. `keep` conversations of each cluster are listed, or all."""
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+    with _scratch_database() as database:
         for number, table in enumerate(tables):
             verb = "insert into calls" if number else "create table calls as"
             database.register("part", table).execute(f"{verb} from part")
@@ -155,6 +158,15 @@ def take_census(
         database.register("roots", _roots(database))
         database.execute(_TURNS, {"seed": str(seed)})
         return _counted(database, keep)
+
+
+@contextlib.contextmanager
+def _scratch_database() -> Iterator[duckdb.DuckDBPyConnection]:
+    """It spills to disk, so that memory does not grow with the store. It holds no call's text."""
+    with tempfile.TemporaryDirectory(prefix="swapgate-") as folder:
+        limits: Settings = {"memory_limit": "256MB", "threads": 1, "temp_directory": folder}
+        with duckdb.connect(config=SETTINGS | limits) as database:
+            yield database
 
 
 def _roots(database: duckdb.DuckDBPyConnection) -> pa.Table:

@@ -165,7 +165,7 @@ class _Importer:
             choices[name] = value if expands else [value]
         for values in itertools.product(*choices.values()):
             given = dict(zip(choices, values, strict=True))
-            variables = {name: links.loaded(value, self._folder) for name, value in given.items()}
+            variables = {name: links.variable(value, self._folder) for name, value in given.items()}
             yield {name: _with_others(value, variables) for name, value in variables.items()}
 
     def _expectations(self, test: Json, variables: Json) -> tuple[Expectations, list[str]]:

@@ -53,6 +53,15 @@ def loaded(value: Any, folder: Path) -> Any:
     return contents[0] if len(contents) == 1 else contents
 
 
+def variable(value: Any, folder: Path) -> Any:
+    """A linked file goes into the prompt as text, and no text keeps its last line end."""
+    if is_link(value) and value.lower().endswith((".yaml", ".yml")):
+        return json.dumps(loaded(value, folder), ensure_ascii=False, separators=(",", ":"))
+    if is_link(value):
+        return read_text(files(value, folder)[0]).strip()
+    return value.removesuffix("\n") if isinstance(value, str) else value
+
+
 def _content(path: Path) -> Any:
     return read_yaml(path) if path.suffix.lower() in DATA else read_text(path).strip()
 

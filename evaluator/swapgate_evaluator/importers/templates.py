@@ -21,17 +21,21 @@ _ONLY_AT_RUN_TIME = {"env": "environment variables", "_conversation": "earlier t
 
 
 def as_text(value: Any) -> str:
-    """As JavaScript would show it in a prompt."""
+    """Text as it is, nothing for a missing value, and anything else as JSON."""
     if value is None or isinstance(value, str | jinja2.Undefined):
         return str(value or "")
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _dump(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else as_text(value)
 
 
 # Nunjucks, which promptfoo uses, is a port of Jinja.
 _JINJA = ImmutableSandboxedEnvironment(
     undefined=jinja2.ChainableUndefined, finalize=as_text, keep_trailing_newline=True
 )
-_JINJA.filters["dump"] = functools.partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
+_JINJA.filters["dump"] = _dump
 _JINJA.filters["load"] = json.loads
 
 

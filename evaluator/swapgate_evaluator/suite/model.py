@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeIn
 from swapgate_core.chat import Message, Tool, ToolCall
 from swapgate_core.config.base import Share
 from swapgate_evaluator.case import Answer, Case, Request, Step
-from swapgate_evaluator.checks import AnyCheck
+from swapgate_evaluator.checks import AnyCheck, Check
 
 FORMAT_VERSION: Final = 2
 
@@ -188,29 +188,32 @@ class ClusterEntry(Entry):
         )
 
     def case(self, entry: CaseEntry) -> Case:
-        """One of its cases as it is run, with the checks that apply to it."""
-        case = Case(
+        """One of its cases as it is run, with the checks that apply to each step."""
+        own: list[Check] = []
+        steps: list[Step] = []
+        so_far = case = Case(
             id=entry.id,
             template=self.template,
             cluster=self.id,
             request=self.request(entry),
             recorded=entry.recorded,
+            checks=own,
             rubric=entry.rubric or self.rubric,
             must_pass=entry.must_pass or self.must_pass,
             key_terms=entry.key_terms.split(),
             denied=entry.denied,
+            later_steps=steps,
             conversation=entry.conversation,
             events=entry.sources,
             input_tokens=entry.input_tokens,
             judge=self.judge,
         )
         checks = [*self.checks, *entry.checks]
-        steps, so_far = [], case
+        own += [check for check in checks if check.applies(case)]
         for step in entry.later_steps:
             so_far = _continued(so_far, step)
             steps.append(Step(step.results, step.answer, [c for c in checks if c.applies(so_far)]))
-        own = [check for check in checks if check.applies(case)]
-        return dataclasses.replace(case, checks=own, later_steps=steps)
+        return case
 
 
 def _continued(case: Case, step: StepEntry) -> Case:

@@ -34,6 +34,7 @@ _WORDS: dict[str, Any] = {"": None, "~": None} | {
     for word, value in (("null", None), ("true", True), ("false", False))
     for spell in (str.lower, str.title, str.upper)
 }
+_LONGEST_WORD = max(map(len, _WORDS))
 _SYNTAX = re.compile("token|tab character|not allowed in this context|did not find expected")
 _NUMBER = re.compile(r"-?(?:(0|[1-9][0-9]*)|([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+)([eE][-+]?[0-9]+)?)")
 _MISTAKES = {
@@ -172,6 +173,10 @@ class _Builder:
 
     def _value(self, event: Any, depth: int) -> Any:
         kind = type(event)
+        if kind is yaml.ScalarEvent and not (event.anchor or event.tag):  # nearly all of them
+            text = event.value
+            if event.style or (text[:1].isalpha() and len(text) > _LONGEST_WORD):
+                return text
         if kind is yaml.AliasEvent:
             return self._alias(event, depth)
         if event.tag and event.tag != "tag:yaml.org,2002:str":
