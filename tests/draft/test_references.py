@@ -4,11 +4,7 @@ import base64
 
 import pytest
 
-from swapgate_core.config import load_config
 from swapgate_core.errors import UsageError
-from swapgate_core.event import Feedback
-from swapgate_daemon.decode.batch import Batch
-from swapgate_daemon.pipeline import Pipeline
 from swapgate_evaluator.suite import approve, open_suite
 from tests.draft.test_conversations import turn
 from tests.support.drafting import cases_of, draft
@@ -26,9 +22,7 @@ def asked(suite):
 
 
 def rate(project, *ratings):
-    feedback = [Feedback(id=str(n), source="test", **fields) for n, fields in enumerate(ratings)]
-    with Pipeline(load_config()) as pipeline:
-        pipeline.submit(Batch("feedback", feedback=feedback)).result()
+    project.capture(ratings, source="feedback")
 
 
 def test_bad_feedback_is_read_on_its_own_scale(project):
@@ -99,6 +93,30 @@ def test_what_cannot_be_read_stays_out_unless_asked(project):
     said = project.run("build-evals", "--out", "suite.yaml").stdout
     assert "1 (has images, audio or PDFs; add --media)" in " ".join(said.split())
     assert len(cases_of(draft(project, media=True))) == 4
+
+
+def test_todays_rules_reach_old_rows_and_text_files(project):
+    records = [
+        attached(0, "text/csv", b"ada@example.org,1"),
+        *turn(1, question="I am bo@example.org"),
+    ]
+    project.capture(records, "--redact", "none")
+    assert "bo@example.org" in repr(cases_of(draft(project)))
+    project.write("swapgate.toml", '[redaction]\nprofile = "default"')
+    suite = draft(project)
+    [filed] = [case for case in cases_of(suite) if not case.later_steps]
+    url = filed.request.messages[-1]["content"][1]["file"]["file_data"]
+    assert base64.b64decode(url.partition(",")[2]).startswith(b"<EMAIL")
+    assert "@example" not in (project.root / "suite.yaml").read_text()
+    assert suite.coverage == 1
+
+
+def test_a_strict_draft_uses_the_model_or_refuses(project):
+    project.write("swapgate.toml", '[redaction]\nner_model = "./absent"')
+    project.capture(items(range(3)), "--redact", "dpdp-strict")
+    assert "--no-ner" in project.run("build-evals", "--out", "suite.yaml", code=1).stderr
+    assert not (project.root / "suite.yaml").exists()
+    project.run("build-evals", "--out", "suite.yaml", "--no-ner")
 
 
 def test_monthly_calls_follow_the_recorded_rate_despite_a_wrong_clock(project):

@@ -34,6 +34,7 @@ class DraftRedactor:
         settings = settings.model_copy(update={"profile": strictest})
         self._redactor = Redactor(settings, existing_key(config) or random_key())
         wanted = strictest == "dpdp-strict" if ner is None else ner
+        self.uses_model = wanted
         self._model = EntityModel(settings.ner_model, opt_out=_OPT_OUT) if wanted else None
 
     def redact(self, records: Sequence[Any], progress: Progress = silent) -> list[Any]:

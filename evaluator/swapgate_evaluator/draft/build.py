@@ -16,6 +16,7 @@ from swapgate_evaluator.cluster import select
 from swapgate_evaluator.draft.conversations import Census, Turn
 from swapgate_evaluator.draft.rare import unusual, with_rare_decisions
 from swapgate_evaluator.draft.recordings import Recordings
+from swapgate_evaluator.draft.redaction import CaseRedactor
 from swapgate_evaluator.draft.sample import choose
 from swapgate_evaluator.draft.survey import count_traffic
 from swapgate_evaluator.draft.template import draft_template
@@ -44,6 +45,7 @@ def build_suite(
 ) -> SuiteFile:
     """Write a pending suite, named after its file."""
     refuse_to_overwrite(out)
+    redactor = CaseRedactor(config, progress)
     parts, size = select(config, since, where), config.draft.cases
     keep = None if size == "all" else _SEARCHED if size == "auto" else max(size, _SEARCHED)
     with open_mapper(config) as mapper:
@@ -61,8 +63,10 @@ def build_suite(
         in_suite = {e: turns[0].events[0] for turns in chosen for t in turns for e in t.events}
         sampled = {turn.cluster: template_of[turn.cluster] for turns in chosen for turn in turns}
         examples = min(_EXAMPLES, _ALL_EXAMPLES // len(set(sampled.values())))
+        # A model that reads a kilobyte or so a second is given the cases and nothing more.
+        examples, searched = (0, 0) if redactor.is_slow else (examples, _SEARCHED)
         progress("Reading the sample", 0, None)
-        recordings = Recordings(parts, mapper, clusters, lost_tools)
+        recordings = Recordings(parts, mapper, clusters, lost_tools, redactor)
         by_template = recordings.read(_with_examples(census, in_suite, sampled, examples))
 
         shares = {key: calls / census.total for key, calls in census.calls.items()}
@@ -74,12 +78,12 @@ def build_suite(
         lopsided = {t for t, cases in by_template.items() if unusual(cases, drafts[t]) is not None}
         if again := {key: template for key, template in sampled.items() if template in lopsided}:
             progress("Looking for rare decisions", 0, None)
-            searched = recordings.read(_with_examples(census, in_suite, again, _SEARCHED))
-            for template, cases in searched.items():
+            more = recordings.read(_with_examples(census, in_suite, again, searched))
+            for template, cases in more.items():
                 drafts[template] = with_rare_decisions(cases, drafts[template], clusters)
 
     entries = recordings.joined([c for drafted in drafts.values() for c in drafted], in_suite)
-    entries.sort(key=lambda cluster: (-cluster.share, cluster.id))
+    entries = sorted(redactor.names(entries), key=lambda cluster: (-cluster.share, cluster.id))
     suite = SuiteFile(
         version=FORMAT_VERSION, name=out.stem, traffic=_traffic(census, sampled), clusters=entries
     )

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from swapgate_core.event import NO_CONTENT, TOOLS_LOST
+from swapgate_core.redaction.media import media_kinds
 from swapgate_core.store.scan import Part
 from swapgate_evaluator.cluster import COLUMNS, Clusterer
 from swapgate_evaluator.draft.lost_tools import LostTools
@@ -25,7 +26,7 @@ _READ = (
     "hash(output, tool_calls) as answer",
 )
 _FAILED = "error|fail|abort|cancel|malformed|content_filter|recitation|prohibited|blocklist"
-_MEDIA_PART = r'"type": ?"(image_url|input_audio|file)"'
+_MAYBE_MEDIA = r'"type": ?"(image_url|input_audio|file)"|;base64,'
 _LINKS = pa.schema(
     [
         ("request", pa.uint64()),  # exact repeats share it
@@ -109,7 +110,10 @@ class CallReader:
 
 
 def _has_media(messages: pa.ChunkedArray) -> pa.Array:
-    return pc.match_substring_regex(messages, _MEDIA_PART)
+    maybe = pc.match_substring_regex(messages, _MAYBE_MEDIA).fill_null(False).combine_chunks()
+    texts = messages.filter(maybe)
+    found = (bool(media_kinds(msgspec.json.decode(text.as_buffer()))) for text in texts)
+    return pc.replace_with_mask(maybe, maybe, pa.array(found, pa.bool_()))
 
 
 def _links(table: pa.Table) -> list[pa.Array]:

@@ -6,6 +6,7 @@ Checks are drafted from single calls, so a turn is one case for each step until 
 from __future__ import annotations
 
 import functools
+import itertools
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -21,6 +22,7 @@ from swapgate_evaluator.cluster import Cluster
 from swapgate_evaluator.draft.conversations import Turn
 from swapgate_evaluator.draft.events import answer_of, case_of, salt_of
 from swapgate_evaluator.draft.lost_tools import LostTools
+from swapgate_evaluator.draft.redaction import CaseRedactor
 from swapgate_evaluator.suite.model import CaseEntry, ClusterEntry, StepEntry
 
 
@@ -31,8 +33,9 @@ class Recordings:
         mapper: Mapper,
         clusters: Mapping[str, Cluster],
         lost_tools: LostTools,
+        redactor: CaseRedactor,
     ) -> None:
-        self._parts, self._mapper = parts, mapper
+        self._parts, self._mapper, self._redactor = parts, mapper, redactor
         self._clusters, self._lost_tools = clusters, lost_tools
         self._events: dict[str, TraceEvent] = {}
         self._next: dict[str, str] = {}  # the id of the step after each
@@ -43,11 +46,14 @@ class Recordings:
         ids = frozenset(event_id for turn in unread for event_id in turn.events)
         batches = self._mapper(functools.partial(_events, self._lost_tools, ids), self._parts)
         found = {event.id: event for batch in batches for event in batch}
-        for turn in unread:
-            if all(event_id in found for event_id in turn.events):  # unless erased meanwhile
-                steps = _aligned([found[event_id] for event_id in turn.events])
-                self._events |= {step.id: step for step in steps}
-                self._next |= zip(turn.events, turn.events[1:], strict=False)
+        whole = [turn.events for turn in unread if found.keys() >= {*turn.events}]  # or just erased
+        # The last step holds all of a turn's text, so a value found once is hidden throughout.
+        last_steps = self._redactor.events([found[events[-1]] for events in whole])
+        for events, last in zip(whole, last_steps, strict=True):
+            self._events |= {key: _within(last, found[key]) for key in events[:-1]} | {
+                last.id: last
+            }
+            self._next |= itertools.pairwise(events)
         self._offer_tools_from_files(turns)
         by_template: dict[str, list[Case]] = {}
         for turn in turns:
@@ -110,11 +116,14 @@ def _events(lost_tools: LostTools, ids: Collection[str], part: Part) -> list[Tra
     return from_table(TraceEvent, lost_tools.restore(table))
 
 
-def _aligned(steps: list[TraceEvent]) -> list[TraceEvent]:
-    """The steps as the last one's history has them, in which each result names its call."""
-    history = steps[-1].messages or []
-    for step in steps[:-1]:
-        asked = len(step.messages or [])
-        step.messages, answer = history[:asked], history[asked]
-        step.output, step.tool_calls = text_of(answer), answer.get("tool_calls")
-    return steps
+def _within(last: TraceEvent, step: TraceEvent) -> TraceEvent:
+    """An earlier step as the last one's history has it, in which each result names its call."""
+    history, asked = last.messages or [], len(step.messages or [])
+    return msgspec.structs.replace(
+        step,
+        messages=history[:asked],
+        tools=last.tools,
+        params=last.params,
+        output=text_of(history[asked]),
+        tool_calls=history[asked].get("tool_calls"),
+    )
