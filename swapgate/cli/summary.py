@@ -28,7 +28,11 @@ def say_summary(receipt: Receipt) -> None:
         from swapgate.cli.plan_summary import say_grid
 
         say_grid(receipt)
-    elif receipt.watch is None:
+    elif receipt.watch:
+        from swapgate.cli.watch_summary import say_signals
+
+        say_signals(receipt.watch)
+    else:
         _say_comparison(receipt)
     say_evidence(receipt)
     if money := [line for line in (wording.saving(receipt), wording.spend(receipt)) if line]:

@@ -19,6 +19,7 @@ from swapgate_core.event import TraceEvent
 from swapgate_core.parallel import Mapper, open_mapper
 from swapgate_core.progress import Progress, silent
 from swapgate_core.store import scan
+from swapgate_core.store.part import engine
 from swapgate_evaluator.cluster import stored
 from swapgate_evaluator.cluster.clusterer import learn_model
 from swapgate_evaluator.cluster.describe import EXAMPLES, Cluster, describe
@@ -72,7 +73,7 @@ class Index:
 
     def examples(self, most: int) -> dict[str, list[TraceEvent]]:
         """Some events of each template, drawn from all of its traffic."""
-        with scan.engine().cursor() as cursor:
+        with engine().cursor() as cursor:
             cursor.register("calls", self.table)
             query = "select template, min_by(id, hash(id), ?) from calls group by template"
             chosen = cursor.execute(query, [most]).fetchall()

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 import pyarrow as pa
 
-from swapgate_core.chat import text_of
+from swapgate_core.chat import Message, text_of
 
 COLUMNS = ("messages", "tool_calls", "prompt_name")
 """What `Clusterer.assign` reads."""
@@ -55,6 +55,10 @@ def read_prompts(table: pa.Table) -> Iterator[list[Prompt]]:
             else Prompt(tool=_tool(calls[row].as_py()), name=names[row])
             for row, text in enumerate(batch["messages"].to_pylist())
         ]
+
+
+def request_prompt(messages: Sequence[Message]) -> Prompt:
+    return _prompt([_Message(m.get("role"), m.get("content")) for m in messages], None)
 
 
 def _prompt(messages: list[_Message], name: str | None) -> Prompt:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import weakref
 from datetime import timedelta
 
 import duckdb
@@ -12,6 +13,7 @@ from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
 from swapgate_core.event import TraceEvent
 from swapgate_core.store import scan, schema
+from swapgate_core.store.part import engine
 from swapgate_evaluator.cluster.clusterer import Chosen
 from swapgate_evaluator.cluster.index import open_index
 
@@ -34,7 +36,7 @@ def select(
         if name in words or name in ("id", "ts")
     ]
     parts: list[scan.Part] = []
-    with scan.engine().cursor() as cursor:
+    with engine().cursor() as cursor:
         cursor.register(
             "names",
             pa.table(
@@ -61,4 +63,6 @@ def select(
                 ) from error
             if len(ids):
                 parts.append(Chosen(part.source, part.condition, ids=ids, model=index.model))
+    if parts:  # the index's own parts hold the lease that keeps their segments from being merged
+        weakref.finalize(parts[-1], len, index.parts)
     return parts

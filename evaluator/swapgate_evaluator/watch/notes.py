@@ -1,0 +1,91 @@
+"""What a watch says of the traffic as a whole: the saving, changed models, and what it missed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from swapgate_core import history
+from swapgate_core.config import Config
+from swapgate_evaluator.case import Suite
+from swapgate_evaluator.gate.model import Signal
+from swapgate_evaluator.gate.words import counted, dollars, rate
+from swapgate_evaluator.receipt.issue import recorded_name
+from swapgate_evaluator.receipt.model import Receipt
+from swapgate_evaluator.watch.traffic import Traffic, Watched
+
+_NEARLY = 0.8
+"""A saving has come true if it is this share of the one that was expected."""
+
+
+def last_pass(config: Config, suite: Suite) -> Receipt | None:
+    """The suite's newest comparison or plan that passed, which is taken to be the swap's."""
+    name = recorded_name(config, suite.name)
+    runs = history.past_runs(config.data, name) + history.past_runs(config.data, name, kind="plan")
+    links = [run.receipt for run in runs if run.receipt and run.receipt.verdict == "pass"]
+    if link := max((k for k in links if not k.removed), key=lambda k: k.id, default=None):
+        return Receipt.model_validate_json(history.content_of(config.data, link))
+    return None
+
+
+def costs(watched: Sequence[Watched]) -> tuple[float, float] | None:
+    """What the calls would have cost before and what they did, where both are known."""
+    priced = [
+        (one.now.count * one.then.cost_usd, one.now.count * one.now.cost_usd)
+        for one in watched
+        if one.then.cost_usd is not None and one.now.cost_usd is not None
+    ]
+    return (sum(a for a, _ in priced), sum(b for _, b in priced)) if priced else None
+
+
+def overall_signals(suite: Suite, traffic: Traffic, swap: Receipt | None) -> Iterator[Signal]:
+    tested = [swap.candidate, *(swap.plan.candidates if swap.plan else ())] if swap else []
+    for asked, before, after in traffic.renamed:
+        text = f"Calls to {asked} are now answered by {after}, and no longer only by {before}."
+        if any(after in model.served for model in tested):
+            yield _note("model", f"{text} That is the model which passed.")
+        else:
+            yield _note("model", f"{text} Compare the two on the suite.", "inconclusive")
+    if traffic.watched:
+        yield _saving(costs(traffic.watched), swap)
+    if others := traffic.calls - sum(one.now.count for one in traffic.watched):
+        share = rate(others / traffic.calls)
+        yield _note("coverage", f"{share} of the calls have templates that the suite lacks.")
+    if idle := suite.templates.keys() - {
+        case.template for w in traffic.watched for case in w.cases
+    }:
+        yield _note("coverage", f"{counted(len(idle), 'template')} of the suite had no calls.")
+    if gone := {one.template for one in traffic.watched if not one.then.count}:
+        text = (
+            f"For {counted(len(gone), 'template')} the store no longer has the recorded period, so "
+            "only the answers are compared, with the suite's own."
+        )
+        yield _note("coverage", text)
+
+
+def _saving(spent: tuple[float, float] | None, swap: Receipt | None) -> Signal:
+    if spent is None or not spent[0]:
+        return _note("saving", "The saving is unknown: no template has a price for both periods.")
+    before, now = spent
+    saved = 1 - now / before
+    text = f"These calls cost {dollars(now)} instead of {dollars(before)}"
+    text += f": {rate(abs(saved))} {'less' if saved >= 0 else 'more'}."
+    if swap and (expected := _expected_saving(swap)) > 0:
+        outcome = "came true" if saved >= _NEARLY * expected else "did not come true"
+        text += f" The expected saving of {rate(expected)} {outcome}."
+    return _note("saving", text).model_copy(update={"then": before, "now": now})
+
+
+def _expected_saving(swap: Receipt) -> float:
+    if swap.plan:
+        pairs = [(bill.before_usd, bill.after_usd) for bill in swap.plan.bills]
+    else:
+        pairs = [
+            (swap.baseline and swap.baseline.cost_per_call_usd, swap.candidate.cost_per_call_usd)
+        ]
+    known = [(before, after) for before, after in pairs if before and after is not None]
+    return 1 - sum(after for _, after in known) / sum(b for b, _ in known) if known else 0
+
+
+def _note(name: str, text: str, verdict: Literal["info", "inconclusive"] = "info") -> Signal:
+    return Signal(template="", name=name, verdict=verdict, text=text)
