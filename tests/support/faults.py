@@ -7,7 +7,7 @@ import json
 from dataclasses import dataclass, field
 
 from starlette.applications import Starlette
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from swapgate_core.web import serve_http
@@ -64,6 +64,15 @@ def error(status, message="no", headers=None, **fields):
     return JSONResponse({"error": {"message": message, **fields}}, status, headers)
 
 
+def event_stream(events):
+    """Server-sent events, from a list or an async generator of JSON values."""
+    if isinstance(events, list):
+        lines = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
+        return Response(lines, media_type="text/event-stream")
+    lines = (f"data: {json.dumps(event)}\n\n" async for event in events)
+    return StreamingResponse(lines, media_type="text/event-stream")
+
+
 def broken_connection():
     """Promises more bytes than it sends."""
     return Response(b"{", headers={"content-length": "1000"})
@@ -76,7 +85,8 @@ def faulty_server(behave=lambda call: "ok"):
 
     async def handle(request):
         body = await request.json()
-        same = json.dumps([body["model"], (body.get("messages") or body["input"])[-1]])
+        said = body.get("messages") or body.get("input") or body["contents"]
+        same = json.dumps([body.get("model"), said[-1]])
         attempts[same] = attempts.get(same, -1) + 1
         busy.add(number := len(server.calls))
         url, headers = request.url, dict(request.headers)
