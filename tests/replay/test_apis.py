@@ -161,7 +161,9 @@ def test_each_recorded_api_is_replayed_on_each_other(source, target):
 )
 def test_the_baseline_gets_what_was_recorded(source, target, kept):
     body, adaptations = sent(target, recorded(source), baseline=True)[2:]
-    assert {name: body.get(name) for name in kept} == {name: RECORDED[source][name] for name in kept}
+    assert {name: body.get(name) for name in kept} == {
+        name: RECORDED[source][name] for name in kept
+    }
     assert adaptations == []
 
 

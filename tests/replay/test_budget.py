@@ -4,11 +4,13 @@ import asyncio
 import json
 import random
 
+import genai_prices
 import pytest
 
 from swapgate_core.errors import UsageError
 from swapgate_evaluator.case import Answer, Request
 from swapgate_evaluator.replay import Reply
+from tests.replay.samples import REPLIES
 from tests.support.faults import broken_connection, completion, error, faulty_server
 from tests.support.replay import (
     DOLLAR_A_THOUSAND,
@@ -249,3 +251,97 @@ def test_no_mix_of_faults_lengths_and_resumes_breaks_the_cap(seed):
             config = settings_for(server.url, DOLLAR_A_MILLION, budget_usd=cap, replay=replay)
             spend = gate(config, resume=True).spend_usd
             assert (server.input_tokens + server.output_tokens) / 1e6 - 1e-9 <= spend <= cap + 1e-9
+
+
+@pytest.mark.parametrize(
+    ("fault", "billed"),
+    [
+        (error(504, headers=NOW), True),
+        (error(500, "Request timed out", NOW), True),
+        (error(503, headers=NOW), False),
+        (error(429, headers=NOW), False),
+    ],
+)
+def test_a_gateway_that_gave_up_waiting_is_not_free(fault, billed):
+    with faulty_server(lambda call: "ok" if call.attempt else fault) as server:
+        reply, _ = ask(settings_for(server.url, DOLLAR_A_MILLION, budget_usd=5))
+    assert (reply.cost_usd > 4096e-6) == billed
+
+
+def test_the_cap_holds_when_a_server_starts_to_run_away_after_its_first_answers():
+    async def behave(call):
+        await asyncio.sleep(0.05)
+        return completion(tokens=(10, 5 if call.number < 6 else 45_000))
+
+    write_catalog(100)
+    with faulty_server(behave) as server:
+        prices = {"input_price": 1, "output_price": 10}
+        gate(settings_for(server.url, prices, budget_usd=5, replay={"concurrency": 64}))
+    assert 4 < server.output_tokens * 10e-6 <= 5
+
+
+def test_an_image_is_reserved_as_an_image_and_a_dear_case_is_skipped_alone():
+    photo = {"type": "image_url", "image_url": {"url": "data:image/png;base64," + "A" * 3 * 10**6}}
+    contents = ["word " * 10**6, "Hi", "word " * 10**6, [photo]]
+
+    async def work(session, model):
+        requests = [Request([{"role": "user", "content": content}]) for content in contents]
+        replies = [await session.ask(str(n), model, each) for n, each in enumerate(requests)]
+        return replies, session.stopped
+
+    with faulty_server() as server:
+        replies, stopped = in_session(
+            settings_for(server.url, DOLLAR_A_MILLION, budget_usd=1), work
+        )
+    assert [reply.status for reply in replies] == ["not-made", "success"] * 2
+    assert "--budget" in replies[0].error
+    assert stopped is None
+
+
+@pytest.mark.parametrize(
+    ("model", "api", "usage", "kinds"),
+    [
+        (
+            "gpt-audio",
+            "chat",
+            {
+                "prompt_tokens": 1040,
+                "completion_tokens": 50,
+                "prompt_tokens_details": {"audio_tokens": 1000},
+                "completion_tokens_details": {"audio_tokens": 40},
+            },
+            {"input_audio_tokens": 1000, "output_audio_tokens": 40},
+        ),
+        (
+            "claude-sonnet-4-6",
+            "anthropic",
+            {
+                "input_tokens": 40,
+                "output_tokens": 50,
+                "cache_creation_input_tokens": 1000,
+                "cache_creation": {"ephemeral_1h_input_tokens": 600},
+            },
+            {"cache_write_tokens": 1000, "cache_write_1h_tokens": 600},
+        ),
+        (
+            "gemini-2.5-flash",
+            "gemini",
+            {
+                "promptTokenCount": 1040,
+                "cachedContentTokenCount": 100,
+                "candidatesTokenCount": 10,
+                "thoughtsTokenCount": 40,
+                "promptTokensDetails": [{"modality": "AUDIO", "tokenCount": 1000}],
+            },
+            {"input_audio_tokens": 1000, "cache_read_tokens": 100, "cache_audio_read_tokens": 60},
+        ),
+    ],
+)
+def test_each_kind_of_token_has_its_own_price(model, api, usage, kinds):
+    body = REPLIES[api] | {"usageMetadata" if api == "gemini" else "usage": usage}
+    with faulty_server(lambda call: body) as server:
+        reply, _ = ask(settings_for(server.url, {"model": model, "api": api}, budget_usd=5))
+    due = genai_prices.calc_price(
+        genai_prices.Usage(input_tokens=1040, output_tokens=50, **kinds), model
+    )
+    assert reply.cost_usd == pytest.approx(float(due.total_price))

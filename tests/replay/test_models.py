@@ -8,6 +8,7 @@ import pytest
 from swapgate_core.config import load_config
 from swapgate_core.errors import UsageError
 from swapgate_evaluator.replay import resolve_model
+from swapgate_evaluator.replay.models import recorded_price
 from swapgate_evaluator.replay.prices import Price, price_of
 from tests.support.faults import faulty_server
 from tests.support.replay import ask, settings_for
@@ -112,3 +113,38 @@ def test_the_table_knows_prefixes_tiers_and_what_it_does_not_know():
     assert sonnet.cost(200_000, 0) == pytest.approx(0.6)
     assert sonnet.cost(200_001, 0) == pytest.approx(1.2, rel=1e-4)
     assert sonnet.cost(1000, 0, cache_read_tokens=1000) == pytest.approx(0.0003)
+
+
+@pytest.mark.parametrize(
+    ("spec", "priced"),
+    [
+        ("ollama:deepseek-r1", False),
+        ("ollama:gpt-4o", False),
+        ("deepseek-r1@http://gpu.test/v1", False),
+        ("gpt-oss-20b@http://gpu.test/v1", False),
+        ("openai/gpt-oss-20b@http://gpu.test/v1", False),
+        ("mistralai/Mistral-7B-Instruct-v0.3@http://gpu.test/v1", False),
+        ("deepseek-ai/DeepSeek-V3@http://gpu.test/v1", False),
+        ("mistralai/mistral-nemo@http://gpu.test/v1", False),
+        ("deepseek:deepseek-chat", True),
+        ("groq:openai/gpt-oss-20b", True),
+        ("groq/llama-3.1-8b-instant@http://gateway.test/v1", True),
+        ("deepseek/deepseek-chat@http://gateway.test/v1", True),
+        ("claude-sonnet-4-5@http://gateway.test/v1", True),
+    ],
+)
+def test_open_weights_have_a_price_only_where_someone_else_hosts_them(spec, priced):
+    assert (resolve_model(spec, load_config()).price is not None) == priced
+
+
+def test_recorded_traffic_is_priced_by_the_same_rules():
+    config = load_config(models={"mine": {"model": "qwen3", "base_url": "http://h.test", **FREE}})
+    assert recorded_price("qwen3", config) == Price(0, 0)
+    assert recorded_price("deepseek-chat", config, "deepseek").input > 0
+    assert recorded_price("gpt-oss-20b", config, "openai") is None
+    assert recorded_price("gpt-4o", config, "ollama") is None
+
+
+def test_a_dearer_service_has_its_own_price():
+    model = resolve_model("openai:gpt-5", load_config())
+    assert model.price_for({"service_tier": "priority"}).output > model.price.output

@@ -3,6 +3,7 @@
 import asyncio
 import email.utils
 import json
+import random
 import socket
 import time
 
@@ -139,6 +140,7 @@ def test_odd_answers_are_read(body, output, arguments):
         error(400, headers=NOW | {"x-should-retry": "true"}),
         error(200, "upstream failed", NOW, code=502),
         JSONResponse(completion("par", finish="error"), headers=NOW),
+        completion("par", finish="insufficient_system_resource"),
         JSONResponse([{"error": {"code": 503}}], 503, NOW),
         JSONResponse({"choices": []}, headers=NOW),
         Response("<html>Gateway</html>"),
@@ -227,6 +229,10 @@ def test_concurrency_counts_both_models():
         (error(400, "API key not valid."), "wants a key"),
         (error(429, type="insufficient_quota"), "out of quota"),
         (error(429, code="project_spend_limit_exceeded"), "out of quota"),
+        (error(400, "You have reached your specified API usage limits."), "out of quota"),
+        (error(429, details={"error_code": "enforced_spend_limit_reached"}), "out of quota"),
+        (error(400, "Budget has been exceeded!", type="budget_exceeded"), "out of quota"),
+        (error(429, details=[{"retryDelay": "86400s"}]), "stays rate-limited"),
         (error(403), "not open to this caller"),
         (error(402), "out of quota"),
         (error(404, "No such model"), "not served there"),
@@ -271,7 +277,7 @@ def test_a_redirect_is_not_followed():
 
 
 def test_a_server_that_only_ever_limits_without_a_hint_stops_the_run(monkeypatch):
-    monkeypatch.setattr("swapgate_evaluator.replay.call._LONGEST_BACKOFF_S", 0.001)
+    monkeypatch.setattr(random, "uniform", lambda low, high: 0.001)  # the jitter of each wait
     with faulty_server(lambda call: error(429)) as server:
         reply, _ = ask(settings_for(server.url))
     assert (reply.status, len(server.calls)) == ("not-made", 7)
@@ -298,8 +304,7 @@ def test_a_call_has_a_wall_clock_limit():
     assert (reply.status, reply.made) == ("timeout", True)
 
 
-def test_an_endless_reply_is_refused(monkeypatch):
-    monkeypatch.setattr(transport, "MAX_REPLY_BYTES", 2**20)
-    with faulty_server(lambda call: "x" * 2**21) as server:
+def test_an_endless_reply_is_refused():
+    with faulty_server(lambda call: Response(b" " * 33 * 2**20)) as server:
         reply, _ = ask(settings_for(server.url, replay={"retries": 0}))
-    assert "larger than 1 MiB" in reply.error
+    assert "larger than 32 MiB" in reply.error

@@ -55,8 +55,9 @@ class Cloud(ABC):
                 f"Run pip install '.[{cls.extra}]' in a clone of swapgate.",
             ) from None
 
-    def require_library(self) -> None:
-        self.load()
+    @classmethod
+    def require_library(cls) -> None:
+        cls.load()
 
     async def headers(self, url: str, headers: Headers, body: bytes) -> Headers:
         async with self._turn:
@@ -142,9 +143,10 @@ class Azure(Cloud):
             )
         return {"endpoint": endpoint.rstrip("/").removesuffix("/v1").removesuffix("/openai")}
 
-    def require_library(self) -> None:
+    @classmethod
+    def require_library(cls) -> None:
         if not _variable("AZURE_OPENAI_AD_TOKEN"):
-            self.load()
+            cls.load()
 
     def _sign(self, url: str, headers: Headers, body: bytes) -> Headers:
         if not (token := _variable("AZURE_OPENAI_AD_TOKEN")):

@@ -20,7 +20,7 @@ from swapgate_evaluator.replay.halt import Halt
 from swapgate_evaluator.replay.models import Model, resolve_model
 from swapgate_evaluator.replay.privacy import Privacy
 from swapgate_evaluator.replay.reply import Reply
-from swapgate_evaluator.replay.session import budget_of, require_usable
+from swapgate_evaluator.replay.session import budget_of
 
 _TINY_CAP = 16
 _ROOM_FOR_REASONING = 4096
@@ -86,7 +86,7 @@ async def _diagnose(model: Model, config: Config, budget_usd: float | None) -> D
     privacy, halt = Privacy(config), Halt()
     privacy.guard(model)
     try:
-        require_usable(model, config.model_copy(update={"budget_usd": "none"}))
+        model.require_credentials()
         endpoint = Endpoint(
             replace(model, stream=model.stream is not False), 1, halt, privacy.message
         )

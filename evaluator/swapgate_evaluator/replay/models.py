@@ -61,12 +61,16 @@ class Model:
         secrets = [self.key or ""]
         secrets += [value for name, value in parse_qsl(self.query) if "version" not in name]
         for name, value in self.headers.items():
-            if re.search(_SECRET_HEADER, name):
+            if name not in self.public_headers:
                 secrets += [value, value.rpartition(" ")[2]]  # with and without "Bearer"
         if self.login:
             user, _, password = self.login.partition(":")
             secrets += [unquote(password or user), self.basic_token]
         return list(filter(None, secrets))
+
+    @property
+    def public_headers(self) -> dict[str, str]:
+        return {k: v for k, v in self.headers.items() if not re.search(_SECRET_HEADER, k)}
 
     @property
     def basic_token(self) -> str:
@@ -76,6 +80,12 @@ class Model:
     @property
     def price(self) -> Price | None:
         return self.price_for({})
+
+    def require_credentials(self) -> None:
+        if self.key_env and not self.key:
+            raise UsageError(f"{self.label} needs a key", f"Set {self.key_env}.")
+        if self.cloud:
+            CLOUDS[self.cloud].require_library()
 
     def price_for(self, params: Mapping[str, Any]) -> Price | None:
         """The price of a request with these parameters, of which a few choose a dearer service."""

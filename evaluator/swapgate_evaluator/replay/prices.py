@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 # Nobody else can host these makers' models, so an unlisted server that offers one is a gateway.
 _CLOSED_MAKERS = ("anthropic", "google", "openai", "x-ai")
 _OPEN_WEIGHTS = re.compile(r"gpt-oss|gemma|distill|gguf", re.IGNORECASE)
+_HUB_OWNERS = ("mistralai", "moonshotai", "minimaxai")  # of weights, though named like providers
 _PRICED_PARAMS = ("service_tier", "speed")
 _MEDIA = ("audio", "image", "video")
 
@@ -131,22 +132,21 @@ def _price(
     import genai_prices
     from genai_prices.data_snapshot import get_snapshot
 
-    prefix, _, rest = name.partition("/")  # a gateway's way to name the provider
-    searches = [(name, None, base_url), (name, provider, None), (rest, prefix, None)]
-    for model, host, url in [*(s for s in searches if s[0] and any(s[1:])), (name, None, None)]:
+    searches: list[tuple[str, str | None, str | None]]
+    searches = [(name, None, base_url)] if base_url else []
+    searches += [(name, provider, None)] if provider else []
+    prefix, _, rest = name.partition("/")
+    if rest and prefix.lower() not in _HUB_OWNERS:  # a gateway's way to name the provider
+        searches.append((rest, prefix, None))
+    for model, host, url in [*searches, (name, None, None)]:
         with contextlib.suppress(LookupError):
             found, listed = get_snapshot().find_provider_model(model, None, host, url)
-            # SDKs report their maker as the provider even when they call a local server.
-            closed = found.id in _CLOSED_MAKERS
-            if url or (not _OPEN_WEIGHTS.search(name) if closed else host and _is_host(host, name)):
+            # An SDK reports its maker as the provider even when it calls a local server.
+            by_maker = found.id in _CLOSED_MAKERS
+            if url or (not _OPEN_WEIGHTS.search(name) if by_maker else host):
                 source = f"genai-prices {genai_prices.__version__}"
                 return _read(listed.get_prices(when, dict(variant)), source)
     return None
-
-
-def _is_host(provider: str, model_name: str) -> bool:
-    """False for the owner in a Hugging Face name, whose repositories have capital letters."""
-    return not model_name.startswith(f"{provider}/") or model_name.islower()
 
 
 def _read(listed: Any, source: str) -> Price | None:

@@ -235,8 +235,7 @@ def budget_of(config: Config) -> float | None:
 def require_usable(model: Model, config: Config) -> None:
     if model.stored_only:
         return
-    if model.key_env and not model.key:
-        raise UsageError(f"{model.label} needs a key", f"Set {model.key_env}.")
+    model.require_credentials()
     if budget_of(config) is not None and model.price is None:
         title = model.label if model.label in config.models else model.name
         raise UsageError(
@@ -248,7 +247,8 @@ def require_usable(model: Model, config: Config) -> None:
 
 def fingerprint(model: Model) -> tuple[object, ...]:
     """What its answers depend on. Keys and prices are free to change."""
-    return model.name, model.base_url, model.api, model.params
+    headers = [model.public_headers] if model.public_headers else []
+    return model.name, model.base_url, model.api, model.params, *headers
 
 
 def digest(*parts: object) -> str:

@@ -51,8 +51,6 @@ class Transport:
         self._routes: dict[tuple[Api, bool], tuple[httpx2.URL, httpx2.Headers]] = {}
         self._idle = [self._new_pool()]
         self.cloud = CLOUDS[model.cloud](model.region) if model.cloud else None
-        if self.cloud:
-            self.cloud.require_library()
 
     async def post(
         self, api: Api, body: bytes, *, stream: bool, on_event: Callable[[Json], bool]
