@@ -42,7 +42,13 @@ def key_formats(rules: Path) -> list[str]:
     return lines
 
 
-def given_names() -> list[str]:
+def common_words() -> set[str]:
+    """A cased vocabulary has in lower case only what is written so: words, and no names."""
+    tokens = AutoTokenizer.from_pretrained("dslim/bert-base-NER").get_vocab()
+    return {token for token in tokens if re.fullmatch("[a-z]{3,}", token)}
+
+
+def given_names(words: set[str]) -> list[str]:
     """Names that are also English words are kept only if they are common in the United States."""
     names: set[str] = set()
     for locale in pkgutil.iter_modules(faker.providers.person.__path__):
@@ -50,11 +56,12 @@ def given_names() -> list[str]:
         for field in ("first_names", "first_romanized_names"):
             if isinstance(listed := getattr(provider, field, ()), dict | list | tuple):
                 names.update(name for name in listed if name.isalpha() and name.istitle())
-    words = AutoTokenizer.from_pretrained("dslim/bert-base-NER").get_vocab()
     common = set(en_US.Provider.first_names)
     return sorted(n for n in names if len(n) > 2 and (n.lower() not in words or n in common))
 
 
 if __name__ == "__main__":
     (DATA / "key_formats.tsv").write_text("\n".join(key_formats(Path(sys.argv[1]))) + "\n", "utf-8")
-    (DATA / "given_names.txt").write_text("\n".join(given_names()) + "\n", "utf-8")
+    words = common_words()
+    (DATA / "common_words.txt").write_text("\n".join(sorted(words)) + "\n", "utf-8")
+    (DATA / "given_names.txt").write_text("\n".join(given_names(words)) + "\n", "utf-8")

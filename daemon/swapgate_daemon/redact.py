@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -12,8 +11,6 @@ from swapgate_core.event import Feedback, Fragment, Reject, TraceEvent
 from swapgate_core.redaction import Redactor
 from swapgate_core.tables import to_table
 from swapgate_daemon.decode.batch import Batch
-
-_SLICE_BYTES = 2**20
 
 
 @dataclass
@@ -57,15 +54,5 @@ def redact(batch: Batch, redactor: Redactor) -> Redacted:
         tables["rejects"] = to_table(Reject, batch.rejects)
     if batch.feedback:
         tables["feedback"] = to_table(Feedback, batch.feedback)
-    clean = {name: _in_slices(redactor, table) for name, table in tables.items()}
+    clean = {name: redactor.table(table) for name, table in tables.items()}
     return Redacted(batch.source, clean, batch.skipped, batch.state)
-
-
-def _in_slices(redactor: Redactor, table: pa.Table) -> pa.Table:
-    """Redacting takes many times the memory of its input, so a large table goes bit by bit."""
-    slices = table.get_total_buffer_size() // _SLICE_BYTES
-    if slices < 2:
-        return redactor.table(table)
-    rows = math.ceil(len(table) / slices)
-    parts = [redactor.table(table.slice(start, rows)) for start in range(0, len(table), rows)]
-    return pa.concat_tables(parts).combine_chunks()

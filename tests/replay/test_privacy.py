@@ -1,5 +1,6 @@
 """Stand-ins on the way out; keys and personal data hidden on the way back."""
 
+import base64
 import json
 import re
 from urllib.parse import quote
@@ -222,3 +223,37 @@ def test_a_catalog_that_holds_an_address_passes_and_its_receipt_hides_it():
     for receipt in receipts:
         assert receipt.candidate.pass_rate == 1
         assert not re.search("corp.io|firm.org", receipt.model_dump_json())
+
+
+def recorded(text):
+    return Redactor(load_config().redaction, b"k").text(text)
+
+
+def test_a_name_and_an_address_read_as_such_and_their_parts_swap_back():
+    asked, wanted = recorded(
+        "I'm Ingrid Halvorsen, of 5 Elm St, Leeds LS1 4AB.|"
+        '{"first": "Ingrid", "last": "Halvorsen", "street": "5 Elm St", "city": "Leeds"}'
+    ).split("|")
+    case = case_of(asked, recorded=Answer(wanted))
+    stand_ins = StandIns(case.request, case)
+    seen = stand_ins.request.messages[0]["content"]
+    form = r"I'm (?P<first>\w+) (?P<last>\w+), of (?P<street>\d+ \w+ \w+), (?P<city>\w+) \d{5}\."
+    assert stand_ins.restore(json.dumps(re.fullmatch(form, seen).groupdict())) == wanted
+    assert stand_ins.restore(seen) == asked
+
+
+def test_a_name_of_one_word_comes_back_from_either_part_of_its_stand_in():
+    name = recorded("Dear Ingrid,")[5:-1]
+    stand_ins, seen = shown(name)
+    assert stand_ins.restore(f"Hi {seen.split()[0]}") == f"Hi {name}"
+
+
+def test_a_key_says_which_part_stands_in():
+    seen = shown(recorded('{"first_name": "Tomasz", "last_name": "Wieczorek"}'))[1]
+    assert all(value.isalpha() for value in json.loads(seen).values())
+
+
+def test_stand_ins_reach_into_an_inline_text_file():
+    url = "data:text/plain;base64," + base64.b64encode(pseudonym("EMAIL").encode()).decode()
+    outside, inside = shown(f"{pseudonym('EMAIL')},{url}")[1].split(",")[::2]
+    assert base64.b64decode(inside).decode() == outside

@@ -73,7 +73,9 @@ def ask(config, case=None, *, spec="new", resume=False, **limits):
     case = case or case_of()
 
     async def work(session, model):
-        return await session.ask("key", model, case.request, **limits), session.info(model)
+        return await session.ask("key", model, case.request, case=case, **limits), session.info(
+            model
+        )
 
     return in_session(config, work, cases=[case], spec=spec, resume=resume)
 

@@ -56,3 +56,8 @@ class RedactionConfig(Section):
         default_factory=list,
         description="RE2 patterns. A value that one of them matches whole is never hidden.",
     )
+
+    def at_least(self, stored: str | None) -> "RedactionConfig":
+        """With the strictest of this profile and a store's, which may be `default and bharat`."""
+        named = [self.profile, *(stored or "").split(" and ")]
+        return self.model_copy(update={"profile": next(p for p in PROFILES[::-1] if p in named)})

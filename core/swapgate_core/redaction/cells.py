@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -15,6 +16,7 @@ from swapgate_core.redaction.edits import Edits
 Find = Callable[[bytes, int], Edits]
 """Gives the edits to a text whose request parameters start at some place."""
 
+_SLICE_BYTES = 2**20
 _STRING = pa.string()
 _OWN_COLUMNS = frozenset(
     {"id", "event_id", "trace_id", "span_id", "parent_span_id", "source", "status"}
@@ -23,6 +25,16 @@ _OWN_COLUMNS = frozenset(
 _SHARED_COLUMNS = _OWN_COLUMNS | {"tools", "model", "provider", "service", "prompt_name", "name"}
 _SETTINGS_COLUMNS = frozenset({"params", "content"})  # a reject's content holds its parameters
 _REPETITIVE_COLUMNS = {"tools": repeats.cells, "messages": repeats.prompts}
+
+
+def in_slices(table: pa.Table, redact: Callable[[pa.Table], pa.Table]) -> pa.Table:
+    """Redacting takes many times the memory of its input, so a large table goes bit by bit."""
+    slices = table.get_total_buffer_size() // _SLICE_BYTES
+    if slices < 2 or len(table) < 2:
+        return redact(table)
+    rows = math.ceil(len(table) / slices)
+    parts = [redact(table.slice(start, rows)) for start in range(0, len(table), rows)]
+    return pa.concat_tables(parts).combine_chunks()
 
 
 def redact_cells(
@@ -87,7 +99,9 @@ def edit_records(
 
 def _rows_holding(column: pa.Array, needles: Sequence[bytes | None]) -> list[bool]:
     """Whether each cell holds its row's needle."""
-    data, bounds = column.buffers()[2].to_pybytes(), offsets_of(column).tolist()
+    offsets = offsets_of(column)
+    data = column.buffers()[2][int(offsets[0]) : int(offsets[-1])].to_pybytes()
+    bounds = (offsets - offsets[0]).tolist()
     return [
         needle is not None and data.find(needle, start, end) >= 0
         for needle, start, end in zip(needles, bounds, bounds[1:], strict=False)

@@ -6,10 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from swapgate_core.config import Config
-from swapgate_core.config.redaction import PROFILES
-from swapgate_core.files import random_key
 from swapgate_core.progress import Progress, silent
-from swapgate_core.redaction.key import existing_key
+from swapgate_core.redaction.key import key_for_reading
 from swapgate_core.redaction.ner import EntityModel
 from swapgate_core.redaction.redactor import Redactor
 
@@ -27,13 +25,11 @@ class DraftRedactor:
     def __init__(
         self, config: Config, *, ner: bool | None = None, profile: str | None = None
     ) -> None:
-        settings, stored = config.redaction, (profile or "").split(" and ")
-        if stored != ["none"] or "profile" in settings.model_fields_set:
-            stored.append(settings.profile)
-        strictest = next(name for name in reversed(PROFILES) if name in stored)
-        settings = settings.model_copy(update={"profile": strictest})
-        self._redactor = Redactor(settings, existing_key(config) or random_key())
-        wanted = strictest == "dpdp-strict" if ner is None else ner
+        settings = config.redaction.at_least(profile)
+        if profile == "none" and "profile" not in config.redaction.model_fields_set:
+            settings = settings.model_copy(update={"profile": "none"})
+        self._redactor = Redactor(settings, key_for_reading(config))
+        wanted = settings.profile == "dpdp-strict" if ner is None else ner
         self.uses_model = wanted
         self._model = EntityModel(settings.ner_model, opt_out=_OPT_OUT) if wanted else None
 

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import codecs
+import logging
 from pathlib import Path
 
 from swapgate_core.config import Config
 from swapgate_core.errors import UsageError
 from swapgate_core.files import ensure_secret, random_key
+
+log = logging.getLogger(__name__)
 
 MIN_KEY_LENGTH = 32
 
@@ -18,7 +21,7 @@ def pseudonym_key(config: Config) -> bytes:
         config.data.create()
         return key
     path = _own_key(config)
-    if config.data.live.exists():
+    if config.data.has_store:
         raise UsageError(
             f"The store's pseudonym key {path} is missing",
             "Restore it from a backup, supply the key that the store was made with in "
@@ -27,6 +30,19 @@ def pseudonym_key(config: Config) -> bytes:
     config.data.create()
     ensure_secret(path, random_key)
     return _read(path)
+
+
+def key_for_reading(config: Config) -> bytes:
+    """The store's key, or else one for this run only. Writes nothing."""
+    if key := existing_key(config):
+        return key
+    if config.data.has_store:
+        log.warning(
+            "The store's pseudonym key %s is missing, so new pseudonyms will not match its own. "
+            "Restore it, or set SWAPGATE_REDACTION_KEY.",
+            _own_key(config),
+        )
+    return random_key()
 
 
 def existing_key(config: Config) -> bytes | None:

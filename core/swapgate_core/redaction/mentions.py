@@ -36,6 +36,7 @@ _WORDS = (Kind.NAME, Kind.PLACE, Kind.ADDRESS)
 _LONGEST = 256
 _DISTINCTIVE = pattern(r"(?s)(?=.{5})(?:.*[\d_@#$%&*!]|.{16})")  # unlike "admin", "42" or "2026"
 _ADDRESS_PIECE = pattern(r"[^,\r\n\v]+")
+_UNIT = pattern(r"(?i)\s*(?:(?:flat|apt|apartment|suite|unit|floor)\W*)?\S?-?\d{1,3}\w?\s*")
 _POSTCODE = pattern(r"\b(?:[A-Z]{1,2}\d\w? \d[A-Z]{2}|\d{4} ?[A-Z]{2}|\d[\d -]{2,8}\d)\b")
 _REGION = pattern(r" [A-Z]{2,3}\Z")
 _WORD = pattern(r"[A-Za-z0-9\x80-\xf4]+")
@@ -112,15 +113,15 @@ def _parts(kind: str, text: bytes) -> Iterator[tuple[bytes, Part]]:
                 word,
                 Part.LAST if is_last else Part.FIRST if word == names[first] else Part.MIDDLE,
             )
-    elif kind == Kind.ADDRESS and len(pieces := _ADDRESS_PIECE.findall(text)) > 1:
-        if b" " in pieces[0] and len(pieces[0]) > len("Flat 12A"):
-            yield pieces[0].strip(), Part.FIRST
-        towns = (
-            _REGION.sub(b"", _POSTCODE.sub(b"", piece).rstrip()).strip() for piece in pieces[1:]
-        )
+    elif kind == Kind.ADDRESS:
+        pieces = [p.strip() for p in _ADDRESS_PIECE.findall(text) if not _UNIT.fullmatch(p)]
+        if len(pieces) < 2:
+            return
+        yield pieces[0], Part.FIRST
+        towns = (_REGION.sub(b"", _POSTCODE.sub(b"", piece).strip()) for piece in pieces[1:])
         if town := next((town for town in towns if town and not re.search(rb"\d", town)), None):
             yield town, Part.MIDDLE
-        if postcodes := _POSTCODE.findall(text, len(pieces[0])):
+        if postcodes := _POSTCODE.findall(b",".join(pieces[1:])):
             yield postcodes[-1], Part.LAST
 
 

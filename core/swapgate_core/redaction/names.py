@@ -15,7 +15,7 @@ NOT_NAME = re.compile(
     "|that|what|also|spelled|spelt|wrong|missing|incorrect|hain?|aur|है|हैं|और|क्या|e-?mail|phone"
     "|mobile|address|dob|age|date|aadhaar|pan|customer|support|team|sir|madam|valued|hiring"
     "|there|again|all|everyone|every?body|folks|guys|friends?|world|user|you|your|we|it"
-    "|assistant|bot|ai|chatgpt|gpt|claude|gemini|copilot|siri|alexa|google",
+    "|assistant|bot|ai|chatgpt|gpt|claude|gemini|copilot|siri|google|inc|ltd|llc|gmbh",
     re.IGNORECASE,
 )
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_]+(?:['’ -][^\W\d_a-z][^\W\d_]+){0,3}")
@@ -31,7 +31,17 @@ def is_name_word(word: bytes) -> bool:
 
 
 def starts_with_given_name(name: str) -> bool:
-    return re.split("[ -]", name, maxsplit=1)[0].title() in _given_names()
+    return re.split("[ -]", name, maxsplit=1)[0].title() in _listed("given_names.txt")
+
+
+def looks_like_name(name: str) -> bool:
+    """It starts with a known given name, or is several words of which none is an English one."""
+    words = name.split()
+    return starts_with_given_name(name) or (
+        len(words) > 1
+        and all(word[1:2].islower() and word[-1].islower() for word in words)
+        and _listed("common_words.txt").isdisjoint(name.lower().split())
+    )
 
 
 def likely_names(text: str) -> list[str]:
@@ -46,6 +56,6 @@ def likely_names(text: str) -> list[str]:
 
 
 @functools.cache
-def _given_names() -> frozenset[str]:
-    listed = resources.files(__package__) / "data" / "given_names.txt"
+def _listed(file: str) -> frozenset[str]:
+    listed = resources.files(__package__) / "data" / file
     return frozenset(listed.read_text("utf-8").split())

@@ -18,6 +18,9 @@ _KINDS = {"PER": Kind.NAME, "PERSON": Kind.NAME, "LOC": Kind.PLACE, "LOCATION": 
 _BOUNDARY = re.compile(r'[\0"]|\n\s*\n|[A-Za-z0-9+/]{64,}')  # strings, paragraphs and encoded data
 _PASSAGE = re.compile(r"(?s).{1,600}\Z|.{1,600}(?:[.!?]\s|\n)|.{1,600}\s|.{1,600}")
 _IDENTIFIER = re.compile(r"[\W\d_a-z]*")
+_HOUSE = r"(?!(?:19|20)\d\d\b)\d{1,5}[a-z]?"  # not a year
+_NUMBER_BEFORE = re.compile(rf"(?<![\w.,$]){_HOUSE} \Z")
+_NUMBER_AFTER = re.compile(rf" {_HOUSE}\b(?![.,:]\d)")
 _BATCH_CHARACTERS = 4000
 _WINDOW_OVERLAP = 32  # tokens, for a passage that is longer than the model's window
 
@@ -92,8 +95,20 @@ def _next_batch(passages: list[str], start: int) -> list[str]:
 
 def _values(passage: str, entities: list[dict[str, Any]]) -> Iterator[Value]:
     for entity in entities:
-        if kind := _KINDS.get(entity["entity_group"]):
-            for line in re.split(r"[\n\[\]]", passage[entity["start"] : entity["end"]]):
+        group, start, end = entity["entity_group"], entity["start"], entity["end"]
+        kind = _KINDS.get(group)
+        # Models often take a street for a firm or a person. Its house number gives it away.
+        before = _NUMBER_BEFORE.search(passage, max(start - 8, 0), start)
+        after = _NUMBER_AFTER.match(passage, end)
+        if (before and after and group != "MISC") or (kind == Kind.PLACE and (before or after)):
+            yield Value(
+                Kind.ADDRESS,
+                passage[
+                    before.start() if before else start : after.end() if after else end
+                ].encode(),
+            )
+        elif kind:
+            for line in re.split(r"[\n\[\]]", passage[start:end]):
                 text = line.strip(" .,;:-'\r\t").encode()
                 if any(map(is_name_word, text.split())):
                     yield Value(kind, text)

@@ -87,11 +87,16 @@ class Redactor:
 
     def table(self, table: pa.Table) -> pa.Table:
         """Redact every text column but the store's own ids. Each row is a record."""
-        has_rules = self._config.profile != "none"
-        if not has_rules and not self._custom.kinds:
-            return table
         from swapgate_core.redaction import cells  # Arrow is slow to import
 
+        if self._config.profile == "none" and not self._custom.kinds:
+            return table
+        return cells.in_slices(table, self._slice)
+
+    def _slice(self, table: pa.Table) -> pa.Table:
+        from swapgate_core.redaction import cells
+
+        has_rules = self._config.profile != "none"
         job = self._job(self._lookup)
         users = table["user_id"].to_pylist() if "user_id" in table.schema.names else []
         hide_user = self._user if has_rules else None

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import re2
 
-from swapgate_core.redaction.kinds import PSEUDONYM
+from swapgate_core.redaction.kinds import PSEUDONYM, Kind
 from swapgate_core.redaction.view import END
 
 Hit = tuple[int, int, str]
@@ -75,9 +75,12 @@ class Scan:
 
 
 def disjoint(hits: Iterable[Hit]) -> list[Hit]:
-    """Order hits, and cut each down to what no earlier or longer one covers."""
+    """Order hits, and cut each down to what no earlier or longer one covers.
+
+    Of two equal stretches, a phone number yields: it may be a guess from the digits alone.
+    """
     result, done = [], 0
-    for start, end, kind in sorted(hits, key=lambda hit: (hit[0], -hit[1])):
+    for start, end, kind in sorted(hits, key=lambda hit: (hit[0], -hit[1], hit[2] == Kind.PHONE)):
         if end > done:
             result.append((max(start, done), end, kind))
             done = end

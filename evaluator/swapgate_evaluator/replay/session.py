@@ -44,7 +44,6 @@ class Session:
         self._halt = Halt()
         self._budget = Budget(budget_of(config), checkpoint, self._halt)
         self._endpoints: dict[Model, Endpoint] = {}
-        self._cases = {id(case.request): case for case in suite.cases}
         self._slots = asyncio.Semaphore(config.replay.concurrency)  # `each` may be nested
         self._unpriced = False
         self.oldest_answer_at: float | None = None
@@ -113,12 +112,11 @@ class Session:
     ) -> Reply:
         """Make one call, unless the checkpoint has it. A failure is returned, not raised.
 
-        `key` names it within the run. `case` is the one that the answer will be judged on; it is
-        needed only if `request` is not that case's own.
+        `key` names it within the run. `case` is the one that the call is for: it says which
+        pseudonyms the answer may hold, and lets erasure find the answer in the checkpoint.
         """
         endpoint = self._endpoint(model)
         call = digest(key, fingerprint(model), request, limit_usd)
-        case = case or self._cases.get(id(request))
         if stored := self._stored(call):
             endpoint.adapter.notes.update(stored.adaptations)
         elif model.stored_only:

@@ -38,8 +38,8 @@ _KEYED = re.compile(
     rf'\b(?P<key>\w{{1,32}})(?P<quote>\\*"): ?\\*"(?P<pseudonym>{PSEUDONYM.pattern})'
 )
 _KEYS_OF_PARTS = {
-    Part.FIRST: re.compile(r"(?i)(?:first|given|f)_?name|street\w*|\w*line_?1"),
-    Part.MIDDLE: re.compile(r"(?i)middle_?name|city|town"),
+    Part.FIRST: re.compile(r"(?i)(?:first|given|f)_?name|street\w*|\w*(?:line|address)_?\d"),
+    Part.MIDDLE: re.compile(r"(?i)middle_?name|city|town|state|country"),
     Part.LAST: re.compile(r"(?i)(?:last|family|sur|l)_?name|zip\w*|post\w*"),
 }
 _DATE_FORMS = (
@@ -172,7 +172,9 @@ def stand_ins_for(pseudonym: str) -> Iterator[str]:
     for attempt in itertools.count():
         number = int.from_bytes(hashlib.sha256(f"{stem}{attempt}".encode()).digest())
         value = lookalike(kind_of(pseudonym), number, roomy=attempt >= _TRIES_IN_RANGE)
-        yield value.removeprefix("+1 ") if stem == pseudonym else value
+        is_national = stem == pseudonym and value.startswith("+1 ")
+        # Plain digits still make sense if the real ones were some id that was taken for a phone.
+        yield value[3:].replace("-", "") if is_national else value
 
 
 def _single_parts(text: str) -> dict[str, Part]:

@@ -9,7 +9,8 @@ from swapgate_core.redaction.rules import (
     births,
     formats,
     identifiers,
-    names,
+    name_cues,
+    name_fields,
     network,
     numbers,
     phrases,
@@ -24,7 +25,7 @@ from swapgate_core.redaction.scan import Rule, Scan, Scanner
 _LEVELS = {"default": Level.DEFAULT, "bharat": Level.BHARAT, "dpdp-strict": Level.STRICT}
 _FAMILIES = (
     *(network, numbers, tokens, formats, identifiers, phrases, secrets),
-    *(streets, names, births, tables),
+    *(streets, name_fields, name_cues, births, tables),
 )
 """Of rules that start at the same place, only the first is tried."""
 

@@ -21,6 +21,7 @@ _WIDE_BACK = r"[\x80-\xbf](?:[\x80-\xbf][\xe0\xe1\xe4-\xed]|[\x81-\xbf]\xe3)"
 _MAILBOX_BACK = pattern(
     rf"(?:[\w.+%-]+|{_NARROW_BACK}|(?<=\w)(?:'|{_WIDE_BACK})(?=[A-Za-z]))++|(?:{_WIDE_BACK})+"
 )
+_QUOTED_MAILBOX = pattern(rf"(?<= )([{QUOTE}])(?=.*\w)[\w .@\x80-\xf4-]{{1,64}}\1\Z")
 _LABELS = rf"(?:(?:[A-Za-z0-9-]+|{_NARROW}|{_WIDE}){{1,63}}+\.){{1,8}}"
 _DOMAIN = pattern(
     rf"{_LABELS}(?:xn--[a-z0-9-]+|[A-Za-z]{{2,24}}+)|{_LABELS}(?:{_NARROW}|{_WIDE}){{2,12}}"
@@ -61,20 +62,32 @@ _PORT = pattern(r":\d{0,5}\Z")
 
 def rules(level: Level) -> list[Rule]:
     return [
-        Rule(r"@tcp\(|:thin:", _connection),
+        Rule(r"@tcp\(|:thin:", _connection, ["«SECRET root:Tr0ub4dor»@tcp(db:3306)/shop"]),
         Rule(
             r"@[\w\x80-\xf4\[]",
             functools.partial(_around_at, level >= Level.BHARAT, Numbers(level)),
+            ['«EMAIL ana@example.com» or «EMAIL "ana li"@example.com», not logo@2x.png'],
         ),
-        Rule(rf"\b{_GROUP}(?:(?::{_GROUP}){{0,6}}::|(?::{_GROUP}){{6}})|::[fF\d]", _ipv6),
-        Rule(r" ?(?:\[(?:at|AT)\]|\((?:at|AT)\)) ?", _spelled_out),
-        Rule(r"\b(?:ec2|ip)(?:-\d{1,3}){4}\b", _host_name),
+        Rule(
+            rf"\b{_GROUP}(?:(?::{_GROUP}){{0,6}}::|(?::{_GROUP}){{6}})|::[fF\d]",
+            _ipv6,
+            ["«IP 2001:db8::1» and «IP 0:0:0:0:0:ffff:10.0.0.1», not a[1::2]"],
+        ),
+        Rule(
+            r" ?(?:\[(?:at|AT)\]|\((?:at|AT)\)) ?",
+            _spelled_out,
+            ["«EMAIL jane [at] example [dot] com»"],
+        ),
+        Rule(r"\b(?:ec2|ip)(?:-\d{1,3}){4}\b", _host_name, ["ip-«IP 10-0-0-5».internal"]),
     ]
 
 
 def _mailbox(text: bytes, end: int) -> bytes:
     backwards = _MAILBOX_BACK.match(text[end - 1 : end - 129 if end > 128 else 0 : -1])
-    return backwards[0][::-1].lstrip(b".+%-") if backwards else b""
+    if backwards:
+        return backwards[0][::-1].lstrip(b".+%-")
+    quoted = _QUOTED_MAILBOX.search(text, max(end - 67, 0), end)
+    return quoted[0] if quoted else b""
 
 
 def _around_at(upi: bool, numbers: Numbers, scan: Scan, at: int, _: int) -> int | None:

@@ -24,11 +24,15 @@ _OTHER_FORMS = {
     "a compact date or time": r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?:[ -]?\d{2,9})?",
     "years": rf"{_YEAR}(?:[ -]{_YEAR})+|{_YEAR}[ -].*",
     "a Unix time": r"1[0-9]\d{8}(?:\d{3})?",
-    "a range": r"[1-9]\d*0-[1-9]\d*0|[1-9]\d{4,}-[1-9]\d{4,}",
-    "a ZIP+4 code": r"[1-9]\d{4}-\d{4}",
+    "a range": r"[1-9]\d*0-[1-9]\d*0|[1-9]\d{4,}-[1-9]\d{4,}|(?P<page>[1-9]\d)\d\d-(?P=page)\d\d",
+    "scores": r"\d+-\d+ \d+-\d+",
+    "a ZIP+4 code": r"\d{5}-\d{4}",
+    "a citation": r"[^()]*\([^()]*|[^()]*\)[^()]*",
+    "a plus that no calling code follows": r"\+.*",
     "an ISBN": r"97[89][\d -]{10,}",
-    "single digits": r".*\d{2}.*\b\d\b.*\b\d\b.*|.*\b\d|(?:\d ){2}.*",
-    "a counter": r"000.*|0\d{3} \d{4}|(\d)(?:\1|\W)+|0?123\W?456\W?78?\W?9?0?|9876543210",
+    "single digits": r"0 .*|.*\d{2}.*\b\d\b.*\b\d\b.*|.*\b\d|(?:\d ){2}.*",
+    "a serial number or a time": r"000.*|0\d{3} \d{4}",
+    "a made-up number": r"(?P<digit>\d)(?:(?P=digit)|\W)+|0?123\W?456\W?78?\W?9?0?|9876543210",
     "a limit of integers": r"214748364\d|429496729\d|1677721\d|1000000007|998244353",
 }
 _OTHER_FORM = pattern("|".join(_OTHER_FORMS.values()))
@@ -48,7 +52,8 @@ _QUANTITY_BEFORE = pattern(  # matched against reversed text
     r"|[_#/\\~-]|[.,:]\d|\.\w|<<|>>| \d[a-f]\b|(?i: (?:yb|sulp|sunim|semit|fo toor|naht)\b)"
 )
 _IN_DATA = pattern(  # matched against reversed text: a cell, an argument, or the value of a key
-    rf"[\t|,;]|[ ]+\|| ,[\d'{QUOTE}]|\s*[\[{{]|\(\w|\s*:['{QUOTE}]|['{QUOTE}]?=| nruter"
+    rf"[\t|,;]|[ ]+\||['{QUOTE}]?\s*,[\d'{QUOTE}]|\s*[\[{{]|\(\w"
+    rf"|\s*:['{QUOTE}]|['{QUOTE}]?=| nruter"
 )
 _STRING_KEY = pattern(rf"(\w+)['{QUOTE}]: ?\[?['{QUOTE}]\Z")
 _KEY_OF_TEXT = pattern(

@@ -49,20 +49,60 @@ _UNUSUAL = pattern(r"[\d@#$%^&*+]|![^!]|[A-Z].*!")
 _OF_KEY = pattern(r"(?i)(?!wifi)[a-z _]*(?:key|token) [a-z]")
 _SHORTEST_KEY = 8
 _OPTIONS = r"(?: [\w.,=:/-]{1,64}){0,8}?"
-_COMMANDS = {
-    r"\bmysql(?:dump|admin)? -": rf"\w+{_OPTIONS} -p(?=\S)",
-    r"\bldap(?:search|add|modify) -": rf"\w+{_OPTIONS} -w ",
-    r"\bredis-cli -": rf"\S+{_OPTIONS} -a ",
-    r"\b(?:sqlcmd|bcp|ipmitool|mosquitto_[ps]ub) -": rf"\w+{_OPTIONS} -P ",
-    r"\b(?:sshpass|mongo(?:sh|dump)?|(?:docker|podman|az|oc) login) ": rf"\w+{_OPTIONS} -p ",
-    r"\b(?:aws configure|npm config) set ": r"\w+ \w+ set \S{0,64}(?i:secret|token)\w{0,16} ",
-    rf" (?:-u|--user) {ANY_QUOTE}?[\w.@-]{{1,64}}:": r"[^:]+:(?!\d+\b)",  # not docker run -u 1:1
-    rf" (?:-b|--cookie) {ANY_QUOTE}[\w.-]{{1,40}}=": r" \S+ ",
-    r"(?:(?i:identified by|with password)|\bPASSWORD) '": r"[^']+",
-    r"ConvertTo-SecureString ": rf"\S+ (?:-String )?(?={ANY_QUOTE})",
-    rf"(?:auth ?= ?|BasicAuth|\.login)\({ANY_QUOTE}": rf"[^,\n\v\0]{{1,96}}, ?(?={ANY_QUOTE})",
-}
-"""For each trigger, what leads from its start to the secret."""
+_COMMANDS = (
+    (
+        r"\bmysql(?:dump|admin)? -",
+        rf"\w+{_OPTIONS} -p(?=\S)",
+        "mysql -u root -p«SECRET S3cr3tPw» shop",
+    ),
+    (
+        r"\bldap(?:search|add|modify) -",
+        rf"\w+{_OPTIONS} -w ",
+        "ldapsearch -D cn=admin -w «SECRET Wq7!zzPl»",
+    ),
+    (r"\bredis-cli -", rf"\S+{_OPTIONS} -a ", "redis-cli -h cache -a «SECRET Tr0ub4dor»"),
+    (
+        r"\b(?:sqlcmd|bcp|ipmitool|mosquitto_[ps]ub) -",
+        rf"\w+{_OPTIONS} -P ",
+        "sqlcmd -S db -P «SECRET Tr0ub4dor»",
+    ),
+    (
+        r"\b(?:sshpass|mongo(?:sh|dump)?|(?:docker|podman|az|oc) login) ",
+        rf"\w+{_OPTIONS} -p ",
+        "docker login -u ci -p «SECRET Tr0ub4dor»",
+    ),
+    (
+        r"\b(?:aws configure|npm config) set ",
+        r"\w+ \w+ set \S{0,64}(?i:secret|token)\w{0,16} ",
+        "npm config set _authToken «SECRET 0f1e2d3c-4b5a»",
+    ),
+    (
+        rf" (?:-u|--user) {ANY_QUOTE}?[\w.@-]{{1,64}}:",
+        r"[^:]+:(?!\d+\b)",  # not docker run -u 1:1
+        "curl -u ana:«SECRET hunter2» x",
+    ),
+    (
+        rf" (?:-b|--cookie) {ANY_QUOTE}[\w.-]{{1,40}}=",
+        r" \S+ ",
+        "curl -b '«SECRET sid=9f8e7d6c5b4a»' x",
+    ),
+    (
+        r"(?:(?i:identified by|with password)|\bPASSWORD) '",
+        r"[^']+",
+        "IDENTIFIED BY '«SECRET hunter»'",
+    ),
+    (
+        r"ConvertTo-SecureString ",
+        rf"\S+ (?:-String )?(?={ANY_QUOTE})",
+        "ConvertTo-SecureString '«SECRET Tr0ub4dor»'",
+    ),
+    (
+        rf"(?:auth ?= ?|BasicAuth|\.login)\({ANY_QUOTE}",
+        rf"[^,\n\v\0]{{1,96}}, ?(?={ANY_QUOTE})",
+        "smtp.login('bot', '«SECRET Tr0ub4dor»')",
+    ),
+)
+"""A trigger, what leads from its start to the secret, and an example."""
 
 _SHORT_CODE = (
     r"\b(?i:cv[vc]2?|otp|m?pin|(?:verification|security|login|one-time|2fa) (?:pass)?code)"
@@ -76,16 +116,36 @@ _WORD_LIST = pattern(rf"[\s:'{QUOTE}]{{0,3}}([a-z]{{3,8}}(?: [a-z]{{3,8}}){{11,2
 def rules(_: Level) -> list[Rule]:
     return [
         *(
-            Rule(trigger, functools.partial(_command, pattern(lead)))
-            for trigger, lead in _COMMANDS.items()
+            Rule(trigger, functools.partial(_command, pattern(lead)), [example])
+            for trigger, lead, example in _COMMANDS
         ),
-        Rule(rf"--(?i:(?:[a-z]{{1,12}}-)?(?:{PASSWORD}|token|secret|api-key)) +", _stated),
-        Rule(_NATIVE_PASSWORD, after_key),
-        Rule(r"\b(?i:token) (?:is|was|to|ist|est):? ", _stated),
-        Rule(r"\b(?i:(?:my|your|our|this|with) (?:key|token)):? (?:is:? )?[A-Za-z0-9]{20}", _key),
-        Rule(_SHORT_CODE, _short_code),
-        Rule(r" is your (?:[A-Za-z-]+ ){0,3}(?:OTP|code|PIN)\b", _code_before),
-        Rule(rf"(?i:(?:seed|recovery)[ _]phrase|mnemonic){ANY_QUOTE}?(?: is|:|=)", _word_list),
+        Rule(
+            rf"--(?i:(?:[a-z]{{1,12}}-)?(?:{PASSWORD}|token|secret|api-key)) +",
+            _stated,
+            ["run --password «SECRET s3cr3t»"],
+        ),
+        Rule(_NATIVE_PASSWORD, after_key, ["contraseña: «SECRET secreto123»"]),
+        Rule(
+            r"\b(?i:token) (?:is|was|to|ist|est):? ",
+            _stated,
+            ["The token is «SECRET 9f8e7d6c5b4a»"],
+        ),
+        Rule(
+            r"\b(?i:(?:my|your|our|this|with) (?:key|token)):? (?:is:? )?[A-Za-z0-9]{20}",
+            _key,
+            ["Here's my key: «SECRET 9f8e7d6c5b4a39281706f5e4»"],
+        ),
+        Rule(_SHORT_CODE, _short_code, ["Your verification code is «SECRET 482913»"]),
+        Rule(
+            r" is your (?:[A-Za-z-]+ ){0,3}(?:OTP|code|PIN)\b",
+            _code_before,
+            ["«SECRET 482913» is your login code"],
+        ),
+        Rule(
+            rf"(?i:(?:seed|recovery)[ _]phrase|mnemonic){ANY_QUOTE}?(?: is|:|=)",
+            _word_list,
+            ["mnemonic: «SECRET able about able about able about able about able about act add»"],
+        ),
     ]
 
 

@@ -79,7 +79,13 @@ _OPAQUE = pattern(r"(?=.{8})(?!same-origin)[A-Za-z]+[_-][\w-]+")
 
 
 def rules(_: Level) -> list[Rule]:
-    return [Rule(rf"{_KEYS}{ASSIGNS}|(?i:(?:{_PLAIN_KEYS}){_SUFFIX}){_NOT_ONLY_WORDS}", _key)]
+    return [
+        Rule(
+            rf"{_KEYS}{ASSIGNS}|(?i:(?:{_PLAIN_KEYS}){_SUFFIX}){_NOT_ONLY_WORDS}",
+            _key,
+            ["DB_PASSWORD=«SECRET p@ssw0rd»", "password = getpass()", "The password is incorrect."],
+        )
+    ]
 
 
 def _key(scan: Scan, start: int, _: int) -> None:

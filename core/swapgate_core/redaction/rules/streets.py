@@ -35,13 +35,16 @@ _REST_OF_SENTENCE = pattern(
     rf"(?:(?![,;]? (?i:and|but|please|phone|mobile|e-?mail)\b|, ?\w+:|(?<=\w{{4}})\.\s\D|(?<=\d)\. "
     rf"| {as_bytes('है')})[^\0\r\n\v<|;?!{QUOTE}]){{1,200}}"
 )
-_POSTAL = pattern(r"(?!0x|\$)(?!.*(?:@|://|::|=|\w\(|[{}]))(?=.*[A-Za-z\x80-\xf4]{2}).*\S[ ,].*")
+_POSTAL = pattern(
+    r"(?!0x|\$|\w{0,4}:\w)(?!.*(?:@|://|::|=|\w\(|[{}]))(?=.*[A-Za-z\x80-\xf4]{2}).*\S[ ,].*"
+)
 _HOUSE = pattern(r"(?i)(?:(?:flat|house|plot|apt|h\.? ?no|no|#)[. ]*)?[a-z]?-?\d[\w/-]*,? \S+,? \S")
 _COUNT = pattern(r"[\d,]+\+? [a-z]+s\b")  # "we ship to 40 countries"
 _LINES_TO_POSTCODE = pattern(
     rf"(?:,?\r?[\n\v][^\0\r\n\v:<|{QUOTE}]{{2,48}}?){{1,3}}?"
     r"\b(?:\d{5,6}(?:-\d{4})?|[A-Z]{1,2}\d\w? \d[A-Z]{2})\b"
 )
+_REGION_KEY = pattern(r"(?i)(?:country|state|province|region)\w*\W+\Z")
 _DIGIT = pattern(r"\d")
 
 # The words for a street, by where they stand in its name.
@@ -60,7 +63,7 @@ _FIRST = as_bytes(
     "|Jalan|Jl\\.|ул\\.|улица"
 )
 _LETTERS = r"[A-Za-z\x80-\xbf\xc3-\xdf'-]"
-_PROPER = rf"[A-Z\xc3-\xd0]{_LETTERS}*+"  # a capitalised word
+_PROPER = rf"[A-Z\xc3-\xd0]{_LETTERS}*+(?!\d)"  # a capitalised word
 _NUMBER = r"\d{1,5}+(?:[A-Za-z]\b)?(?:[/-]\d{1,4}+[A-Za-z]?)?"
 _UNIT = (
     r"(?:(?i:apt|apartment|suite|ste|unit|flat|floor|house|plot)\.? ?(?:(?i:no)\.? ?)?#?|#)"
@@ -70,6 +73,7 @@ _OPENS = rf"(?<![\w$.,:/#-])(?:{_UNIT},? )?"
 _BEFORE_LAST = pattern(
     rf"{_OPENS}(?:[A-Z]-)?{_NUMBER},?(?: (?:{_PROPER}|[A-Z][a-z]?\.|\d+(?:st|nd|rd|th))){{1,4}}\Z"
 )
+_NOT_STREET = pattern(r"\b(?:[GT]B|USB|SSD|Hard|Flash|Test|Best|Top|Steps?|Easy|On|To|For|Your?)\b")
 _BEFORE_LOWER_CASE = pattern(
     rf"(?:(?<=\bat )|(?<=\bto )|(?<=\bis )){_NUMBER}"
     r"(?: (?!(?:the|an?|of|on|per|miles?|km|lanes?|way|[ap]m)\b)[a-z]{3,}){1,2}\Z"
@@ -89,6 +93,13 @@ _LOCALITY = pattern(
     rf"(?: [NS][EW]\b| [NSEW]\b(?=,))?(?:\.?,? {_UNIT})?"
     rf"(?:\.?, (?:{_CODE} {_TOWN}|{_TOWN}(?:(?:,| -)? {_CODE})?)){{0,3}}"
 )
+_STREET_LINE = rf"(?:{_NUMBER} )*(?:{_LETTERS}{{1,30}}+\.? ){{0,4}}?{_PROPER}\.?(?: {_NUMBER}\.?)?"
+_BEFORE_UNIT = pattern(
+    rf"(?<![\w$.,:/#-])(?=\d|{_PROPER}(?: {_PROPER})* \d)(?=[^\n\v]*\d)"
+    rf"{_STREET_LINE}(?=,?[\s\v]{{1,3}}\Z)"
+)
+_BEFORE_POSTCODE = pattern(rf"(?<![\w\x80-\xf4])(?:{_PROPER} ){{1,3}}{_NUMBER}\Z")
+_UNIT_AFTER = pattern(rf",?[\s\v]*{_UNIT}")
 _LOOK_BACK = 96
 
 
@@ -135,6 +146,16 @@ def rules(level: Level) -> list[Rule]:
             ],
         ),
         Rule(
+            r"\b(?:Apt|Apartment|Suite)\.? #?\d",
+            _before_unit,
+            ["at «ADDRESS 12 Kaevu, Apt. 4» today", "Use Test Suite 4"],
+        ),
+        Rule(
+            r"[a-z] \d{1,4}[a-z]?, \d{5} [A-Z]",
+            _before_postcode,
+            ["in «ADDRESS Am Anger 3, 82346 Andechs»"],
+        ),
+        Rule(
             r"\b(?i:p\.? ?o\.? box|post(?:fach|bus|box)) \d+",
             _hide_with_locality,
             ["Write to «ADDRESS P.O. Box 242, Tulsa, OK 74101»."],
@@ -163,7 +184,8 @@ def _field(strict: bool, scan: Scan, start: int, _: int) -> None:
     is_postal = any(_POSTAL.match(line) or (line.istitle() and line.isalpha()) for line in lines)
     if is_postal and (strict or b"street" in field.words or any(map(_DIGIT.search, lines))):
         for value in values:
-            scan.hide(*value, Kind.ADDRESS)
+            if strict or not _REGION_KEY.search(behind(text, value.start, 24)):
+                scan.hide(*value, Kind.ADDRESS)
 
 
 def _phrase(scan: Scan, start: int, end: int) -> None:
@@ -178,7 +200,7 @@ def _phrase(scan: Scan, start: int, end: int) -> None:
 
 def _type_last(before: re.Pattern[bytes], scan: Scan, start: int, end: int) -> None:
     street = before.search(scan.text, max(start - _LOOK_BACK, 0), start)
-    if street:
+    if street and not _NOT_STREET.search(street[0]):
         _hide_with_locality(scan, street.start(), end)
 
 
@@ -197,6 +219,18 @@ def _type_first(scan: Scan, start: int, end: int) -> None:
         _hide_with_locality(scan, number.start(), street.end("name"))
     elif street["number"]:
         _hide_with_locality(scan, start, street.end())
+
+
+def _before_unit(scan: Scan, start: int, _: int) -> None:
+    """A street of any form, if a number belongs to it and a flat's number follows."""
+    if street := _BEFORE_UNIT.search(scan.text, max(start - _LOOK_BACK, 0), start):
+        _hide_with_locality(scan, street.start(), reach(_UNIT_AFTER, scan.text, street.end()))
+
+
+def _before_postcode(scan: Scan, start: int, _: int) -> None:
+    comma = scan.text.index(b",", start)
+    if street := _BEFORE_POSTCODE.search(scan.text, max(start - _LOOK_BACK, 0), comma):
+        _hide_with_locality(scan, street.start(), comma)
 
 
 def _hide_with_locality(scan: Scan, start: int, end: int) -> None:

@@ -40,7 +40,8 @@ _COLUMNS = (
         r"[A-Z\xc3-\xed][A-Za-z\x80-\xf4 .,'-]+",
     ),
     _Column(Level.DEFAULT, Kind.BIRTH_DATE, "dob|birth[ _]?(?:date|day)?", r"(?=.*\d\d)\w.{5,20}"),
-    _Column(Level.DEFAULT, Kind.ADDRESS, "address|street", r"[\w#\x80-\xf4][^@<]* [^@<]+"),
+    _Column(Level.DEFAULT, Kind.ADDRESS, "address|street", r"(?=.*\d)[\w#\x80-\xf4][^@<]* [^@<]+"),
+    _Column(Level.STRICT, Kind.ADDRESS, "address|street", r"[\w#\x80-\xf4][^@<]* [^@<]+"),
     _Column(Level.DEFAULT, Kind.PASSPORT, "passport", r"[A-Za-z]{0,3}\d\w{5,10}"),
     _Column(Level.STRICT, Kind.BANK_ACCOUNT, "account", r"\d{8,18}"),
 )
@@ -51,6 +52,12 @@ _NOT_PERSONAL = pattern(  # flags, and the names of things
 _ABOUT_PEOPLE = pattern(r"(?i)mail|phone|mobile|dob|birth|address|ssn|\bage\b|gender")
 _LONGEST_HEADING = 80
 _Layout = Callable[[bytes, int, int], Iterator[layouts.Row]]
+_EXAMPLES: dict[_Layout, str] = {
+    layouts.delimited: "id,last_name,ssn\n1,«NAME Okafor»,«SSN 536221234»",
+    layouts.aligned: "id  ssn\n1   «SSN 536221234»",
+    layouts.bracketed: "INSERT INTO t (id, ssn) VALUES (1, '«SSN 536221234»')",
+    layouts.html: "<tr><th>Id</th><th>SSN</th></tr><tr><td>1</td><td>«SSN 536221234»</td></tr>",
+}
 
 
 def rules(level: Level) -> list[Rule]:
@@ -71,7 +78,7 @@ def rules(level: Level) -> list[Rule]:
         r"<tr(?: [^<>\0]*)?>": layouts.html,
     }
     return [
-        Rule(trigger, functools.partial(_table, level, layout))
+        Rule(trigger, functools.partial(_table, level, layout), [_EXAMPLES[layout]])
         for trigger, layout in triggers.items()
     ]
 

@@ -1,4 +1,4 @@
-"""Names of people whom the text itself points out: by a key, a label, a title or a greeting."""
+"""Names in prose that the text itself points out: by a title, a greeting, a sign-off or a role."""
 
 from __future__ import annotations
 
@@ -11,55 +11,29 @@ from swapgate_core.redaction import names
 from swapgate_core.redaction.kinds import Kind
 from swapgate_core.redaction.rules.labels import (
     ANY_QUOTE,
-    ASSIGNS,
     MARGIN,
-    Field,
     Value,
-    field_at,
-    is_value,
-    literals,
-    value_start,
 )
 from swapgate_core.redaction.rules.level import Level
 from swapgate_core.redaction.scan import Rule, Scan, as_bytes, behind, pattern, reach
 from swapgate_core.redaction.view import QUOTE, spelled
 
-_ROLES = (
-    "customer|client|patient|employee|student|applicant|candidate|passenger|travell?er|guest|tenant"
-    "|contact|recipient|sender|holder|owner|nominee|beneficiary|payee|payer|buyer|member|person"
-    "|caller|requester|reporter|assignee|attendee|insured|claimant|borrower|driver"
+_PERSONS = (
+    "customer|patient|employee|student|applicant|passenger|travell?er|guest|tenant|recipient|holder"
+    "|nominee|beneficiary|caller|attendee|insured|claimant|borrower"
 )
-_RELATIVES = "father|mother|spouse|husband|wife|guardian|son|daughter|kid|child|brother|sister"
-_PERSON_KEY = (
-    rf"(?i:(?:first|last|full|given|family|middle|maiden|sur|nick|legal|real|billing|my|your"
-    rf"|{_ROLES}|{_RELATIVES}|\b[fl])(?:'?s)?[ _-]?name|(?:card|account)[ _-]?holder)"
-    rf"|{as_bytes('नाम|姓名|氏名')}|\b(?:(?:Vor|Nach)name|Nombre|Nome?|Apellidos?|Naam)"
+_PERSONS_OR_THINGS = (
+    "client|candidate|contact|sender|owner|payee|payer|buyer|member|person|requester|reporter"
+    "|assignee|driver"
 )
+ROLES = f"{_PERSONS}|{_PERSONS_OR_THINGS}"
+RELATIVES = "father|mother|spouse|husband|wife|guardian|son|daughter|kid|child|brother|sister"
 _CAPITAL = r"[A-Z\xc3-\xd0]"
-# Tools are named in lower case without spaces, and so cost nothing.
-_NAME_KEY = (
-    rf"(?:\b|display_?)(?i:name){ASSIGNS}(?:[a-z]{{1,6}}>(?:<[td]d>)?)?[*\s\v]*{ANY_QUOTE}?"
-    r"(?:[A-Z\xc3-\xed]|[a-z][a-z]+ [a-z])"
+_WORD = rf"{_CAPITAL}[a-z\x80-\xbf\xc3-\xc5]{{1,16}}"
+_BEFORE_CONTACT = (
+    rf" {_WORD}(?:{ANY_QUOTE}?(?: [<(]|, | - |(?:\r?[\n\v])+)(?:[\w.+-]+@|\+\d|\d+ [A-Z])| here\b)"
 )
-_PERSON_KEY_END, _NAME_KEY_END = pattern(_PERSON_KEY), pattern("(?i)(?:display_?)?name")
-_THING_BEFORE = pattern(
-    rf"(?:function|json_schema|tool_choice|tool|product|item|company){ANY_QUOTE}\s*:\s*\{{[^{{}}]*\Z"
-    rf"|(?:role|type){ANY_QUOTE}\s*:\s*{ANY_QUOTE}(?:tool|function|tool_use|assistant){ANY_QUOTE}[^{{}}]*\Z"
-    rf"|(?:sku|price|tool_call_id){ANY_QUOTE}\s*:[^{{}}]*\Z"
-)
-_THING_AFTER = pattern(
-    rf"[^{{}}\0]{{0,160}}?{ANY_QUOTE}(?:arguments|parameters|input|input_schema|schema|strict|sku"
-    rf"|price|quantity|qty|value|version|tool_call_id){ANY_QUOTE}\s*:"
-)
-_PERSONAL = r"mail|phone|mobile|birth|dob\b|\bage\b|gender|passport|\bssn"
-_PERSON_BEFORE = pattern(
-    rf"(?i)(?:(?:{_ROLES}|user)s?{ANY_QUOTE}\s*:[\s\[]*\{{|{_PERSONAL})[^{{}}]*\Z"
-)
-_PERSON_AFTER = pattern(rf"(?i)[^{{}}\0]{{0,160}}?(?:{_PERSONAL})")
-_FILE_OR_TEMPLATE = pattern(r"\S*(?:[/$_]|\.[a-z]{2})\S*")
-_QUALIFIED = pattern("[A-Za-z] ")  # "File name"
-_TWO_WORDS = pattern(rf"{ANY_QUOTE}?[A-Z][a-z]+[ +][A-Z][a-z]")
-_CODE_GOES_ON = pattern(r"[_(\[:\d]|\.[a-z_]")
+_GIVEN_NAME_BEFORE = pattern(rf"(?<![\w\x80-\xf4]){_WORD}(?: [A-Z]\.?)?\Z")
 _INITIAL = re.compile(r"[A-Z]\.")
 
 _ENDS_CLAUSE = pattern(rf"[,!.?;)\0\r\n\v{QUOTE}]|:\s| -|'[,)}}\]]| ?[(<|]| \xe2\x80")
@@ -80,25 +54,27 @@ def _any(text: bytes, name: Value) -> bool:
     return True
 
 
-def _is_full(text: bytes, name: Value) -> bool:
+def is_full(text: bytes, name: Value) -> bool:
     return b" " in text[name.start : name.end]
 
 
-def _is_known(text: bytes, name: Value) -> bool:
-    """It starts with a given name, and is not what something else belongs to."""
-    known = names.starts_with_given_name(spelled(text[name.start : name.end]))
+def is_known(text: bytes, name: Value) -> bool:
+    """It looks like a name, and is not what something else belongs to."""
+    known = names.looks_like_name(spelled(text[name.start : name.end]))
     return known and not _POSSESSIVE.match(text, name.end)
 
 
 def _is_full_or_known(text: bytes, name: Value) -> bool:
-    return _is_full(text, name) or _is_known(text, name)
+    return is_full(text, name) or is_known(text, name)
 
 
 def _is_whole_value(text: bytes, name: Value) -> bool:
     """In a transcript, a role's label is followed by what was said."""
-    return _is_full(text, name) or (
-        _is_known(text, name) and bool(_ENDS_LINE.match(text, name.end))
-    )
+    return is_full(text, name) or (is_known(text, name) and bool(_ENDS_LINE.match(text, name.end)))
+
+
+def _is_known_whole_value(text: bytes, name: Value) -> bool:
+    return is_known(text, name) and _is_whole_value(text, name)
 
 
 def _is_addressed(text: bytes, name: Value) -> bool:
@@ -106,7 +82,7 @@ def _is_addressed(text: bytes, name: Value) -> bool:
 
 
 def _is_addressed_after_comma(text: bytes, name: Value) -> bool:
-    return _is_known(text, name) and bool(_ENDS_CLAUSE.match(text, name.end))
+    return is_known(text, name) and bool(_ENDS_CLAUSE.match(text, name.end))
 
 
 def _fills_line(text: bytes, name: Value) -> bool:
@@ -138,17 +114,19 @@ class Cue(NamedTuple):
 
 _TITLES = rf"(?:{names.TITLE.pattern})\.? "
 _TITLE = pattern(rf"(?:{names.TITLE.pattern})\b")
+_COLON = rf"{ANY_QUOTE}?\*{{0,2}}:\*{{0,2}}(?: |\r?[\n\v])?{ANY_QUOTE}?"
 _GREETINGS = (
     r"\b(?:[Hh](?:i|ello|ey|allo|ola|oi|ej)|Dear|Good (?:morning|afternoon|evening)|Welcome back"
     rf"|Thanks|Thank you|Sorry|Bonjour|Salut|Ciao|Namaste|Lieber?|Estimad[oa]|{as_bytes('Olá')})"
 )
 _SIGN_OFFS = (
-    r"\b(?i:regards|sincerely|faithfully|truly|wishes|(?:thanks|thank you|cheers|best|warmly),"
+    r"\b(?i:regards|sincerely|faithfully|truly|wishes"
+    r"|(?:thanks|thank you|cheers|best|warmly|yours),"
     rf"|cordialement|saludos|atentamente|groet(?:en)?|gr{as_bytes('(?:üß|üss|uß)')}(?:en?)?)"
 )
 _CUES = (
     Cue(
-        rf"\b(?i:(?:my|his|her|their|(?:{_ROLES}|{_RELATIVES})'s)(?: full| first| last)? "
+        rf"\b(?i:(?:my|his|her|their|(?:{ROLES}|{RELATIVES})'s)(?: full| first| last)? "
         r"name(?: is|'s| was)|mera naam|me llamo|mi nombre es|je m'appelle|mein name ist"
         rf"|ich heisse|mi chiamo|mijn naam is) "
         rf"|(?:{as_bytes('[Ii]ch heiße|[Mm]eu nome é|еня зовут|मेरा नाम')}) ",
@@ -186,14 +164,19 @@ _CUES = (
     ),
     Cue(
         r"\b(?:[Tt]his is|[Ss]peaking (?:with|to)|on behalf of|under the name|[Ss]igned by"
-        rf"|[Mm]y (?:{_RELATIVES}|partner|friend|colleague|manager),?|(?i:{_ROLES})) ",
-        _is_known,
+        rf"|[Mm]y (?:{RELATIVES}|partner|friend|colleague|manager),?|(?i:{ROLES})) ",
+        is_known,
         ["Hello, this is «NAME Ingrid Halvorsen».", "This is Paris's oldest bridge"],
     ),
     Cue(
-        rf"(?i:{_ROLES}|(?:bill|ship|deliver)[ _]to){ANY_QUOTE}?\*{{0,2}}:\*{{0,2}} ?{ANY_QUOTE}?",
+        rf"(?i:{_PERSONS}|(?:bill|ship|deliver)[ _]to){_COLON}",
         _is_whole_value,
         ['{"guest": "«NAME Anil Kumar»"}', "Customer: Hello there"],
+    ),
+    Cue(
+        rf"(?i:{_PERSONS_OR_THINGS}){_COLON}",
+        _is_known_whole_value,
+        ["Owner: «NAME Anil Kumar»", "Owner: Platform Engineering"],
     ),
     Cue(
         rf"\b(?:From|To|Cc|Reply-To): {ANY_QUOTE}?",
@@ -206,11 +189,6 @@ _CUES = (
 def rules(level: Level) -> list[Rule]:
     strict = level >= Level.STRICT
     return [
-        Rule(
-            f"(?:{_PERSON_KEY}){ASSIGNS}",
-            _person_field,
-            ['{"first_name": "«NAME Tomasz»", "full_name": "acme/site"}'],
-        ),
         *(
             Rule(
                 f"(?:{cue.lead})" + ("" if cue.any_case else _CAPITAL),
@@ -222,14 +200,17 @@ def rules(level: Level) -> list[Rule]:
             for cue in _CUES
         ),
         Rule(
-            _NAME_KEY,
-            functools.partial(_name_field, strict),
-            ["Name: «NAME Ingrid Halvorsen»", '{"name": "Wireless Mouse"}', "File name: Anna"],
+            _BEFORE_CONTACT,
+            _before_contact,
+            [
+                "«NAME Sarah Connor» <«EMAIL s@example.com»> wrote:",
+                "Acme Sales\n«PHONE +33612345678»",
+            ],
         ),
     ]
 
 
-def _name_at(text: bytes, start: int, *, any_case: bool) -> Value:
+def name_at(text: bytes, start: int, *, any_case: bool) -> Value:
     """Up to five capitalised words, or two in lower case or in a script without capitals."""
     line = text[start : start + 160].decode(errors="surrogateescape")
     place = end = 0
@@ -251,58 +232,16 @@ def _name_at(text: bytes, start: int, *, any_case: bool) -> Value:
 
 
 def _after(test: Test, any_case: bool, scan: Scan, _: int, end: int) -> None:
-    name = _name_at(scan.text, end if any_case else end - 1, any_case=any_case)
+    name = name_at(scan.text, end if any_case else end - 1, any_case=any_case)
     if not any_case and _TITLE.match(scan.text, name.start):  # which is a cue itself
         return
     if name.end - name.start > 1 and test(scan.text, name):
         scan.hide(*name, Kind.NAME)
 
 
-def _names_in(text: bytes, field: Field) -> list[Value]:
-    values = literals(text, field)
-    if values is None:
-        name = _name_at(text, value_start(text, field), any_case=b"=" not in field.separator)
-        values = [name] if is_value(text, name) and not _CODE_GOES_ON.match(text, name.end) else []
-    return [
-        v
-        for v in values
-        if not _FILE_OR_TEMPLATE.fullmatch(text, v.start, min(v.end, v.start + 200))
-    ]
-
-
-def _person_field(scan: Scan, start: int, _: int) -> None:
-    if field := field_at(scan.text, reach(_PERSON_KEY_END, scan.text, start)):
-        for name in _names_in(scan.text, field):
+def _before_contact(scan: Scan, start: int, _: int) -> None:
+    """A full name that an e-mail address, a phone number or a street follows."""
+    if given := _GIVEN_NAME_BEFORE.search(scan.text, max(start - 24, 0), start):
+        name = name_at(scan.text, given.start(), any_case=False)
+        if name.end > start and is_known(scan.text, name):
             scan.hide(*name, Kind.NAME)
-
-
-def _name_field(strict: bool, scan: Scan, start: int, _: int) -> None:
-    """`name` also names things, so it takes a given name, or personal data in the keys beside it.
-
-    `dpdp-strict` needs neither, as long as those keys show no tool or product.
-    """
-    text = scan.text
-    field = field_at(text, reach(_NAME_KEY_END, text, start))
-    if not field or field.words not in ([b"name"], [b"display", b"name"]):
-        return
-    before = behind(text, start, 120)
-    if _names_a_thing(text, field, before):
-        return
-    about_person = _PERSON_BEFORE.search(before) or _PERSON_AFTER.match(text, field.value_at)
-    for name in _names_in(text, field):
-        words = spelled(text[name.start : name.end]).split()
-        is_words = len(words) <= 6 and all(names.WORD.fullmatch(w.strip(".,")) for w in words)
-        if is_words and (
-            about_person or (strict and len(field.words) == 1) or _is_known(text, name)
-        ):
-            scan.hide(*name, Kind.NAME)
-
-
-def _names_a_thing(text: bytes, field: Field, before: bytes) -> bool:
-    # Source code and settings name all sorts of things, mostly in one word.
-    in_code = not field.quoted and text[field.start] == ord("n") and field.separator != b">"
-    if in_code and (field.separator == b" = " or not _TWO_WORDS.match(text, field.value_at)):
-        return True
-    if field.quoted and (_THING_BEFORE.search(before) or _THING_AFTER.match(text, field.value_at)):
-        return True
-    return bool(_QUALIFIED.fullmatch(before[-2:])) or (in_code and before.endswith(b"- "))
