@@ -68,7 +68,7 @@ select (row_number() over (order by request) - 1)::int as n, * from (
     qualify row_number() over (repeats order by rated_bad, not denied, id) = 1
 )
 """
-# Where several calls follow one, as after a greeting, all but one start afresh.
+# Where several calls follow one, as after a greeting, only one is linked to it.
 _LINKS = """
 select later.n, coalesce(same.n, other.n) as previous,
     coalesce(later.has_results and same.calls_tools, false) as is_step
@@ -178,7 +178,7 @@ def _roots(database: duckdb.DuckDBPyConnection) -> pa.Table:
     def follow(chosen: np.ndarray | slice) -> np.ndarray:
         first = np.arange(count)
         first[later[chosen]] = previous[chosen]
-        while not np.array_equal(further := first[first], first):  # each round halves the way
+        while not np.array_equal(further := first[first], first):  # pointer jumping
             first = further
         return first
 

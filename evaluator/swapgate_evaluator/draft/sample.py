@@ -9,7 +9,7 @@ from typing import Literal
 
 from swapgate_evaluator.draft.conversations import LONGEST_SESSION, Census, Turn
 
-USUAL_SIZE = 300
+_DEFAULT_CASES = 300
 
 HANDFUL = 10
 """Cases that let the gate show, among ten templates or so, that one of them broke."""
@@ -25,14 +25,14 @@ def choose(
 ) -> list[Sequence[Turn]]:
     """The conversations of a suite. Each turn is a case, and `size` counts those.
 
-    Half follow traffic, so that a long tail cannot crowd out the head. Then each template and
-    each cluster that has none gets one, so that the tail is heard, and each template a handful,
-    so that it can fail the gate by itself. Next the busy templates get enough to pass by
-    themselves, which `auto` adds on top. The rest follow traffic again.
+    Half are drawn in proportion to traffic. Then each template and each cluster that has none
+    gets one, so that rare prompts are covered, and each template a handful, so that it can fail
+    the gate by itself. Next the busy templates get enough to pass by themselves, which `auto`
+    adds on top. The rest are drawn in proportion to traffic again.
     """
     if size == "all":
         return list(census.conversations)
-    cases = USUAL_SIZE if size == "auto" else size
+    cases = _DEFAULT_CASES if size == "auto" else size
     sample = _Sample(census, template_of)
     busiest = sorted(census.calls, key=lambda cluster: (-census.calls[cluster], cluster))
     members: dict[str, list[str]] = defaultdict(list)

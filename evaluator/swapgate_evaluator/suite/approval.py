@@ -1,4 +1,4 @@
-"""Binding an approver to a suite's hash, and refusing to run a suite without that bond."""
+"""Recording who approved a suite's hash, and refusing to run a suite that has no approval."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def approve(path: Path, by: str, seen: str | None = None) -> Approval:
     """Approve the suite as it stands, changing nothing in the file but its approval.
 
     `seen` is the text that the approver was shown, which the file must still hold. A suite with
-    images is large, so no more than two copies of it are held at a time.
+    images is large, so it is kept as bytes, and parsed content is dropped after each use.
     """
     if not (by := " ".join(by.split())):
         raise UsageError("An approval needs the approver's name", "Give one with --by.")

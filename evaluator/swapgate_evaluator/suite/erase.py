@@ -9,7 +9,7 @@ from typing import Any
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.suite.files import is_sealed, notes_of, read_suite, replace_text, sealed
 from swapgate_evaluator.suite.hashing import case_hashes, suite_hash
-from swapgate_evaluator.suite.layout import render
+from swapgate_evaluator.suite.layout import render_lines
 from swapgate_evaluator.suite.model import FORMAT_VERSION
 from swapgate_evaluator.suite.yaml_reader import parse_yaml, read_suite_text
 
@@ -33,8 +33,8 @@ def erase_cases(path: Path, is_erased: Callable[[list[Case]], set[str]]) -> set[
     left = read_suite(path, content)
     gone = ids | ({c.id for c in suite.clusters} - {c.id for c in left.clusters})
     notes = {key: lines for key, lines in notes_of(text, suite).items() if key not in gone}
-    edited = render(left, notes, content)
-    replace_text(path, sealed(edited) if is_sealed(text) else edited, over=text)
+    edited = b"".join(map(str.encode, render_lines(left, notes, content)))
+    replace_text(path, sealed(edited) if is_sealed(text.encode()) else edited, over=text)
     return ids
 
 

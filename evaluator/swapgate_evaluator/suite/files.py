@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from swapgate_core.errors import SuiteError, UsageError
-from swapgate_core.files import read_text, write_atomic
-from swapgate_evaluator.suite.layout import render
+from swapgate_core.files import write_atomic
+from swapgate_evaluator.suite.layout import render_lines
 from swapgate_evaluator.suite.model import FORMAT_VERSION, SuiteFile
 from swapgate_evaluator.suite.notes import GENERATED, find_notes
 from swapgate_evaluator.suite.yaml_reader import MAX_BYTES, read_as, read_suite_bytes, read_yaml
@@ -39,7 +39,7 @@ def read_suite(path: Path, content: Any = None) -> SuiteFile:
 
 def notes_of(text: str, suite: SuiteFile) -> dict[str | None, list[str]]:
     """A person's comments in the `text` of `suite`, even those that start like generated ones."""
-    lines = (line.strip() for line in render(suite, {}).split("\n"))
+    lines = (line.strip() for line in render_lines(suite, {}))
     # Figures are left out, since an edit to the file makes those in its comments stale.
     generated = {_FIGURE.sub("0", line) for line in lines if line.startswith(GENERATED)}
     return find_notes(text, lambda n: n.startswith(_SEAL) or _FIGURE.sub("0", n) in generated)
@@ -48,18 +48,18 @@ def notes_of(text: str, suite: SuiteFile) -> dict[str | None, list[str]]:
 def write_draft(path: Path, suite: SuiteFile) -> None:
     """Save a new draft, sealed so that a later one can tell whether anybody touched it."""
     refuse_to_overwrite(path)
-    text = render(suite, {})
-    if len(text.encode()) > MAX_BYTES - 2**16:  # with room for the seal and an approval
+    data = sealed(b"".join(map(str.encode, render_lines(suite, {}))))
+    if len(data) > MAX_BYTES - 2**16:  # with room for an approval
         raise SuiteError(f"The suite would exceed {MAX_BYTES >> 20} MiB", "Ask for fewer --cases.")
-    replace_text(path, sealed(text))
+    replace_text(path, data)
 
 
 def refuse_to_overwrite(path: Path) -> None:
     """Raise unless a draft may go here: the file is absent, empty, or a draft as it was written."""
     if not path.is_file():
         return
-    with contextlib.suppress(UsageError):
-        if is_sealed(text := read_text(path)) or not text.strip():
+    with contextlib.suppress(SuiteError, UsageError):
+        if is_sealed(data := read_suite_bytes(path)) or not data.strip():
             return
     raise SuiteError(
         f"{path} has been edited or approved, or is no draft, so it was not overwritten",
@@ -83,10 +83,15 @@ def _holds(path: Path, text: str) -> bool:
     return False
 
 
-def sealed(text: str) -> str:
-    """`text` under a first line that holds its checksum."""
-    return f"{_SEAL}{hashlib.sha256(text.encode()).hexdigest()[:12]}\n{text}"
+def sealed(data: bytes) -> bytes:
+    """`data` under a first line that holds its checksum."""
+    return _seal(data) + data
 
 
-def is_sealed(text: str) -> bool:
-    return text.startswith(_SEAL) and text == sealed(text.partition("\n")[2])
+def is_sealed(data: bytes) -> bool:
+    start = data.find(b"\n") + 1
+    return data[:start] == _seal(memoryview(data)[start:])
+
+
+def _seal(data: bytes | memoryview) -> bytes:
+    return f"{_SEAL}{hashlib.sha256(data).hexdigest()[:12]}\n".encode()

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from swapgate_evaluator.suite.model import ClusterEntry, SuiteFile
-from swapgate_evaluator.suite.yaml_writer import Commented, comment, to_yaml
+from swapgate_evaluator.suite.yaml_writer import Commented, comment, yaml_lines
 
 _INTRODUCTION = (
     "A swapgate suite. Its checks were learned from production's answers: they are a draft, never "
@@ -17,13 +17,15 @@ _INTRODUCTION = (
 )
 
 
-def render(
-    suite: SuiteFile, notes: Mapping[str | None, list[str]], content: dict[str, Any] | None = None
-) -> str:
-    """`notes` are a person's comments. Those whose case or cluster is gone move to the top.
+def render(suite: SuiteFile, notes: Mapping[str | None, list[str]]) -> str:
+    """`notes` are a person's comments. Those whose case or cluster is gone move to the top."""
+    return "".join(render_lines(suite, notes))
 
-    `content` is what `suite` was read from, to be written exactly so that its hash stays.
-    """
+
+def render_lines(
+    suite: SuiteFile, notes: Mapping[str | None, list[str]], content: dict[str, Any] | None = None
+) -> Iterator[str]:
+    """`content` is what `suite` was read from, to be written exactly so that its hash stays."""
     notes = dict(notes)
     content = dict(content or suite.model_dump(mode="json", exclude_defaults=True))
     content["clusters"] = [
@@ -32,7 +34,8 @@ def render(
     ]
     header = [*_explain(_INTRODUCTION), "##", *_explain(coverage_statement(suite))]
     header += [line for lines in notes.values() for line in lines]
-    return "\n".join([*header, to_yaml(content)])
+    yield from (f"{line}\n" for line in header)
+    yield from yaml_lines(content)
 
 
 def coverage_statement(suite: SuiteFile) -> str:

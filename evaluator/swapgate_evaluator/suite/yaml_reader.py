@@ -90,7 +90,7 @@ def parse_yaml(text: str | bytes, path: Path) -> Any:
 
 
 class Places:
-    """Where a file's values stand. It is parsed once, and only if something is asked."""
+    """The line of each value in a file. It is parsed once, and only when a line is needed."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -34,7 +34,11 @@ def comment(text: str) -> str:
 
 
 def to_yaml(content: dict[str, Any]) -> str:
-    return "".join(f"{line}\n" for line in _mapping(content, ""))
+    return "".join(yaml_lines(content))
+
+
+def yaml_lines(content: dict[str, Any]) -> Iterator[str]:
+    return (f"{line}\n" for line in _mapping(content, ""))
 
 
 def _mapping(fields: dict[str, Any], indent: str) -> Iterator[str]:
