@@ -15,7 +15,7 @@ from swapgate_evaluator.case import Answer, Case
 from swapgate_evaluator.case import Fault as Fault
 from swapgate_evaluator.checks.reading.json_text import find_json
 
-When = Literal["text", "json", "prose"]
+When = Literal["text", "json", "prose", "calls"]
 
 _CONFIG = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -36,7 +36,7 @@ class Check(BaseModel, ABC):
     when: When | None = Field(
         None,
         description="Only for cases whose recorded answer is text (calls no tool), text that is "
-        "JSON, or text that is not.",
+        "JSON, text that is not, or tool calls.",
     )
     measured: Rates | None = None
 
@@ -78,7 +78,7 @@ class Check(BaseModel, ABC):
         """The claim and its scope, for the person who reviews it."""
         if self.when is None:
             return self.claim()
-        kind = "JSON" if self.when == "json" else self.when
+        kind = {"json": "JSON", "calls": "tool calls"}.get(self.when, self.when)
         return f"{self.claim()} Only where production answered in {kind}."
 
     @model_serializer(mode="wrap")
@@ -105,9 +105,9 @@ def kinds_of(base: type[Check]) -> dict[str, type[Check]]:
 
 def is_kind(answer: Answer | None, kind: When) -> bool:
     if answer is None or answer.tool_calls:
-        return False
-    if kind == "text":
-        return True
+        return answer is not None and kind == "calls"
+    if kind in ("text", "calls"):
+        return kind == "text"
     found = find_json(answer.output)
     return (found is not None and found.is_the_answer) == (kind == "json")
 

@@ -47,7 +47,7 @@ class Habits(NamedTuple):
 
     @classmethod
     def of(cls, cases: Sequence[Case]) -> Self:
-        calling = [case for case in cases if case.recorded and case.recorded.tool_calls]
+        calling = [case for case in cases if is_kind(case.recorded, "calls")]
         later_calls = sum(map(follows_tool_result, calling))
         return cls(
             leniencies_needed(cases),
@@ -73,8 +73,6 @@ def draft_checks(cases: Sequence[Case], habits: Habits) -> list[Check]:
         checks += _scoped(_text_checks(texts, habits), scope)
     if texts:
         checks += _scoped([NoLoop(), NoNewRefusal(), SameScript(), SameLanguage()], scope)
-    if OpenEnded() in checks:  # it needs no second one for some of the cases
-        checks = [c for c in checks if not (isinstance(c, OpenEnded) and c.when)]
     return [check for check in (*checks, Finished()) if passes_recorded(check, cases) >= NEARLY_ALL]
 
 
@@ -92,11 +90,11 @@ def _scoped(checks: Iterable[Check], when: When | None) -> list[Check]:
 
 
 def _tool_checks(cases: Sequence[Case], habits: Habits) -> Iterator[Check]:
-    if any(case.request.tools or (case.recorded and case.recorded.tool_calls) for case in cases):
+    if any(case.request.tools or is_kind(case.recorded, "calls") for case in cases):
         free = free_arguments(cases)
         yield from (ToolCalls(ignore=free), ValidCalls())
         if habits.is_agent or fmean(writes_free_text(case, free) for case in cases) > _SOME:
-            yield OpenEnded()
+            yield OpenEnded(when="calls")
     if any(case.denied for case in cases):
         yield NotCalled()
 
@@ -119,6 +117,9 @@ def _text_checks(cases: Sequence[Case], habits: Habits) -> Iterator[Check]:
         yield from (Code(bare=fmean(map(is_bare_code, texts)) >= NEARLY_ALL), OpenEnded())
     elif decision := learn_choice(cases) or learn_label(cases) or learn_result(cases):
         yield decision
+        # An agent that always ends on the same words decides only when to stop.
+        if habits.is_agent and len(set(texts)) == 1:
+            yield OpenEnded()
     else:
         yield from (Contains(text=line) for line in _dictated_lines(cases))
         yield from (NoEcho(), OpenEnded())
