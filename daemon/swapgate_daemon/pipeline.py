@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Self, TypeVar
@@ -25,6 +26,7 @@ from swapgate_daemon.commit.writer import Writer
 from swapgate_daemon.decode.batch import Batch
 from swapgate_daemon.redact import Outcome, Redacted, redact
 from swapgate_daemon.upkeep.chores import Upkeep
+from swapgate_daemon.upkeep.compactor import Compactor
 
 Result = TypeVar("Result")
 
@@ -37,19 +39,26 @@ class Pipeline:
     def __init__(self, config: Config) -> None:
         key = pseudonym_key(config)
         self.redactor = Redactor(config.redaction, key)
-        self._config = config
+        self._config, self._lock = config, threading.Lock()
         with contextlib.ExitStack() as stack:
             store = stack.enter_context(Store(config.data, _space_freer(config)))
+            self._store = store
             _bind(store, config, self.redactor.key_id)
             joiner = Joiner(store)
-            upkeep = Upkeep(config, store, joiner)
-            writer = Writer(functools.partial(commit, store, joiner), upkeep.tick)
+            compactor = Compactor(store, self._lock)
+            upkeep = Upkeep(config, store, joiner, compactor)
+            writer = Writer(functools.partial(commit, store, joiner), upkeep.tick, self._lock)
             if config.archive.url:
                 from swapgate_daemon.upkeep.shipper import Shipper
 
-                stack.enter_context(Shipper(config, key, store, writer.lock, upkeep.seal))
+                def seal_and_compact() -> None:
+                    self.call(lambda _: upkeep.seal())
+                    compactor.catch_up()
+
+                stack.enter_context(Shipper(config, key, store, self._lock, seal_and_compact))
+            stack.enter_context(compactor)
             stack.callback(self.call, lambda _: upkeep.finish())
-            self._store, self._writer = store, stack.enter_context(writer)
+            self._writer = stack.enter_context(writer)
             self._resources = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -87,7 +96,7 @@ class Pipeline:
 
     def call(self, work: Callable[[Store], Result]) -> Result:
         """Use the store between two commits."""
-        with self._writer.lock:
+        with self._lock:
             return work(self._store)
 
 

@@ -8,13 +8,14 @@ from swapgate_core.archive import erase as archived
 from swapgate_core.archive.bucket import Archive
 from swapgate_core.config import load_config
 from swapgate_core.errors import UsageError
-from swapgate_core.event import Reject
+from swapgate_core.event import Feedback, Reject
 from swapgate_core.store import scan
+from swapgate_core.store.tombstones import erased
 from swapgate_core.times import parse_duration
 from swapgate_daemon import forget
 from swapgate_daemon.decode.batch import Batch
 from swapgate_daemon.pipeline import Pipeline
-from tests.support.stores import event, files_holding, rows, store_events
+from tests.support.stores import event, files_holding, open_client, rows, store_events
 
 DAY = 86_400
 
@@ -189,3 +190,42 @@ def test_a_machine_with_only_the_archive_clusters_it_in_a_private_folder(project
     ship(member("a"), (event(n, messages=messages) for n in range(5)))
     assert swapgate.clusters(config=member("reader")).calls == 5
     assert (project.root / "reader" / ".gitignore").read_text() == "*\n"
+
+
+@pytest.mark.parametrize("value", ["ada@example.com", "Jo Tester"])
+def test_erased_calls_do_not_return_through_another_collector(project, value):
+    hers = [event(number, f"{value} has a zebra") for number in range(2)]
+    ship(member("a"), [hers[0], event(2)])
+    with Pipeline(member("b")) as other:
+        store_events(other, [hers[1]])
+        forget.erase_everywhere(member("reader"), forget.find(member("reader"), value, text=True))
+    ship(member("new"), [hers[0]])
+    ship(member("b"), hers)
+    assert scanned(member("reader")) == [event(2).id]
+    assert erased(member("elsewhere"), [hers[0].id, event(2).id]) == {hers[0].id}
+    assert files_holding(project.root, "zebra") == files_holding(project.root, value) == []
+
+
+def test_a_shipped_segment_that_a_reader_holds_is_erased_too(project):
+    with Pipeline(load_config(data_dir="a", redaction={"key": "k" * 32})) as pipeline:
+        store_events(pipeline, [event(0, "ada@example.com has a zebra")], sealed=True)
+    with open_client(member("a")):
+        ship(member("a"), [])
+        assert files_holding(project.root / "a", "zebra")
+        forget.erase_everywhere(member("reader"), forget.find(member("reader"), "ada@example.com"))
+        ship(member("a"), [])
+        assert files_holding(project.root, "zebra") == []
+
+
+def test_forget_without_the_archives_settings_says_that_it_is_not_done():
+    ship(member("a"), [event(0, "ada@example.com")])
+    alone = load_config(data_dir="a", redaction={"key": "k" * 32})
+    [step] = forget.erase_everywhere(alone, forget.find(alone, "ada@example.com")).steps()
+    assert member("a").archive.url in step
+
+
+def test_feedback_is_shipped():
+    with Pipeline(member("a")) as pipeline:
+        rating = Feedback(id="1", source="feedback", name="thumbs", response_id="r", score=0)
+        pipeline.submit(Batch("feedback", feedback=[rating])).result()
+    assert rows(member("reader"), "select name, score from feedback") == [("thumbs", 0)]

@@ -4,14 +4,18 @@ import subprocess
 import sys
 import time
 
+import pyarrow.compute as pc
 import pytest
 
-from swapgate_core.config import load_config
 from swapgate_core.errors import UsageError
-from swapgate_core.event import Fragment
+from swapgate_core.event import Feedback, Fragment
+from swapgate_core.store.feedback import feedback_by_event
+from swapgate_core.store.rewrite import rewrite_store
+from swapgate_core.store.tombstones import erased
 from swapgate_daemon import forget
 from swapgate_daemon.decode.batch import Batch
 from swapgate_daemon.pipeline import Pipeline
+from swapgate_daemon.receive.capture import capture
 from tests.support.project import eventually
 from tests.support.stores import event, files_holding, rows, store_events
 from tests.support.traffic import export, export_request, logged_call
@@ -177,14 +181,93 @@ def test_an_id_is_not_taken_for_a_strangers_pin_and_kind_narrows_the_match(confi
         forget.find(config, "4821", kind="USERS")
 
 
-def test_retention_is_off_by_default_and_then_leaves_no_old_byte(project, config):
-    now = time.time()
+def erase(config, value, **how):
+    return forget.erase_everywhere(config, forget.find(config, value, **how))
+
+
+@pytest.mark.parametrize("text", ["Ada\nLovelace", "ada  lovelace's", "我是Ada Lovelace。"])
+def test_a_name_in_the_clear_is_never_taken_for_gone(config, text):
     with Pipeline(config) as pipeline:
-        store_events(pipeline, [event(0, "zebra", ts=now - 9e6)], sealed=True)
-        store_events(pipeline, [event(1, "zebra", ts=now - 9e6), event(2, ts=now)], sealed=True)
-        store_events(pipeline, [event(3, "zebra", ts=now - 9e6), event(4, ts=now)])
-    assert rows(config, "select count(*) from traces") == [(5,)]
-    with Pipeline(load_config(store={"retention": "30d"})):
-        pass
-    assert rows(config, "select id from traces order by 1") == [(event(2).id,), (event(4).id,)]
+        record = Fragment(id="1", event_id="1", sequence=0, body={"content": text})
+        pipeline.submit(Batch("otel", fragments=[record])).result()
+    assert erase(config, "Ada Lovelace").unredacted == 1
+    assert erase(config, "Ada Lovelace", text=True).steps() == []
+    assert files_holding(config.data.root, "ovelace") == []
+
+
+def test_a_name_is_found_in_a_script_without_spaces(config):
+    store_texts(config, ["请问王伟在吗", "请问王芳在吗"])
+    assert forget.find(config, "王伟", text=True).events == 1
+
+
+def test_a_linked_database_is_erased_where_it_lies(project, config, pseudonym):
+    elsewhere = project.root / "fast disk" / "my-store.db"
+    elsewhere.parent.mkdir()
+    config.data.live.symlink_to(config.data.live.rename(elsewhere))
+    erase(config, "ada@example.com")
+    assert config.data.live.is_symlink()
+    assert files_holding(elsewhere.parent, "zebra") == []
+    assert_only_his(project, config, pseudonym)
+
+
+def test_forget_fails_without_the_live_database(project, config, pseudonym):
+    config.data.live.unlink()
+    assert "repair" in project.run("forget", "ada@example.com", "--yes", code=1).stderr
+
+
+def test_her_log_records_and_older_calls_stay_out_but_her_new_calls_do_not(project, config):
+    span = event(0, HERS, trace_id="a" * 32, span_id="b" * 16)
+    records = [
+        Fragment("1", id_, 0, {"content": "zebra"}) for id_ in (span.id, "a" * 32 + "b" * 16)
+    ]
+    with Pipeline(config) as pipeline:
+        store_events(pipeline, [span])
+    erase(config, "ada@example.com")
+    with Pipeline(config) as pipeline:
+        outcome = pipeline.submit(Batch("otel", [event(1, HERS)], records)).result()
+        assert outcome.skipped == {"erased by forget": 3}
+        assert store_events(pipeline, [event(2, "ada@example.com", ts=time.time())]).stored == 1
+    assert files_holding(project.data, "zebra") == []
+    assert erased(config, [span.id, event(2).id, "unknown"]) == {span.id}
+
+
+@pytest.mark.parametrize("value", ["ada@example.com", "Jo Tester"])
+def test_a_log_without_ids_does_not_bring_her_back(project, config, value):
+    def call(text):
+        return {"model": "m", "messages": [{"role": "user", "content": text}], "response": "ok"}
+
+    hers = call(f"Ask {value} about the zebra")
+    capture(config, "litellm", [project.write("a.jsonl", json.dumps(hers))])
+    erase(config, value, text=True)
+    log = project.write("b.jsonl", f"{json.dumps(call('walrus'))}\n{json.dumps(hers)}")
+    assert capture(config, "litellm", [log]).stored == 1
+    assert files_holding(project.data, "zebra") == []
+
+
+def test_feedback_is_redacted_stored_once_and_erased_with_its_call(project, config):
+    calls = [event(0, HERS, response_id="r0"), event(1, trace_id="t", span_id="s")]
+    ratings = [
+        Feedback(id="0", source="feedback", name="thumbs", response_id="r0", comment="zebra"),
+        Feedback(id="1", source="feedback", name="thumbs", span_id="s", comment="bob@example.com"),
+        Feedback(id="2", source="feedback", name="helpful", trace_id="t", score=1),
+    ]
+    with Pipeline(config) as pipeline:
+        outcomes = [pipeline.submit(Batch("otel", calls, feedback=ratings)).result() for _ in "12"]
+    assert [(o.feedback, o.duplicates) for o in outcomes] == [(3, 0), (0, 5)]
+    rated = {id_: [r.id for r in own] for id_, own in feedback_by_event(config).items()}
+    assert rated == {calls[0].id: ["0"], calls[1].id: ["1", "2"]}
+    erase(config, "ada@example.com")
+    assert rows(config, "select id from feedback order by id") == [("1",), ("2",)]
+    assert files_holding(project.data, "zebra") == files_holding(project.data, "bob@") == []
+
+
+def test_a_rewrite_leaves_no_old_byte(project, config, pseudonym):
+    def rename(table):
+        if "messages" not in table.column_names:
+            return table
+        changed = pc.replace_substring(table["messages"], "zebra", "horse")
+        return table.set_column(table.column_names.index("messages"), "messages", changed)
+
+    assert rewrite_store(config, rename) == 10
+    assert rows(config, "select count(*) from traces where messages like '%horse%'") == [(10,)]
     assert files_holding(project.data, "zebra") == []

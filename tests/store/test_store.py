@@ -145,3 +145,26 @@ def test_a_newer_store_is_refused_by_its_version(project, config):
     for opening in (lambda: Pipeline(config), lambda: rows(config, "from traces")):
         with pytest.raises(StoreError, match="format 99"):
             opening()
+
+
+@pytest.mark.parametrize(("other", "mode"), [("lost+found", 0o700), ("theirs", 0o755)])
+def test_nothing_is_open_to_others_in_a_folder_that_was_there(config, other, mode):
+    root = config.data.root
+    (root / other).mkdir(parents=True)
+    root.chmod(0o755)
+    with Pipeline(config) as pipeline:
+        store_events(pipeline, [event(0)], sealed=True)
+        store_events(pipeline, [event(1)])
+        ours = [p for p in root.rglob("*") if p.is_file() and p.name != ".gitignore"]
+        assert config.data.live_log in ours
+        assert [path.name for path in ours if path.stat().st_mode & 0o077] == []
+    assert stat.S_IMODE(root.stat().st_mode) == mode
+
+
+def test_a_folder_shared_with_a_group_stays_shared(config):
+    with Pipeline(config):
+        config.data.root.chmod(0o750)
+    with Pipeline(config) as pipeline:
+        store_events(pipeline, [event(0)], sealed=True)
+    for path in (config.data.snapshot, config.data.segments, *config.data.segments.glob("*/*")):
+        assert path.stat().st_mode & 0o044 == 0o040

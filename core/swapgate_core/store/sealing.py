@@ -75,11 +75,11 @@ def _by_clock(table: pa.Table) -> list[pa.Table]:
     return [part for mask in (pc.invert(ahead), ahead) if len(part := only(table, mask))]
 
 
-def merge_small(store: Store) -> None:
+def merge_small(store: Store, skip: Collection[Segment] = ()) -> None:
     """Keep the number of files in proportion to the data, however slowly it arrives."""
     for stream in STREAMS:
         small = [s for s in store.segments if s.stream == stream and s.bytes < _SMALL_BYTES]
-        small = [segment for segment in small if segment not in store.in_transit]
+        small = [s for s in small if s not in store.in_transit and s not in skip]
         small = [segment for segment in small if segment.last_ts <= future()]
         if len(small) < _MERGE_AT:
             continue

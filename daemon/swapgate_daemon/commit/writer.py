@@ -21,10 +21,12 @@ log = logging.getLogger(__name__)
 
 class Writer(Generic[Item, Reply]):
     def __init__(
-        self, commit: Callable[[Sequence[Item]], list[Reply]], upkeep: Callable[[], None]
+        self,
+        commit: Callable[[Sequence[Item]], list[Reply]],
+        upkeep: Callable[[], None],
+        lock: threading.Lock,
     ) -> None:
-        self.lock = threading.Lock()
-        """Held while the thread uses the store."""
+        self._lock = lock  # held by whichever thread uses the store
         self._commit, self._upkeep = commit, upkeep
         self._queue: queue.SimpleQueue[tuple[Item, Future[Reply]] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="writer", daemon=True)
@@ -53,7 +55,7 @@ class Writer(Generic[Item, Reply]):
                 waiting = []
             while not self._queue.empty():
                 waiting.append(self._queue.get())
-            with self.lock:
+            with self._lock:
                 if group := [entry for entry in waiting if entry]:
                     self._write(group)
                 try:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import time
 
 from swapgate_core.config import Config
+from swapgate_core.parquet import has_histories
 from swapgate_core.store import erase, retention, sealing
 from swapgate_core.store.live import Store
 from swapgate_core.times import Every, utc_now
 from swapgate_daemon.commit.join import Joiner
+from swapgate_daemon.upkeep.compactor import Compactor, enlist, enlisted
 
 _PUBLISH_SECONDS = 0.8
 _TRIM_SECONDS = 10.0
@@ -19,9 +21,13 @@ _DELETE_SECONDS = 2.0
 _CHEAP_TO_PUBLISH = 4 * 2**20
 """Past this many hot bytes, sealing them once is cheaper than copying them into every snapshot."""
 
+_HOT_HISTORIES = 2**19
+"""Hot rows are stored twice and uncompressed, which for agents is many times their text."""
+
 
 class Upkeep:
-    def __init__(self, config: Config, store: Store, joiner: Joiner) -> None:
+    def __init__(self, config: Config, store: Store, joiner: Joiner, compactor: Compactor) -> None:
+        self._compactor = compactor
         self._store, self._joiner, self._retention = store, joiner, config.store.retention
         self._sweep, self._hourly = Every(_SWEEP_SECONDS), Every(_SEAL_SECONDS)
         self._trim = Every(_TRIM_SECONDS)
@@ -36,7 +42,7 @@ class Upkeep:
         """Do whatever is due. Called after every commit, and several times a second when idle."""
         store, waited = self._store, time.monotonic() - self._published_at
         due = store.unpublished and waited >= _PUBLISH_SECONDS
-        sealed = self._seal_above(_CHEAP_TO_PUBLISH if due else sealing.SEGMENT_BYTES)
+        sealed = self._seal_above(self._worth_sealing() if due else sealing.SEGMENT_BYTES)
         if due or (sealed and waited >= _PUBLISH_SECONDS / 2):  # it is cheapest after a seal
             self._published_at = time.monotonic()
             store.publish()
@@ -52,16 +58,27 @@ class Upkeep:
 
     def seal(self) -> None:
         self._joiner.release()
-        sealing.seal(self._store, self._joiner.unsettled, self._head_start)
-        self._kept_bytes = self._store.hot_bytes
-        sealing.merge_small(self._store)
+        store = self._store
+        histories, earlier = has_histories(store.hot("traces")), set(store.segments)
+        sealing.seal(store, self._joiner.unsettled, self._head_start)
+        self._kept_bytes = store.hot_bytes
+        if histories:
+            enlist(store, [s for s in store.segments if s not in earlier and s.stream == "traces"])
+            self._compactor.wake()
+        sealing.merge_small(store, enlisted(store))
         if self._trim.due():  # with the hot rows gone, all that is cached is on disk too
             self._store.drop_cache()
 
     def finish(self) -> None:
         self._joiner.lone.store_until(utc_now())
-        self._seal_above(_CHEAP_TO_PUBLISH)
+        self._seal_above(self._worth_sealing())
         retention.expire(self._store, self._retention)
+
+    def _worth_sealing(self) -> int:
+        hot = self._store.hot_bytes - self._kept_bytes
+        if _HOT_HISTORIES < hot <= _CHEAP_TO_PUBLISH and has_histories(self._store.hot("traces")):
+            return _HOT_HISTORIES
+        return _CHEAP_TO_PUBLISH
 
     def _seal_above(self, size: int) -> bool:
         if above := self._store.hot_bytes - self._kept_bytes > size:

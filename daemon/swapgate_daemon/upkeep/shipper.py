@@ -77,8 +77,8 @@ class Shipper:
         enrol(self._archive, self._name, self._identity)
         clock = archived.advance_clock(self._archive) if self._hourly.due() else None
         self._obey_erasures()
+        self._seal()
         with self._lock:
-            self._seal()
             store.in_transit = segments = set(store.segments)
         for segment in sorted(segments):
             with self._lock:  # erasure may have replaced it; its successor goes in the next round
