@@ -34,9 +34,8 @@ class DataDir:
         return self
 
     def protect(self, path: Path) -> None:
-        """Close a file to others, and to the group unless the folder is shared with it alone."""
-        shared = self.root.stat().st_mode & (stat.S_IXGRP | stat.S_IXOTH) == stat.S_IXGRP
-        closed = stat.S_IRWXO if shared else stat.S_IRWXO | stat.S_IRWXG
+        """Close a file to others. The group goes by the folder's mode, unless that lets all in."""
+        closed = stat.S_IRWXO | (stat.S_IRWXG if self.root.stat().st_mode & stat.S_IRWXO else 0)
         with contextlib.suppress(OSError):  # not there, or another user's
             if (mode := path.stat().st_mode) & closed:
                 path.chmod(mode & ~closed)

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 
 import pytest
@@ -48,7 +49,7 @@ def test_a_history_is_stored_once_and_reads_back_whole(config, traffic):
     calls, distinct = agent_calls(**traffic)
     store_in_runs(config, calls)
     assert parquet_bytes(config.data.root) < distinct
-    with open_client(config) as client:
+    with open_client(config, os.environ.get("OLDEST_DUCKDB", "")) as client:
         stored = client("select id, messages from traces order by ts")
     assert [(id_, json.loads(text)) for id_, text in stored] == [(c.id, c.messages) for c in calls]
     assert sum(len(part.events()) for part in scan.select(config)) == len(calls)

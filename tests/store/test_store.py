@@ -58,7 +58,7 @@ def test_the_folder_is_private_and_the_snapshot_read_only(config):
     with Pipeline(config):
         pass
     assert stat.S_IMODE(config.data.root.stat().st_mode) == 0o700
-    assert stat.S_IMODE(config.data.snapshot.stat().st_mode) == 0o400
+    assert stat.S_IMODE(config.data.snapshot.stat().st_mode) == 0o440
     assert (config.data.root / ".gitignore").read_text() == "*\n"
 
 
@@ -157,7 +157,7 @@ def test_nothing_is_open_to_others_in_a_folder_that_was_there(config, other, mod
         store_events(pipeline, [event(1)])
         ours = [p for p in root.rglob("*") if p.is_file() and p.name != ".gitignore"]
         assert config.data.live_log in ours
-        assert [path.name for path in ours if path.stat().st_mode & 0o077] == []
+        assert [path.name for path in ours if path.stat().st_mode & mode & 0o077] == []
     assert stat.S_IMODE(root.stat().st_mode) == mode
 
 

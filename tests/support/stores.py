@@ -47,7 +47,9 @@ def files_holding(folder, text):
 
 
 CLIENT = """
-import duckdb, json, sys
+import json, sys
+sys.path[:0] = filter(None, sys.argv[2:])
+import duckdb
 database = duckdb.connect(sys.argv[1], read_only=True)
 for query in sys.stdin:
     print(json.dumps(database.execute(query).fetchall()), flush=True)
@@ -55,9 +57,9 @@ for query in sys.stdin:
 
 
 @contextlib.contextmanager
-def open_client(config):
+def open_client(config, library=""):
     """A stock DuckDB client in another process. Yields a function that runs a query in it."""
-    command = [sys.executable, "-c", CLIENT, config.data.snapshot]
+    command = [sys.executable, "-c", CLIENT, config.data.snapshot, library]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as client:
