@@ -178,7 +178,7 @@ def _case_row(cluster: ClusterEntry, entry: CaseEntry) -> View:
     return {
         "title": printable(question) or "A request with no text",
         "must_pass": case.must_pass,
-        "unchecked": not case.checks and case.judge != "llm",
+        "unchecked": not case.checks,
         "faults": [fault.reason for fault in faults],
     }
 

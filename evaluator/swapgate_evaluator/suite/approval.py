@@ -132,7 +132,7 @@ def _runnable_cases(path: Path, suite: SuiteFile) -> list[Case]:
         for case in map(cluster.case, cluster.cases):
             if case.id in cases:
                 raise SuiteError(f"{path} has two cases with the id {case.id}", "Rename one.")
-            if not case.checks and case.judge != "llm":
+            if not case.checks:
                 raise SuiteError(
                     f"{path} has no checks for case {case.id} in cluster {cluster.id}",
                     "Add one that applies to it, or drop the case or the cluster.",
