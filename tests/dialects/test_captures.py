@@ -32,13 +32,12 @@ def documents(folder, case):
 
 
 def calls_in(batch):
-    """The events with their log records joined, and without the twins that have no content."""
+    """The events with their log records joined, and without second spans that have no content."""
     events = []
     for event in batch.events:
         own = [fragment for fragment in batch.fragments if fragment.event_id == event.id]
         own.sort(key=lambda fragment: fragment.sequence)
-        bodies = [fragment.body for fragment in own]
-        events.append(complete(event, bodies) if own and not event.messages else event)
+        events.append(complete(event, own) if own and not event.messages else event)
     full = [event for event in events if not (event.incomplete or "").startswith(NO_CONTENT)]
     return sorted(full or events, key=lambda event: event.ts)
 

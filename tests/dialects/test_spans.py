@@ -181,7 +181,7 @@ def joined(*records):
     assert {fragment.event_id for fragment in batch.fragments} <= {bare.id}
     assert len({fragment.id for fragment in batch.fragments}) == len(batch.fragments)
     ordered = sorted(batch.fragments, key=lambda fragment: fragment.sequence)
-    return complete(bare, [fragment.body for fragment in ordered])
+    return complete(bare, ordered)
 
 
 def test_a_details_record_completes_its_span():

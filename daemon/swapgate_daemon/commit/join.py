@@ -10,9 +10,8 @@ from __future__ import annotations
 import itertools
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from datetime import datetime, timedelta
-from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
@@ -24,11 +23,11 @@ from swapgate_core.store.live import Store
 from swapgate_core.store.sealing import replace_events
 from swapgate_core.tables import from_table, has_id, only, to_table, values_of
 from swapgate_core.times import utc_now
-from swapgate_daemon.commit.lone import LoneRecords
 from swapgate_daemon.commit.nested import Merge, merge_nested
+from swapgate_daemon.commit.standalone import StandaloneRecords
 from swapgate_daemon.commit.toolsets import Toolsets
 from swapgate_daemon.decode.faults import UNREADABLE
-from swapgate_daemon.decode.spans.logs import WHOLE_CALL, Body, complete
+from swapgate_daemon.decode.spans.logs import OF_ANY_SPAN, WHOLE_CALL, complete
 
 SETTLE = timedelta(minutes=1)
 """How long a bare span is kept out of segments. Content that comes later costs a rewrite."""
@@ -53,13 +52,18 @@ class Joined(NamedTuple):
 class Joiner:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.lone = LoneRecords(store)
+        self.standalone = StandaloneRecords(store)
         # Event ids with the time they got here, oldest first. Losing either costs only work.
         self._unsettled: dict[str, float] = {}
         self._finished: dict[str, float] = {}
+        self._waiting = self._read_waiting()  # may hold more than the table, never less
         self._toolsets = Toolsets(store)
         self._has_nested = False
         self._latest: list[str] = []
+
+    def _read_waiting(self) -> set[str]:
+        rows = self._store.sql.execute("select distinct event_id from fragments").fetchall()
+        return {row[0] for row in rows}
 
     @property
     def unsettled(self) -> Collection[str]:
@@ -135,17 +139,23 @@ class Joiner:
         sql = self._store.sql
         copies = [Fragment(_SPAN + span.id, span.id, 0, span) for span in bare]
         arrivals = pa.concat_tables([records, to_table(Fragment, copies)])
-        waiting = sql.sql(
-            "select * exclude arrived from fragments semi join arrivals using (event_id)"
-        ).to_arrow_table()
-        arrivals = only(arrivals, pc.invert(pc.is_in(arrivals["id"], waiting["id"])))
+        waiting = arrivals[:0]
+        ids = arrivals["event_id"].to_pylist()
+        if not self._waiting.isdisjoint(ids):
+            query = "select * exclude arrived from fragments semi join arrivals using (event_id)"
+            waiting = sql.sql(query).to_arrow_table()
+            arrivals = only(arrivals, pc.invert(pc.is_in(arrivals["id"], waiting["id"])))
+        self._waiting.update(ids)
         sql.execute("insert into fragments select *, ? from arrivals", [utc_now()])
-        earlier = waiting.filter(pc.starts_with(waiting["id"], _SPAN))
-        bodies_of_spans = map(_read_span, earlier["body"].to_pylist())
-        spans = dict(zip(earlier["event_id"].to_pylist(), bodies_of_spans, strict=True))
+        is_copy = pc.starts_with(waiting["id"], _SPAN)
+        earlier = waiting.filter(is_copy)
+        bodies = map(_read_span, earlier["body"].to_pylist())
+        spans = dict(zip(earlier["event_id"].to_pylist(), bodies, strict=True))
         spans |= {span.id: span for span in bare}
-        bodies = _bodies(pa.concat_tables([waiting, records]), spans)
-        joined = (_completed(spans[event_id], own.values()) for event_id, own in bodies.items())
+        if not spans:
+            return []
+        content = _by_event(pa.concat_tables([only(waiting, pc.invert(is_copy)), records]), spans)
+        joined = (_completed(spans[event_id], own) for event_id, own in content.items())
         return list({event.id: event for event in joined}.values())
 
     def release(self) -> None:
@@ -164,6 +174,7 @@ class Joiner:
                 sql.execute("create or replace table fragments as from fragments")
         for event_id in done:
             del self._finished[event_id]
+        self._waiting.difference_update(done)
 
     def sweep(self) -> None:
         """Clear out what has been used, or has waited too long."""
@@ -176,7 +187,7 @@ class Joiner:
             "select arrived from fragments order by arrived desc limit 1 offset ?", [MOST_WAITING]
         ).fetchall()
         overdue = max([now - LONGEST_WAIT, *(row[0] for row in overflow)])
-        self.lone.store_until(max(now - SETTLE, overdue))
+        self.standalone.store_until(max(now - SETTLE, overdue))
         with store.transaction():
             store.sql.execute(  # records whose span brought its own content, and late resends
                 f"delete from fragments where arrived < ? and event_id not in ({_SPANS}) "
@@ -184,6 +195,7 @@ class Joiner:
                 [now - SETTLE],
             )
             self._give_up(overdue)
+        self._waiting = self._read_waiting()
 
     def _give_up(self, before: datetime) -> None:
         sql = self._store.sql
@@ -192,6 +204,7 @@ class Joiner:
         orphans = sql.execute(
             "select id, event_id, body from fragments "
             f"where {overdue} and event_id not in ({_SPANS}) "
+            f"and not starts_with(id, '{OF_ANY_SPAN}') "
             f"and not starts_with(id, '{WHOLE_CALL}')",  # those are events by now
             [before],
         ).fetchall()
@@ -213,19 +226,19 @@ def _is_whole(event: TraceEvent) -> bool:
     return bool(event.messages) and (event.output is not None or event.status == "error")
 
 
-def _bodies(fragments: pa.Table, event_ids: Collection[str]) -> dict[str, dict[str, Body]]:
-    """The log records of these events, in order and by id, so that a resent one counts once."""
-    wanted = pc.is_in(fragments["event_id"], pa.array(list(event_ids), pa.string()))
-    records = only(fragments, pc.and_not(wanted, pc.starts_with(fragments["id"], _SPAN)))
-    columns = (values_of(records, name) for name in ("sequence", "id", "event_id", "body"))
-    bodies: dict[str, dict[str, Body]] = defaultdict(dict)
-    for _, record_id, event_id, body in sorted(zip(*columns, strict=True), key=itemgetter(0, 1)):
-        bodies[event_id][record_id] = body
-    return bodies
+def _by_event(records: pa.Table, event_ids: Collection[str]) -> dict[str, list[Fragment]]:
+    """The log records of these events, in order of time."""
+    wanted = only(records, pc.is_in(records["event_id"], pa.array(list(event_ids), pa.string())))
+    wanted = wanted.sort_by("sequence")
+    columns = (values_of(wanted, name) for name in Fragment.__struct_fields__)
+    found: dict[str, list[Fragment]] = defaultdict(list)
+    for fragment in map(Fragment, *columns):
+        found[fragment.event_id].append(fragment)
+    return found
 
 
-def _completed(span: TraceEvent, bodies: Iterable[Body]) -> TraceEvent:
+def _completed(span: TraceEvent, fragments: list[Fragment]) -> TraceEvent:
     try:
-        return complete(span, bodies)
+        return complete(span, fragments)
     except UNREADABLE:
         return msgspec.structs.replace(span, incomplete="its log records could not be read")

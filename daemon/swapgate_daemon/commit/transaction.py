@@ -39,7 +39,7 @@ def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Ou
         flags = {"traces": iter(fresh), "feedback": iter(fresh_feedback)}
         outcomes = [_outcome(batch, flags) for batch in batches]
         counts = _counts(batches, outcomes)
-        counts["otel", "stored", ""] -= joiner.lone.give_way_to(events)
+        counts["otel", "stored", ""] -= joiner.standalone.give_way_to(events)
         for dropped in joiner.reconcile(changed, toolsets):
             counts[dropped.source, "stored", ""] -= 1
             counts[dropped.source, "skipped", nested.REASON] += 1
@@ -70,13 +70,19 @@ def _log_records(fragments: pa.Table) -> pa.Table:
     return only(fragments, pc.not_equal(fragments["id"], TOOLSET)) if len(fragments) else fragments
 
 
+def _count_records(fragments: pa.Table) -> int:
+    """A fragment's id lists the times of the records in it."""
+    ids = _log_records(fragments)["id"]
+    return len(ids) + int(pc.sum(pc.count_substring(ids, ",")).as_py() or 0)
+
+
 def _outcome(batch: Redacted, fresh: Mapping[str, Iterator[bool]]) -> Outcome:
     rows = Counter({name: len(table) for name, table in batch.tables.items()})
     new = {name: sum(itertools.islice(flags, rows[name])) for name, flags in fresh.items()}
     return Outcome(
         stored=new["traces"],
         duplicates=sum(rows[name] - stored for name, stored in new.items()),
-        fragments=rows["fragments"] and len(_log_records(batch.tables["fragments"])),
+        fragments=rows["fragments"] and _count_records(batch.tables["fragments"]),
         rejected=rows["rejects"],
         skipped=batch.skipped,
         feedback=new["feedback"],

@@ -67,6 +67,9 @@ def mark_gaps(event: TraceEvent, known: Iterable[str] = ()) -> TraceEvent:
 
 def recheck_gaps(event: TraceEvent, more: Iterable[str] = ()) -> TraceEvent:
     """For an event that has gained content: drop the reasons that may no longer hold."""
+    if event.incomplete == NO_CONTENT and not more:
+        event.incomplete = None
+        return mark_gaps(event)
     known, event.incomplete = [*(event.incomplete or "").split(SEPARATOR), *more], None
     return mark_gaps(event, [why for why in known if why and why not in _VISIBLE])
 

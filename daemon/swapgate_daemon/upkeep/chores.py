@@ -36,7 +36,7 @@ class Upkeep:
         self._head_start = sealing.HeadStart()
         self._kept_bytes = 0  # what the last seal left hot
         self._tidy()
-        joiner.lone.store_until(utc_now())  # recalls those that the last run stored as it ended
+        joiner.standalone.store_until(utc_now())  # recalls those that the last run stored as it ended
 
     def tick(self) -> None:
         """Do whatever is due. Called after every commit, and several times a second when idle."""
@@ -70,7 +70,7 @@ class Upkeep:
             self._store.drop_cache()
 
     def finish(self) -> None:
-        self._joiner.lone.store_until(utc_now())
+        self._joiner.standalone.store_until(utc_now())
         self._seal_above(self._worth_sealing())
         retention.expire(self._store, self._retention)
 

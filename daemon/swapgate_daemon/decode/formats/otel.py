@@ -37,7 +37,8 @@ def read(record: bytes, origin: Origin, batch: Batch) -> None:
 
 def _read_row(row: dict[str, Any], origin: Origin, batch: Batch) -> None:
     if found := bare.record_of(row):
-        _read_one(found, origin, batch, logs.Reader())
+        _read_one(found, origin, batch, reader := logs.Reader(origin, batch))
+        reader.finish()
     elif "traceID" in row and isinstance(spans := row.get("spans"), list):
         read_rows(spans, functools.partial(_read_jaeger, row.get("processes")), origin, batch)
     elif row.keys() & {"resource_spans", "resource_logs"}:
@@ -72,7 +73,7 @@ def read_export(
 
 
 def read_groups(groups: Iterable[Group], origin: Origin, batch: Batch) -> None:
-    log_reader = logs.Reader()
+    log_reader = logs.Reader(origin, batch)
     for encoded, decode, resource, show in groups:
         for item in encoded:
             record = None
@@ -81,11 +82,12 @@ def read_groups(groups: Iterable[Group], origin: Origin, batch: Batch) -> None:
                 _read_one(record, origin, batch, log_reader)
             except UNREADABLE as error:
                 batch.reject(origin, reject_reason(error), _show(record) or show(item))
+    log_reader.finish()
 
 
 def _read_one(record: Span | LogRecord, origin: Origin, batch: Batch, reader: logs.Reader) -> None:
     if isinstance(record, LogRecord):
-        reader.read(record, origin, batch)
+        reader.read(record)
     else:
         add_span(record, origin, batch)
 

@@ -42,7 +42,7 @@ def groups(body: bytes, *, logs: bool) -> list[Group]:
             "Check the exporter's protocol, content type and compression.",
         ) from error
     decode = _log_record if logs else _span
-    show = functools.partial(_show, "LogRecord" if logs else "SpanPairs")
+    show = functools.partial(_show, "LogPairs" if logs else "SpanPairs")
     found: list[Group] = []
     check_count(len(request.resources))
     for resource in request.resources:
@@ -98,15 +98,33 @@ def _only_link(links: Any) -> tuple[str, str] | None:
 
 def _log_record(record: bytes, resource: Attributes) -> LogRecord:
     log = parse("LogRecord", record)
+    attributes = _from_columns(log.attributes, 0) if log.HasField("attributes") else {}
+    body = _from_columns(log.body.object.columns, 1)
+    if attributes is None or body is None:
+        plain = parse("LogPairs", record)
+        attributes, body = _attributes(plain.pairs), _value(plain.body)
     return LogRecord(
         _id(log.trace_id, TRACE_DIGITS),
         _id(log.span_id, SPAN_DIGITS),
         nanoseconds(log.time) or nanoseconds(log.observed),
         _NAMES[log.name],
-        _value(log.body),
-        _attributes(log.pairs),
+        body,
+        attributes,
         resource,
     )
+
+
+def _from_columns(columns: Any, depth: int) -> Attributes | None:
+    """None if there are none, or a key has no value, so that the columns are out of step."""
+    keys, values = columns.keys, columns.values
+    if (count := len(keys)) != len(values) or not count:
+        return None
+    if count == 1:
+        return {_NAMES[keys[0]]: _value(values[0], depth)}
+    found = {}
+    for key, value in zip(few(keys, "attributes")[:], values[:], strict=False):
+        found[_NAMES[key]] = _SHORT_VALUES[value] if len(value) <= _SHORT else _value(value, depth)
+    return found
 
 
 def _id(raw: bytes, digits: int) -> str:
@@ -135,8 +153,13 @@ def _value(raw: bytes, depth: int = 0) -> Any:
         raise too_deep()
     if not raw:
         return None
-    if raw[0] == _OBJECT_TAG:
-        return _attributes(parse("Value", raw).object.pairs, depth + 1)
+    is_object = raw[0] == _OBJECT_TAG
+    if is_object and (found := _from_columns(parse("Object", raw).object.columns, depth + 1)):
+        return found
+    return _any_value(raw, depth)
+
+
+def _any_value(raw: bytes, depth: int) -> Any:
     for field, value in parse("Value", raw).ListFields():
         match field.name:
             case "text":

@@ -2,7 +2,7 @@
 
 They differ from the official ones in three ways. Records and values stay bytes until they are
 asked for, so a malformed one fails alone. Strings are bytes, so invalid UTF-8 can be replaced.
-And a span's attributes are declared as one message, not a repeated one: protobuf then merges
+And attributes are declared as one message, not a repeated one: protobuf then merges
 them into a list of keys and a list of values, with no Python object for each pair.
 """
 
@@ -46,13 +46,16 @@ _MESSAGES = {
     "Event": ["2 name bytes", "3 pairs Pair*"],
     "LogRecord": [
         "1 time fixed64",
-        "5 body bytes",
-        "6 pairs Pair*",
+        "5 body Object",
+        "6 attributes Columns",
         "9 trace_id bytes",
         "10 span_id bytes",
         "11 observed fixed64",
         "12 name bytes",
     ],
+    "LogPairs": ["5 body bytes", "6 pairs Pair*"],
+    "Object": ["6 object Members"],
+    "Members": ["1 columns Columns"],
     "Columns": ["1 keys bytes*", "2 values bytes*"],
     "Pairs": ["1 pairs Pair*"],
     "Pair": ["1 key bytes", "2 value bytes"],

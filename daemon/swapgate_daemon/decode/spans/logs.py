@@ -5,12 +5,14 @@ A fragment's body holds fields of an event, already in their final shape, so joi
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import itertools
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 
-from swapgate_core.chat import to_messages, to_reply
+from swapgate_core.chat import Message, to_finish_reason, to_messages, to_reply
 from swapgate_core.chat.values import as_name, as_object
 from swapgate_core.event import Fragment, TraceEvent
 from swapgate_daemon.decode import gaps
@@ -27,10 +29,17 @@ from swapgate_daemon.decode.stamps import SPAN_DIGITS
 WHOLE_CALL = "call:"
 """Starts the id of a fragment that could be an event by itself."""
 
+OF_ANY_SPAN = "any:"
+"""Starts the id of a fragment whose span may be a tool's or an agent's, and so is never stored."""
+
+_DELAYS = "@"  # in an id, before each record's time since the first: redaction would alter a body's
+_MESSAGES = frozenset({*events.ROLES, events.CHOICE})
+_PLAIN = {"content", "role"}
+
 Body = dict[str, Any]
 
 _JOINED = frozenset(
-    {"output", "tool_calls", "finish_reason", "params", "prompt_name"}
+    {"messages", "output", "tool_calls", "finish_reason", "params", "prompt_name"}
     | {f"{kind}_tokens" for kind in ("input", "output", "cached", "reasoning")}
 )
 # A body is redacted as content, where a bare user id would not be recognised.
@@ -43,69 +52,104 @@ _encode = msgspec.json.Encoder().encode
 
 
 class Reader:
-    """Reads the log records of one request."""
+    """Reads the log records of one request. Those of one span become one fragment."""
 
-    def __init__(self) -> None:
-        self._seen: dict[object, int] = {}
+    def __init__(self, origin: Origin, batch: Batch) -> None:
+        self._origin, self._batch = origin, batch
+        self._by_span: dict[str, tuple[Body, list[int]]] = {}  # with the time of each turn
 
-    def read(self, record: LogRecord, origin: Origin, batch: Batch) -> None:
+    def read(self, record: LogRecord) -> None:
         name = record.name or as_name(record.attributes.get("event.name")) or ""
         event_id = record.trace_id + record.span_id if record.trace_id and record.span_id else None
-        if name in events.WITH_ATTRIBUTES:
-            found = read_span(span := _as_span(record), origin, batch.source)
-            if isinstance(found, str):
-                batch.skipped[found] += 1
-            elif event_id:
-                whole = {name: getattr(found, name) for name in _OF_A_WHOLE_CALL}
-                self._add(batch, record, event_id, whole, WHOLE_CALL)
-                if found.tools:  # for a span that has the rest of the content itself
-                    add_toolset(span, {}, batch)
-            else:  # it describes a whole call, and no span will claim it
-                batch.events.append(found)
+        if name in _MESSAGES:
+            self._read_message(name, record, event_id)
+        elif name in events.WITH_ATTRIBUTES:
+            self._read_call(record, event_id)
         elif name == EVALUATION:
-            add_feedback(rating_in_log(record), batch)
-        elif not (body := _message_body(name, record)):
-            batch.skipped[NOT_GENAI_LOG] += 1
-        elif event_id:
-            self._add(batch, record, event_id, body)
+            add_feedback(rating_in_log(record), self._batch)
+        elif event_id and (body := _agentcore_body(record.body)):
+            self._add(OF_ANY_SPAN, event_id, record.time or 0, body)
         else:
-            batch.skipped["GenAI log record without a span"] += 1
+            self._batch.skipped[NOT_GENAI_LOG] += 1
 
-    def _add(
-        self, batch: Batch, record: LogRecord, event_id: str, body: Body, kind: str = ""
-    ) -> None:
-        # Coarse clocks give several records one time: their order of arrival then decides.
-        seen, time = self._seen, record.time or 0
-        moment, content = f"{event_id} {time}", _encode(body)
-        place = seen[moment] = seen.get(moment, 0) + 1
-        record_id = stable_id(moment, content)
-        repeat = seen[record_id] = seen.get(record_id, -1) + 1
-        if repeat:
-            record_id = stable_id(record_id, str(repeat))
-        batch.fragments.append(Fragment(kind + record_id, event_id, time + place, body))
+    def finish(self) -> None:
+        for event_id, (body, times) in self._by_span.items():
+            start = times[0]
+            self._add("", event_id, start, body, ",".join([str(time - start) for time in times]))
+
+    def _read_message(self, name: str, record: LogRecord, event_id: str | None) -> None:
+        turns, answer = _turns_or_answer(name, record)
+        if not (turns or answer):
+            self._batch.skipped[NOT_GENAI_LOG] += 1
+        elif not event_id:
+            self._batch.skipped["GenAI log record without a span"] += 1
+        else:
+            body, times = self._by_span.get(event_id) or self._start(event_id)
+            time, count = record.time or 0, len(body["turn"])
+            if turns:
+                times[count:count] = [time] * len(turns)
+                body["turn"] += turns
+            elif "output" not in body:
+                times.append(time)
+                body |= answer
+
+    def _start(self, event_id: str) -> tuple[Body, list[int]]:
+        return self._by_span.setdefault(event_id, ({"turn": []}, []))
+
+    def _read_call(self, record: LogRecord, event_id: str | None) -> None:
+        found = read_span(span := _as_span(record), self._origin, self._batch.source)
+        if isinstance(found, str):
+            self._batch.skipped[found] += 1
+        elif not event_id:  # no span will claim it
+            self._batch.events.append(found)
+        else:
+            whole = {name: getattr(found, name) for name in _OF_A_WHOLE_CALL}
+            self._add(WHOLE_CALL, event_id, record.time or 0, whole)
+            if found.tools:  # for a span that has the rest of the content itself
+                add_toolset(span, {}, self._batch)
+
+    def _add(self, kind: str, event_id: str, time: int, body: Body, delays: str = "") -> None:
+        digest = stable_id(f"{event_id} {time}", _encode(body))
+        fragment_id = f"{kind}{digest}{_DELAYS}{delays}" if delays else kind + digest
+        self._batch.fragments.append(Fragment(fragment_id, event_id, time, body))
 
 
-def complete(event: TraceEvent, bodies: Iterable[Body]) -> TraceEvent:
+def complete(event: TraceEvent, fragments: Sequence[Fragment]) -> TraceEvent:
     """The event of a span that came without content, with the content of its log records."""
     joined = msgspec.structs.replace(event)
-    turns, reasons = [], []
-    for body in bodies:
-        for name, value in body.items():
-            if name == "turn":
-                turns += value
-            elif name in _JOINED and getattr(joined, name) is None:
-                setattr(joined, name, value)
-            elif name == "messages":
-                joined.messages = joined.messages or value
+    reasons = []
+    for fragment in fragments:
+        for name, value in fragment.body.items():
+            if name in _JOINED:
+                if getattr(joined, name) is None:
+                    setattr(joined, name, value)
             elif name == "tools":  # a span without content has at most their names
                 joined.tools = value or joined.tools
             elif name == "incomplete" and value:
                 reasons += value.split(gaps.SEPARATOR)
-    joined.messages = joined.messages or turns or None
+    joined.messages = joined.messages or _turns(fragments) or None
     return gaps.recheck_gaps(joined, reasons)
 
 
-def alone(fragment: Fragment) -> TraceEvent:
+def _turns(fragments: Sequence[Fragment]) -> list[Message]:
+    """In order of time and then of arrival, and once each, however a resend was batched."""
+    timed: dict[tuple[int, bytes, int], Message] = {}
+    for fragment in fragments:
+        turns: list[Message] = fragment.body.get("turn", [])
+        delays = list(map(int, (fragment.id.partition(_DELAYS)[2] or "0").split(",")))
+        if len(fragments) == 1 and delays == sorted(delays):
+            return turns
+        times = [fragment.sequence + delay for delay in delays]
+        repeats: Counter[tuple[int, bytes]] = Counter()
+        for time, turn in zip(
+            itertools.chain(times, itertools.repeat(times[-1])), turns, strict=False
+        ):
+            repeats[key := (time, _encode(turn))] += 1
+            timed[*key, repeats[key]] = turn
+    return [timed[key] for key in sorted(timed, key=lambda key: key[0])]
+
+
+def as_event(fragment: Fragment) -> TraceEvent:
     """The event of a record that describes a whole call, for when its span does not come."""
     trace_id, span_id = fragment.event_id[:-SPAN_DIGITS], fragment.event_id[-SPAN_DIGITS:]
     event_id = fragment.id.removeprefix(WHOLE_CALL)
@@ -119,33 +163,35 @@ def _as_span(record: LogRecord) -> Span:
     return Span(*ids, record.time, None, keys, values, record.resource)
 
 
-def _message_body(name: str, record: LogRecord) -> Body | None:
+def _turns_or_answer(name: str, record: LogRecord) -> tuple[list[Message], Body]:
     role, body = events.ROLES.get(name), record.body
-    if not role and name != events.CHOICE:
-        return _agentcore_body(body) if type(body) is dict and "input" in body else None
-    text = body.get("content") if type(body) is dict and len(body) == 1 else None
-    if role and role != "tool" and type(text) is str:  # as nearly all are
-        return {"turn": [{"role": role, "content": text}]}
-    message = events.content_of(name, body, record.attributes)
-    if not message:
-        return None
-    if role:
-        return {"turn": to_messages([message])}
-    return _answer_body([message])
+    if type(body) is dict and role != "tool":  # nearly all are one text and nothing more
+        said = body if role else body.get("message")
+        if (
+            type(said) is dict
+            and said.keys() <= _PLAIN
+            and type(text := said.get("content")) is str
+        ):
+            if role and "role" not in said:
+                return [{"role": role, "content": text}], {}
+            if not (role or body.get("index") or body.get("tool_calls")):
+                return [], {
+                    "output": text,
+                    "finish_reason": to_finish_reason(body.get("finish_reason")),
+                }
+    if not (message := events.content_of(name, body, record.attributes)):
+        return [], {}
+    return (to_messages([message]), {}) if role else ([], _answer_body([message]))
 
 
-def _agentcore_body(body: Body) -> Body | None:
+def _agentcore_body(body: Any) -> Body | None:
     """AgentCore's exporter moves the content of a span's events into one record."""
-    asked, answered = (events.moved_messages(body.get(key)) for key in ("input", "output"))
-    if not asked:
+    if type(body) is not dict or not (asked := events.moved_messages(body.get("input"))):
         return None
+    answered = events.moved_messages(body.get("output"))
     return {"messages": to_messages(asked)} | (_answer_body(answered) if answered else {})
 
 
 def _answer_body(messages: list[Any]) -> Body:
     reply = to_reply(messages)
-    return {
-        "output": reply.output,
-        "tool_calls": reply.tool_calls,
-        "finish_reason": reply.finish_reason,
-    }
+    return {name: getattr(reply, name) for name in ("output", "tool_calls", "finish_reason")}

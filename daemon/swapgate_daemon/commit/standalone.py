@@ -15,12 +15,12 @@ from swapgate_core.event import Fragment, TraceEvent
 from swapgate_core.store.live import Store
 from swapgate_core.store.sealing import remove_events
 from swapgate_core.tables import from_table, to_table
-from swapgate_daemon.decode.spans.logs import WHOLE_CALL, alone
+from swapgate_daemon.decode.spans.logs import WHOLE_CALL, as_event
 
 _MOST_REMEMBERED = 250_000
 
 
-class LoneRecords:
+class StandaloneRecords:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._until = datetime.min  # records that arrived by then have been looked at
@@ -37,7 +37,7 @@ class LoneRecords:
                 records = from_table(
                     Fragment, store.sql.sql(unclaimed, params=times).to_arrow_table()
                 )
-                events = list(map(alone, records))
+                events = list(map(as_event, records))
                 fresh, _ = store.claim(to_table(TraceEvent, events))
                 store.append("traces", fresh)
                 store.count({("otel", "stored", ""): len(fresh)})
