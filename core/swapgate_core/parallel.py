@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
 
 from swapgate_core.config import Config
@@ -62,33 +63,47 @@ def _windowed(
         yield running.popleft().result()
 
 
-class _Processes(ThreadPoolExecutor):
-    """Each thread hands its jobs to a worker process, and waits."""
+class WorkerKilledError(SwapgateError):
+    pass
+
+
+class ProcessPool(ThreadPoolExecutor):
+    """Each thread hands its jobs to a worker process, and waits. Workers start when needed."""
 
     def __init__(self, count: int) -> None:
         super().__init__(count)
-        self._workers = [Worker() for _ in range(count)]
-        self._idle = deque(self._workers)
+        self._workers: list[Worker] = []
+        self._idle: deque[Worker] = deque()
+        self._changing, self._is_closed = threading.Lock(), False
 
     def submit(self, work: Callable[..., Result], /, *item: Any, **_: Any) -> Future[Result]:
         return super().submit(self._ask, work, *item)
 
     def _ask(self, work: Callable[[Any], object], item: object) -> Any:
-        worker = self._idle.pop()
+        with self._changing:
+            if self._is_closed:
+                raise CancelledError
+            if not self._idle:
+                self._workers.append(Worker())
+            worker = self._idle.pop() if self._idle else self._workers[-1]
         try:
             for part in worker.request(work, item):
                 worker.connection.sendall(part)
             with worker.connection.makefile("rb") as incoming:
                 reply = receive(incoming)
         except (ConnectionError, EOFError):
-            raise SwapgateError(
+            worker.kill()
+            worker.connection.close()
+            raise WorkerKilledError(
                 "A worker process was killed, perhaps for lack of memory", "Run the command again."
             ) from None
-        finally:
+        with self._changing:
             self._idle.append(worker)
         return result_in(reply)
 
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
+        with self._changing:
+            self._is_closed = True
         for worker in self._workers:
             worker.kill()
         self.shutdown(cancel_futures=True)
@@ -99,7 +114,7 @@ class _Processes(ThreadPoolExecutor):
 @contextlib.contextmanager
 def _processes() -> Iterator[tuple[Executor, int]]:
     count = min(cores(), _MOST_PROCESSES)
-    with _Processes(count) as pool:
+    with contextlib.closing(ProcessPool(count)) as pool:
         yield pool, count
 
 

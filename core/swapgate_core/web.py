@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import functools
 import hmac
 import ipaddress
 import socket
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import uvicorn
+import uvloop
 from anyio.from_thread import start_blocking_portal
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
@@ -43,6 +45,7 @@ def is_loopback(host: str) -> bool:
     return address.is_loopback if address else host.lower() == "localhost"
 
 
+@functools.lru_cache(64)
 def _ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     try:
         return ipaddress.ip_address(host)
@@ -106,6 +109,7 @@ async def http_server(app: ASGIApp, address: str, tls: Tls | None = None) -> Asy
         lifespan="off",
         ws="none",
         proxy_headers=False,
+        server_header=False,
         timeout_keep_alive=120,  # above senders' own idle limits, so that they close first
         timeout_graceful_shutdown=GRACE_SECONDS,
         ssl_certfile=tls.cert if tls else None,
@@ -139,7 +143,8 @@ def _listen(address: str) -> socket.socket:
 @contextlib.contextmanager
 def in_background(service: contextlib.AbstractAsyncContextManager[Value]) -> Iterator[Value]:
     """Hold `service` open on an event loop in a thread of its own."""
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(service) as value:
+    loop = start_blocking_portal(backend_options={"loop_factory": uvloop.new_event_loop})
+    with loop as portal, portal.wrap_async_context_manager(service) as value:
         yield value
 
 

@@ -6,10 +6,10 @@ import contextlib
 from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import NamedTuple
 
+from swapgate_core.allocator import use_one_heap
 from swapgate_core.config import Config
 from swapgate_core.web import http_server, in_background
 from swapgate_daemon.control.control_pb2 import StatusReply
-from swapgate_daemon.heap import use_one_heap
 from swapgate_daemon.pipeline import Pipeline
 from swapgate_daemon.receive.access import Access
 from swapgate_daemon.receive.admission import MAX_BODY_BYTES

@@ -12,6 +12,7 @@ import click
 
 from swapgate.cli import commands
 from swapgate.cli.common import COMMON_OPTIONS, verbose
+from swapgate_core.allocator import avoid_huge_pages
 from swapgate_core.errors import Exit, SwapgateError
 from swapgate_core.escape import printable
 
@@ -46,8 +47,7 @@ def main() -> NoReturn:
     """The only place where errors become exit codes. A command returns its code, or None."""
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin as numpy loads
-    # With huge pages, Arrow's allocator holds on to tens of megabytes that it does not use.
-    os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
+    avoid_huge_pages()
     try:
         sys.exit(swapgate.main(prog_name="swapgate", standalone_mode=False) or Exit.PASS)
     except click.ClickException as error:

@@ -6,8 +6,6 @@ from pathlib import Path
 
 from swapgate_core.config import load_config
 from swapgate_daemon.control import open_sink
-from swapgate_daemon.decode import framing
-from swapgate_daemon.receive import capture as capturing
 from swapgate_daemon.receive.capture import capture
 from swapgate_daemon.receive.decoding import recognised
 from swapgate_daemon.status import read_status
@@ -34,11 +32,10 @@ def test_a_folder_of_every_layout_is_imported_once(project):
     assert stored(project) == IDS
 
 
-def test_many_parts_go_through_the_mapper(project, monkeypatch):
-    monkeypatch.setattr(framing, "READ_BYTES", 100)
-    monkeypatch.setattr(capturing, "_PART_BYTES", 1)
-    monkeypatch.setattr(capturing, "_PARTS_WORTH_WORKERS", 4)
-    assert imported("calls", json_lines(CALLS)).stored == 8
+def test_a_large_file_goes_through_worker_processes(project):
+    padded = [call | {"unused": "x" * 2**22} for call in CALLS * 2 + CALLS[:1]]
+    outcome = imported("calls", json_lines(padded))
+    assert (outcome.stored, outcome.duplicates) == (8, 9)
     assert stored(project) == IDS
 
 
@@ -74,7 +71,7 @@ def test_capture_and_forget_go_through_a_running_collector(project):
         outcome = imported("calls", json_lines(calls) + b"INFO\n{broken\n")
         assert (outcome.stored, outcome.duplicates, outcome.rejected) == (2, 1, 1)
         with open_sink(load_config()) as sink:
-            assert sink.forget([row["person"]]) == 1
+            assert sink.forget([row["person"]], []) == 1
     assert stored(project) == ["call-1", "call-2"]
     assert "example.com" not in str(stored(project, "messages"))
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import pytest
 
-from swapgate_daemon.receive.tail import ledger, watch
+from swapgate_daemon.receive.tail import watch
 from tests.support.collecting import JSON, collecting, fail_commits, json_lines, stored
 from tests.support.project import eventually
 from tests.support.traffic import START, export, export_request, logged_call
@@ -59,9 +59,7 @@ def numbers_in(project):
 def test_each_record_is_stored_once_though_the_store_fails_at_random(project, monkeypatch, send):
     rng = random.Random(1)
     fail_commits(monkeypatch, lambda: rng.random() < 0.3)
-    monkeypatch.setattr(watch, "_POLL_SECONDS", 0.01)
-    monkeypatch.setattr(watch, "_IDLE_SHARE", 1)
-    monkeypatch.setattr(ledger, "_BATCH_BYTES", 1)
+    monkeypatch.setattr(watch, "POLL_SECONDS", 0.01)
     batches = [range(n, n + 5) for n in range(0, 60, 5)]
     with collecting(tail=TAIL) as at, ThreadPoolExecutor(4) as senders:
         resent = batches + batches[::3]

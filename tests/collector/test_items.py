@@ -94,28 +94,30 @@ def inside(value):
     return sum(1 + inside(child) for child in children) if isinstance(value, list | dict) else 0
 
 
-@given(VALUES)
-def test_json_values_are_counted_exactly(value):
+@given(VALUES, st.integers(0, 8))
+def test_json_values_are_counted_exactly(value, spare):
+    document = json.dumps([value, "x" * 1000]).encode()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(items, "_STEP_BYTES", 3)
-        assert items._json_values(json.dumps(value).encode()) == inside(value)
+        patch.setattr(items, "MOST_ITEMS", inside(value) + 2 + spare)
+        with pytest.raises(items.TooManyItemsError), items.item_limit(document, is_json=True):
+            items.count_items(spare)
+            spare = None
+            items.count_items(1)
+    assert spare is None
 
 
 def test_protobuf_fields_are_counted_before_they_are_parsed(monkeypatch):
     monkeypatch.setattr(wire, "MOST_FIELDS", 100)
-    monkeypatch.setattr(wire, "_HOLDER_BYTES", 200)
+    padding = {"name": "x" * 2**20}  # smaller messages are parsed without being counted
     with pytest.raises(TooLargeError, match="100 fields"):
-        read_protobuf(traces(*[{}] * 101))
-    crowded = span(CHAT, 2) | {"events": [{}] * 101}
-    batch = read_protobuf(traces(span(CHAT | {"a": "long " * 99}), crowded))
+        read_protobuf(traces(*[{}] * 101, padding))
+    crowded = span(CHAT, 2) | {"events": [{}] * 101} | padding
+    batch = read_protobuf(traces(span(CHAT | {"a": "long " * 2**18}), crowded))
     assert (len(batch.events), ["100 fields" in r.reason for r in batch.rejects]) == (1, [True])
 
 
 @pytest.mark.parametrize("final", [False, True])
-def test_tiny_records_come_in_small_pieces(monkeypatch, final):
-    data = b"{}\nx\n" * 10
-    whole = next(framing.read_pieces(io.BytesIO(data).read)).frames
-    monkeypatch.setattr(framing, "_MOST_FRAMES", 3)
-    pieces = list(framing.read_pieces(io.BytesIO(data).read, final=final))
-    assert max(len(piece.frames) for piece in pieces) == 3
-    assert [frame for piece in pieces for frame in piece.frames] == whole
+def test_tiny_records_come_in_small_pieces(final):
+    pieces = list(framing.read_pieces(io.BytesIO(b"{}\nx\n" * 10_000).read, final=final))
+    assert len(pieces) > 1
+    assert [frame.line for piece in pieces for frame in piece.frames] == list(range(1, 20_001))

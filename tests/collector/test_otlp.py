@@ -21,7 +21,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
 from swapgate_core import web
-from swapgate_daemon.receive import admission, grpc_server, intake
+from swapgate_daemon.receive import admission
 from swapgate_daemon.receive import metrics as metered
 from tests.support.collecting import JSON, PROTOBUF, collecting, fail_commits, json_lines, stored
 from tests.support.traffic import export_request, logged_call
@@ -111,12 +111,11 @@ def test_a_request_above_grpcs_usual_limit_is_taken(project):
 
 
 def test_a_request_that_fails_between_slices_is_whole_after_its_resend(project, monkeypatch):
-    monkeypatch.setattr(intake, "_SLICE_EVENTS", 2)
     failures = [True, False]
     fail_commits(monkeypatch, lambda: failures and failures.pop())
     with collecting() as at:
-        assert [at.post(spans(*range(7))).status_code for _ in range(2)] == [503, 200]
-    assert len(stored(project, "id")) == 7
+        assert [at.post(spans(*range(3000))).status_code for _ in range(2)] == [503, 200]
+    assert len(stored(project, "id")) == 3000
 
 
 def assert_told_to_retry(at):
@@ -132,7 +131,7 @@ def assert_told_to_retry(at):
 
 @pytest.mark.parametrize("error", [None, ZeroDivisionError()])
 def test_a_failing_store_is_retryable_and_unready_until_it_recovers(monkeypatch, error):
-    monkeypatch.setattr(metered, "_UNREADY_SECONDS", 600)
+    monkeypatch.setattr(metered, "UNREADY_SECONDS", 600)
     failing = [True]
     fail_commits(monkeypatch, lambda: failing, error)
     with collecting() as at:
@@ -150,8 +149,7 @@ def test_a_failing_store_is_retryable_and_unready_until_it_recovers(monkeypatch,
 
 
 def test_a_health_watch_follows_the_store_and_ends_with_the_collector(monkeypatch):
-    monkeypatch.setattr(metered, "_UNREADY_SECONDS", 600)
-    monkeypatch.setattr(grpc_server, "_WATCH_SECONDS", 0.01)
+    monkeypatch.setattr(metered, "UNREADY_SECONDS", 600)
     failing = [True]
     fail_commits(monkeypatch, lambda: failing and failing.pop())
     with contextlib.ExitStack() as stack:
@@ -167,8 +165,8 @@ def test_a_health_watch_follows_the_store_and_ends_with_the_collector(monkeypatc
 
 
 def test_overload_is_retryable(monkeypatch):
-    monkeypatch.setattr(admission, "_ADMIT_BELOW", 0)
-    monkeypatch.setattr(admission, "_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(admission, "ADMIT_BELOW_BYTES", 0)
+    monkeypatch.setattr(admission, "WAIT_SECONDS", 0.01)
     with collecting() as at:
         assert_told_to_retry(at)
 

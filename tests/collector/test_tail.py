@@ -111,7 +111,7 @@ def test_a_deleted_file_is_read_to_its_end(project, monkeypatch):
         LOG.unlink()
         writer.write(record("a") + b'{"v": 1, "to')
         tail.look()
-        monkeypatch.setattr(follower, "_LINGER_SECONDS", 0)
+        monkeypatch.setattr(follower, "LINGER_SECONDS", 0)
     assert stored(project) == ["a"]
     assert [row["content"] for row in project.query("from rejects")] == ['{"v": 1, "to']
 

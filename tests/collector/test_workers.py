@@ -4,14 +4,14 @@ import contextlib
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-import loky
 import psutil
 import pytest
 
+from swapgate_core.parallel import cores
 from tests.support.project import eventually
 from tests.support.traffic import export, export_request
 
-pytestmark = pytest.mark.skipif(loky.cpu_count() < 2, reason="one core has no use for workers")
+pytestmark = pytest.mark.skipif(cores() < 2, reason="one core has no use for workers")
 
 SIZE = 500
 QUESTION = "I am buyer{}@example.com. " + "Where is my order? " * 50

@@ -30,14 +30,17 @@ def worth_counting(data: bytes) -> bool:
     return len(data) > MOST_ITEMS
 
 
-@contextlib.contextmanager
-def item_limit(data: bytes, *, is_json: bool) -> Iterator[None]:
+def item_limit(data: bytes, *, is_json: bool) -> contextlib.AbstractContextManager[None]:
     """Decode `data` inside this block. A record in a request draws on the request's count."""
+    return _counting(data, is_json=is_json) if worth_counting(data) else contextlib.nullcontext()
+
+
+@contextlib.contextmanager
+def _counting(data: bytes, *, is_json: bool) -> Iterator[None]:
+    left = _checked(MOST_ITEMS - (_json_values(data) if is_json else 0))
     with contextlib.ExitStack() as stack:
-        if worth_counting(data):
-            left = _checked(MOST_ITEMS - (_json_values(data) if is_json else 0))
-            if _left.get() is None:
-                stack.callback(_left.reset, _left.set(left))
+        if _left.get() is None:
+            stack.callback(_left.reset, _left.set(left))
         yield
         count_items(0)  # the refusal of one record in it may have been caught
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from swapgate_core.allocator import reuse_large_blocks
 from swapgate_core.redaction.edits import Edits, splice
 from swapgate_core.redaction.view import END, Bytes
 
@@ -17,9 +18,7 @@ Offsets = NDArray[np.int32]
 _EMPTY, _END = pa.scalar(""), pa.scalar(END.decode())
 _NULL_AS_EMPTY = pc.JoinOptions("replace")
 
-# Once glibc has freed a block this large, it keeps smaller ones for reuse (see M_MMAP_THRESHOLD in
-# mallopt(3)). Otherwise each batch faults its copies in anew, which costs more than the search.
-np.empty(8 << 20, np.uint8)
+reuse_large_blocks()
 
 
 class Columns:

@@ -37,7 +37,7 @@ MOST_WAITING = 250_000
 """Past either limit, a span stays bare and a record moves to the rejects."""
 
 _MOST_UNSETTLED = 8192
-_MOST_FINISHED = 4096  # whole events whose records are kept, in case a straggler follows
+MOST_FINISHED = 4096  # whole events whose records are kept, in case a straggler follows
 _SPAN = "span:"  # starts the id of the fragment that is a bare span
 _SPANS = f"select event_id from fragments where starts_with(id, '{_SPAN}')"
 _read_span = msgspec.json.Decoder(TraceEvent).decode
@@ -161,7 +161,7 @@ class Joiner:
     def release(self) -> None:
         """Drop the records of events that have been whole for a while."""
         oldest = time.monotonic() - SETTLE.total_seconds()
-        surplus = len(self._finished) - _MOST_FINISHED
+        surplus = len(self._finished) - MOST_FINISHED
         finished = enumerate(self._finished.items())
         if not (done := [id_ for n, (id_, at) in finished if n < surplus or at < oldest]):
             return

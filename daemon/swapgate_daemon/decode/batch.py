@@ -46,7 +46,8 @@ class Batch:
         self.fragments += other.fragments
         self.rejects += other.rejects
         self.feedback += other.feedback
-        self.skipped.update(other.skipped)
+        if other.skipped:
+            self.skipped.update(other.skipped)
 
     def reject(self, origin: Origin, reason: str, content: str) -> None:
         reject_id = stable_id("reject", self.source, origin.mark, content)

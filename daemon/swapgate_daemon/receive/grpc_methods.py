@@ -43,7 +43,7 @@ async def _export(intake: Intake, access: Access, signal: Signal, call: GrpcCall
         charge(len(body))
         return body
 
-    requests = intake.pipeline.metrics.requests
+    metrics = intake.pipeline.metrics
     try:
         check_origin(call.metadata)
         access.check_sender(call.metadata.get("authorization"))
@@ -53,9 +53,9 @@ async def _export(intake: Intake, access: Access, signal: Signal, call: GrpcCall
     except Exception as error:
         refusal = classify(error)
     else:
-        requests.labels("grpc", "OK").inc()
+        metrics.accepted_by_grpc.inc()
         return export_reply(signal, outcome.rejected)
-    requests.labels("grpc", refusal.grpc_status).inc()
+    metrics.requests.labels("grpc", refusal.grpc_status).inc()
     raise refusal
 
 

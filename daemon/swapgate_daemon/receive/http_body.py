@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import functools
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
-from starlette.requests import ClientDisconnect, Request
+from starlette.types import Receive
 
 from swapgate_core.errors import InputError, TooLargeError
 from swapgate_daemon.receive.admission import MAX_BODY_BYTES, Body, Charge
+
+Headers = Mapping[str, str]
 
 _TURN_SECONDS = 0.02  # short, since each part is charged as it arrives
 _STEP_BYTES = 2**20
@@ -20,32 +22,34 @@ class UnsupportedMediaError(InputError):
     http_status = 415
 
 
-def media_type(request: Request) -> str:
-    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
+def media_type(headers: Headers) -> str:
+    return headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
-def body_of(request: Request, media_types: Collection[str]) -> Body:
+def body_of(headers: Headers, receive: Receive, media_types: Collection[str]) -> Body:
     """The types that a web page can send without asking first are never among those accepted."""
-    if media_type(request) not in media_types:
+    if media_type(headers) not in media_types:
         raise UnsupportedMediaError(f"Content-Type must be {' or '.join(media_types)}")
-    if _encoding(request) not in ("identity", "gzip", "deflate"):
+    encoding = headers.get("content-encoding", "").strip().lower() or "identity"
+    if encoding not in ("identity", "gzip", "deflate"):
         raise UnsupportedMediaError("Content-Encoding must be gzip, deflate or absent")
-    _check_size(int(request.headers.get("content-length", 0)))
-    return Body(functools.partial(_read, request), _TURN_SECONDS)
+    _check_size(int(headers.get("content-length", 0)))
+    return Body(functools.partial(_read, receive, encoding), _TURN_SECONDS)
 
 
-async def _read(request: Request, charge: Charge) -> bytes:
-    inflater = None if _encoding(request) == "identity" else _Inflater()
-    parts, size = [], 0
+async def _read(receive: Receive, encoding: str, charge: Charge) -> bytes:
+    inflater = None if encoding == "identity" else _Inflater()
+    parts, size, has_more = [], 0, True
     try:
-        async for chunk in request.stream():
+        while has_more:
+            if (message := await receive())["type"] == "http.disconnect":
+                raise InputError("The sender left before its body ended")
+            chunk, has_more = message.get("body", b""), message.get("more_body", False)
             for part in inflater.feed(chunk) if inflater else (chunk,):
                 size += len(part)
                 _check_size(size)
                 charge(len(part))
                 parts.append(part)
-    except ClientDisconnect:
-        raise InputError("The sender left before its body ended") from None
     except zlib.error as error:
         raise InputError(f"The body is not valid gzip: {error}") from None
     if inflater and inflater.unfinished:
@@ -64,10 +68,6 @@ class _Inflater:
             data, self.unfinished = self._member.unconsumed_tail, not self._member.eof
             if self._member.eof:  # another may follow (RFC 1952, 2.2)
                 data, self._member = self._member.unused_data, zlib.decompressobj(_GZIP_OR_ZLIB)
-
-
-def _encoding(request: Request) -> str:
-    return request.headers.get("content-encoding", "").strip().lower() or "identity"
 
 
 def _check_size(size: int) -> None:

@@ -9,13 +9,15 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
 
-from swapgate_core.errors import StoreError, SwapgateError
+import msgspec
+
+from swapgate_core.errors import SwapgateError
+from swapgate_daemon.commit.grouping import attempts
 from swapgate_daemon.decode.batch import Batch
-from swapgate_daemon.receive.admission import Admission, Body
+from swapgate_daemon.receive.admission import Admission, Body, Claim
 from swapgate_daemon.receive.decoding import Bodies, Decode, Replies, decode_together
 from swapgate_daemon.receive.metrics import MeteredPipeline
 from swapgate_daemon.receive.replies import classify
@@ -29,14 +31,20 @@ _OWN_GROUP_BYTES = 2**18  # less than this waits for the commit that is under wa
 _LINGER_STEPS, _LINGER_STEP_SECONDS = 12, 0.002
 
 
-@dataclass
-class _Request:
+class _Request(msgspec.Struct):
     source: str
     body: bytes
     decode: Decode
-    done: asyncio.Event = field(default_factory=asyncio.Event)
-    outcome: Outcome = field(default_factory=Outcome)
-    error: SwapgateError | None = None
+    reply: asyncio.Future[Outcome | SwapgateError]
+
+    def answer(self, reply: Outcome | Exception) -> None:
+        if not self.reply.done():  # else its sender has left
+            self.reply.set_result(reply if isinstance(reply, Outcome) else classify(reply))
+
+
+def _fail(requests: Sequence[_Request], error: Exception) -> None:
+    for request in requests:
+        request.answer(error)
 
 
 class Intake:
@@ -54,16 +62,18 @@ class Intake:
 
     async def accept(self, source: str, body: Body, decode: Decode) -> Outcome:
         """Return once the request is on disk. Its resent records are counted as stored."""
-        async with self._admission.admit(body) as data:
-            request = _Request(source, data, decode)
+        claim = Claim(self._admission)
+        request = _Request(source, b"", decode, asyncio.get_running_loop().create_future())
+        try:
+            request.body = await claim.read(body)
             self._enqueue(request)
-            try:
-                await request.done.wait()
-                if request.error:
-                    raise request.error
-                return request.outcome
-            finally:
-                request.body, request.error = b"", None  # no longer counted, so no longer held
+            reply = await request.reply
+        finally:
+            request.body = b""  # no longer counted, so no longer held
+            claim.release()
+        if isinstance(reply, SwapgateError):
+            raise reply
+        return reply
 
     def _enqueue(self, request: _Request) -> None:
         self._waiting.append((request, len(request.body)))
@@ -111,22 +121,13 @@ class Intake:
         return group
 
     async def _store(self, group: list[_Request]) -> None:
-        try:
-            bodies = [(request.decode, request.body) for request in group]
-            replies, commit = await self._submit(group[0].source, bodies)
-            await asyncio.wrap_future(commit)
-        except Exception as error:
-            if len(group) > 1 and not isinstance(error, StoreError):
-                for request in group:  # one request is at fault, and must not cost the others
-                    await self._store([request])
-                return
-            replies = [error] * len(group)
-        for request, reply in zip(group, replies, strict=True):
-            if isinstance(reply, Outcome):
-                request.outcome = reply
-            else:
-                request.error = classify(reply)
-            request.done.set()
+        for attempt in attempts(group, _fail):
+            with attempt as requests:
+                bodies = [(request.decode, request.body) for request in requests]
+                replies, commit = await self._submit(group[0].source, bodies)
+                await asyncio.wrap_future(commit)
+                for request, reply in zip(requests, replies, strict=True):
+                    request.answer(reply)
 
     async def _submit(self, source: str, bodies: Bodies) -> tuple[Replies, Future[Outcome]]:
         busy = self._in_thread or self._workers.running

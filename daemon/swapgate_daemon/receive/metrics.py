@@ -14,7 +14,7 @@ from swapgate_daemon.decode.batch import Batch
 from swapgate_daemon.pipeline import Pipeline
 from swapgate_daemon.redact import Outcome, Redacted, redact
 
-_UNREADY_SECONDS = 5.0
+UNREADY_SECONDS = 5.0
 """Readiness returns by itself: a balancer sends nothing that could show the disk to have room."""
 
 
@@ -29,6 +29,8 @@ class Metrics:
         self.requests = Counter(
             "requests", "Requests that sent traffic, by status.", ["transport", "status"], **own
         )
+        self.accepted_by_http = self.requests.labels("http", 200)
+        self.accepted_by_grpc = self.requests.labels("grpc", "OK")
         self.commit_seconds = Histogram("commit_seconds", "From queued to on disk.", **own)
         self.failed_commits = Counter("failed_commits", "Batches that were not written.", **own)
         self.held_bytes = Gauge("held_bytes", "Request bodies that are not yet on disk.", **own)
@@ -43,7 +45,7 @@ class MeteredPipeline:
 
     @property
     def ready(self) -> bool:
-        return time.monotonic() - self._failed_at > _UNREADY_SECONDS
+        return time.monotonic() - self._failed_at > UNREADY_SECONDS
 
     def submit(self, batch: Batch) -> Future[Outcome]:
         return self.submit_redacted(redact(batch, self.redactor))

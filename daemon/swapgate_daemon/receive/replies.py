@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import logging
 from typing import Literal
 
@@ -25,6 +26,7 @@ _REJECTED = "Some records could not be read. `swapgate sql 'from rejects'` shows
 log = logging.getLogger(__name__)
 
 
+@functools.lru_cache(64)
 def export_reply(signal: Signal, rejected: int) -> Message:
     """`partial_success` stays unset on full success, as OTLP requires."""
     reply = ExportTraceServiceResponse() if signal == "traces" else ExportLogsServiceResponse()

@@ -27,7 +27,7 @@ from swapgate_daemon.receive.tail.pattern import Pattern
 
 _HELD_OPEN = 64  # the newest files stay open, to be read on if they are moved away or deleted
 _HEIRS = 32
-_LINGER_SECONDS = 60.0
+LINGER_SECONDS = 60.0
 _SETTLE_SECONDS = 2.0  # a file's clock is coarse: a time this recent may hide a later write
 _TURN_BYTES = 32 * 2**20  # then other files get theirs
 log = logging.getLogger(__name__)
@@ -206,7 +206,7 @@ class Follower:
 
     def _leavers(self) -> list[str]:
         """Files that left the folder and fell quiet. A half-written ending becomes a reject."""
-        quiet_since = time.monotonic() - _LINGER_SECONDS
+        quiet_since = time.monotonic() - LINGER_SECONDS
         gone = self._held.keys() - self._listing.keys()
         leavers = [file_id for file_id in gone if self._held[file_id].active_at < quiet_since]
         for file_id in leavers:

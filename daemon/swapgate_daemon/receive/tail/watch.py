@@ -19,7 +19,7 @@ from swapgate_daemon.receive.metrics import MeteredPipeline
 from swapgate_daemon.receive.tail.follower import Follower
 from swapgate_daemon.receive.tail.pattern import Pattern
 
-_POLL_SECONDS = 1.0  # network and container mounts often send no events
+POLL_SECONDS = 1.0  # network and container mounts often send no events
 _IDLE_SHARE = 0.002  # of a core: polling slows down as the folder grows
 _DRAIN_SECONDS = 2.0
 log = logging.getLogger(__name__)
@@ -78,7 +78,7 @@ async def _wakings(pattern: Pattern, stop: asyncio.Event) -> AsyncIterator[bool]
                     yield missed or any(pattern.matches(Path(path).name) for _, path in changes)
                     missed = False
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(stop.wait(), _POLL_SECONDS)
+            await asyncio.wait_for(stop.wait(), POLL_SECONDS)
 
 
 def _watch(
@@ -90,7 +90,7 @@ def _watch(
         debounce=200,
         step=50,
         stop_event=stop,
-        rust_timeout=int(_POLL_SECONDS * 1000),
+        rust_timeout=int(POLL_SECONDS * 1000),
         yield_on_timeout=True,
         recursive=pattern.recursive,
     )
