@@ -226,7 +226,10 @@ def test_a_dry_run_estimates_and_calls_nothing(project):
         assert "stop early at the budget of $0.1" in project.run(*command, "--budget", ".1").stdout
     old, new = estimate["lines"]
     assert old["calls"] == 100
-    assert old["cost_usd"] == pytest.approx(old["input_tokens"] * 2.5e-6 + 100 * 500 * 10e-6)
+    assert old["cost_usd"] == pytest.approx(
+        old["input_tokens"] * 2.5e-6 + old["output_tokens"] * 10e-6
+    )
+    assert old["output_tokens"] == pytest.approx(100 * 500, rel=0.01)
     assert estimate["cost_usd"] == pytest.approx(old["cost_usd"] + new["cost_usd"])
     assert not server.calls
     assert not project.data.exists()

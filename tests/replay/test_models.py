@@ -89,7 +89,7 @@ def test_loopback_skips_the_proxy(monkeypatch):
 def test_a_remote_host_goes_through_the_proxy(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as proxy:
         monkeypatch.setenv("HTTP_PROXY", f"127.0.0.1:{proxy.getsockname()[1]}")
-        ask(settings_for("http://models.test/v1"), timeout_s=2)
+        ask(settings_for("http://models.test/v1"), timeout_s=1)
         proxy.settimeout(5)
         with proxy.accept()[0] as connection:
             assert connection.recv(99).startswith(b"POST http://models.test/v1/chat/completions")

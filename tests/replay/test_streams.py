@@ -2,8 +2,10 @@
 
 import asyncio
 import itertools
+import json
 
 import pytest
+from starlette.responses import StreamingResponse
 
 from swapgate_evaluator.case import Request
 from tests.replay.samples import CHAT_USAGE, chunk
@@ -120,3 +122,15 @@ def test_calls_are_joined_however_a_server_numbers_their_pieces(pieces):
     with faulty_server(lambda call: event_stream([*pieces, END])) as server:
         calls = ask(settings_for(server.url))[0].answer.tool_calls
     assert [call["function"] for call in calls] == [{"name": n, "arguments": "{}"} for n in "fg"]
+
+
+@pytest.mark.parametrize("size", [1, 7, 10_000])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_events_are_read_however_their_bytes_are_split(size, newline):
+    text = "naïve \u2028 日本"
+    events = (json.dumps(event, ensure_ascii=False) for event in (chunk(content=text), END))
+    sent = (newline * 2).join([": keep-alive", *(f"event: x{newline}data:{e}" for e in events)])
+    pieces = [sent.encode()[at : at + size] for at in range(0, len(sent.encode()), size)]
+    reply = StreamingResponse(slowly(pieces, 0), media_type="text/event-stream")
+    with faulty_server(lambda call: reply) as server:
+        assert ask(settings_for(server.url))[0].answer.output == text

@@ -55,7 +55,7 @@ class Adapter:
         self._stream_options = True
         self._refused: set[tuple[str, str]] = set()  # by value: one schema says nothing of another
         known = {*self.api.rewrites(model.name), *(host.rewrites if host else ())}
-        self._rewrites = set() if model.baseline else known
+        self._rewrites = [] if model.baseline else [name for name in REWRITES if name in known]
 
     def prepare(self, request: Request) -> tuple[Request, int | None]:
         """The request as this server takes it, and apart from it the request's own output cap."""
@@ -69,8 +69,8 @@ class Adapter:
             and (request.tools or name not in _NEED_TOOLS)
         }
         request = Request(with_call_ids(request.messages), request.tools, params)
-        for name, rewrite in REWRITES.items():
-            if name in self._rewrites and (changed := rewrite.apply(request)) != request:
+        for rewrite in map(REWRITES.__getitem__, self._rewrites):
+            if (changed := rewrite.apply(request)) is not request and changed != request:
                 self.notes.add(rewrite.note)
                 request = changed
         if request.params:
@@ -195,7 +195,7 @@ class Adapter:
         for name, rewrite in REWRITES.items():
             cued = name not in self._rewrites and re.search(rewrite.cue, complaint, re.IGNORECASE)
             if cued and rewrite.apply(sent) != sent:
-                self._rewrites.add(name)
+                self._rewrites = [n for n in REWRITES if n == name or n in self._rewrites]
                 return True
         return False
 

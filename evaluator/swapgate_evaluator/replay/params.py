@@ -14,9 +14,10 @@ _EFFORTS = ((0, "none"), (2048, "low"), (8192, "medium"))  # up to so many token
 
 
 def cap_in(params: Params) -> int | None:
-    caps = (params.get(name) for name in CAPS)
-    real = (cap for cap in caps if isinstance(cap, int | float) and 1 <= cap < _NO_CAP)
-    return next(map(int, real), None)
+    for name in CAPS:
+        if isinstance(cap := params.get(name), (int, float)) and 1 <= cap < _NO_CAP:
+            return int(cap)
+    return None
 
 
 def effort_of(name: str, value: Any) -> str | None:

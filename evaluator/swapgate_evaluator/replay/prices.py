@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 # Nobody else can host these makers' models, so an unlisted server that offers one is a gateway.
 _CLOSED_MAKERS = ("anthropic", "google", "openai", "x-ai")
+_CLOSED_NAMES = re.compile(r"claude|gemini|grok|^gpt-|^o\d", re.IGNORECASE)
 _OPEN_WEIGHTS = re.compile(r"gpt-oss|gemma|distill|gguf", re.IGNORECASE)
 _HUB_OWNERS = ("mistralai", "moonshotai", "minimaxai")  # of weights, though named like providers
 _PRICED_PARAMS = ("service_tier", "speed")
@@ -115,6 +116,9 @@ def price_of(
 
     A model with open weights has a price only at a host that the table lists. Unknown is not free.
     """
+    may_be_listed = provider or "/" in model_name or (base_url or "").startswith("https:")
+    if not (may_be_listed or _CLOSED_NAMES.search(model_name)):
+        return None  # without loading the table, which is slow
     given = params or {}
     variant = tuple((name, str(given[name])) for name in _PRICED_PARAMS if name in given)
     minute = datetime.now(UTC).replace(second=0, microsecond=0)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 import json
 import time
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import Iterator
 from typing import Any
 
-import httpx2
 import msgspec
 
+from swapgate_core.chat.values import as_object
 from swapgate_evaluator.case import Answer
 from swapgate_evaluator.replay.apis import Api, Completion
 from swapgate_evaluator.replay.apis.base import Json
@@ -18,7 +18,6 @@ from swapgate_evaluator.replay.apis.base import Json
 MALFORMED = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
 """What reading raises when a request or a reply is not in the shape that its API says."""
 
-_SSE, _AWS = "text/event-stream", "application/vnd.amazon.eventstream"
 _AWS_STATUSES = {"throttlingException": 429, "validationException": 400}
 # Leaving out white space, English has under four characters a token, and little else has more.
 _MOST_CHARACTERS_A_TOKEN = 5
@@ -65,37 +64,49 @@ class Stream:
         return Completion(Answer("".join(self._answer), [], "length"), None, None, self._reasoned)
 
 
-def is_stream(response: httpx2.Response) -> bool:
-    return response.headers.get("content-type", "").startswith((_SSE, _AWS))
+class _ServerSentEvents:
+    """Every API here puts one JSON object on each `data` line."""
+
+    def __init__(self) -> None:
+        self._unended = bytearray()
+
+    def feed(self, chunk: bytes) -> Iterator[Json]:
+        ended, newline, rest = chunk.rpartition(b"\n")
+        if newline:
+            lines, self._unended = (bytes(self._unended) + ended).splitlines(), bytearray()
+            for line in lines:
+                if line.startswith(b"data:") and isinstance(event := decode(line[5:]), dict):
+                    yield event
+        self._unended += rest
 
 
-async def events_in(response: httpx2.Response, most_bytes: int) -> AsyncGenerator[Json, None]:
-    if response.headers["content-type"].startswith(_AWS):
-        async for event in _aws_events(response):
-            yield event
-        return
-    async for sent in httpx2.EventSource(response, most_bytes):
-        if sent.data != "[DONE]" and isinstance(event := decode(sent.data.encode()), dict):
-            yield event
+class _AwsEvents:
+    def __init__(self) -> None:
+        from botocore.eventstream import EventStreamBuffer
 
+        self._frames = EventStreamBuffer()
 
-async def _aws_events(response: httpx2.Response) -> AsyncIterator[Json]:
-    from botocore.eventstream import EventStreamBuffer, ParserError
+    def feed(self, chunk: bytes) -> Iterator[Json]:
+        from botocore.eventstream import ParserError
 
-    frames = EventStreamBuffer()
-    async for chunk in response.aiter_bytes():
-        frames.add_data(chunk)
+        self._frames.add_data(chunk)
         try:
-            messages = list(frames)
+            for message in self._frames:
+                fields = as_object(decode(message.payload))
+                if kind := message.headers.get(":event-type"):
+                    yield {kind: fields}
+                else:
+                    code = _AWS_STATUSES.get(message.headers.get(":exception-type"), 500)
+                    yield {"error": {"message": fields.get("message"), "code": code}}
         except ParserError as error:
-            raise httpx2.DecodingError(str(error)) from None
-        for message in messages:
-            fields = decode(message.payload) or {}
-            if kind := message.headers.get(":event-type"):
-                yield {kind: fields}
-            else:
-                code = _AWS_STATUSES.get(message.headers.get(":exception-type"), 500)
-                yield {"error": {"message": fields.get("message"), "code": code}}
+            yield {"error": {"message": f"The stream is damaged: {error}"}}
+
+
+EVENT_READERS: dict[str, type[_ServerSentEvents | _AwsEvents]] = {
+    "text/event-stream": _ServerSentEvents,
+    "application/vnd.amazon.eventstream": _AwsEvents,
+}
+"""By content type."""
 
 
 def decode(body: bytes) -> Any:

@@ -1,27 +1,34 @@
-"""HTTP to one model's host. Redirects are never followed, so its key can go nowhere else."""
+"""HTTP to one model's host. Redirects are never followed, so its key can go nowhere else.
+
+The client is aiohttp, which takes a quarter of httpx2's CPU time for each call.
+"""
 
 from __future__ import annotations
 
-import contextlib
 import functools
+import io
 import ipaddress
 import ssl
 import urllib.request
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
+from urllib.parse import quote
 
-import httpx2
+import aiohttp
+from yarl import URL
 
 from swapgate_core.errors import UsageError
 from swapgate_evaluator.replay.apis import Api
 from swapgate_evaluator.replay.apis.base import Json
 from swapgate_evaluator.replay.clouds import CLOUDS
 from swapgate_evaluator.replay.models import Model
-from swapgate_evaluator.replay.stream import events_in, is_stream
+from swapgate_evaluator.replay.stream import EVENT_READERS
 
-MAX_REPLY_BYTES = 32 * 2**20
-_MAX_STREAM_BYTES = 4 * MAX_REPLY_BYTES  # each token comes in an envelope of about 300 bytes
-_CONNECT = {"timeout": {"connect": 5.0}}
+_MAX_REPLY_BYTES = 32 * 2**20
+_MAX_STREAM_BYTES = 128 * 2**20  # each token comes in an envelope of about 300 bytes
+_LARGE_BODY_BYTES = 2**20  # aiohttp wants a file for more
+_CONNECT_S = 5.0
+_KEEP_ALIVE_S = 4.0  # many servers close an idle connection after five
 
 
 class Response(NamedTuple):
@@ -39,18 +46,23 @@ class BrokenError(Exception):
 
 
 class Transport:
-    """Each call in flight has a connection pool of its own: a shared one is rescanned per call."""
-
     def __init__(self, model: Model) -> None:
         self._model = model
         try:
-            self._base = httpx2.URL(model.base_url)
-        except httpx2.InvalidURL as error:
+            self._base = URL(model.base_url)
+        except ValueError as error:
             raise UsageError(f"The URL of {model.label} is not valid: {error}") from error
         self._proxy = _proxy_for(self._base)
-        self._routes: dict[tuple[Api, bool], tuple[httpx2.URL, httpx2.Headers]] = {}
-        self._idle = [self._new_pool()]
+        self._routes: dict[tuple[Api, bool], tuple[URL, dict[str, str]]] = {}
         self.cloud = CLOUDS[model.cloud](model.region) if model.cloud else None
+        tls = _tls() if self._base.scheme == "https" else True
+        self._client = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE_S, ssl=tls),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(total=None, sock_connect=_CONNECT_S),
+            proxy=self._proxy,
+            max_field_size=2**16,
+        )
 
     async def post(
         self, api: Api, body: bytes, *, stream: bool, on_event: Callable[[Json], bool]
@@ -60,30 +72,27 @@ class Transport:
             route = self._routes[api, stream] = self._route(api, stream=stream)
         url, headers = route
         if self.cloud:
-            headers = httpx2.Headers(await self.cloud.headers(str(url), dict(headers), body))
-        request = httpx2.Request("POST", url, headers=headers, content=body, extensions=_CONNECT)
-        pool = self._idle.pop() if self._idle else self._new_pool()
+            headers = await self.cloud.headers(str(url), headers, body)
+        data = io.BytesIO(body) if len(body) > _LARGE_BODY_BYTES else body
+        through = " through the proxy" if self._proxy else ""
         try:
-            response = await pool.handle_async_request(request)
-            try:
-                if response.status_code < 300 and is_stream(response):
-                    response.request = request
-                    await _read_stream(response, on_event)
-                    return Response(response.status_code, response.headers, None)
-                return Response(response.status_code, response.headers, await _read(response))
-            finally:
-                await response.aclose()
-        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
-            through = " through the proxy" if self._proxy else ""
-            raise UnreachableError(f"no connection{through}: {_cause(error)}") from None
-        except (httpx2.RequestError, OSError) as error:
-            raise BrokenError(f"The connection broke: {_cause(error)}") from None
-        finally:
-            self._idle.append(pool)
+            async with self._client.post(
+                url, data=data, headers=headers, allow_redirects=False
+            ) as response:
+                return Response(response.status, response.headers, await _read(response, on_event))
+        except aiohttp.ClientHttpProxyError as error:  # its text would quote the proxy's password
+            raise UnreachableError(f"no connection{through}: HTTP {error.status}") from None
+        except aiohttp.ClientConnectorError as error:
+            raise UnreachableError(f"no connection{through}: {_cause(error.os_error)}") from None
+        except aiohttp.ConnectionTimeoutError:
+            raise UnreachableError(f"no connection{through} in {_CONNECT_S:g} s") from None
+        except aiohttp.ClientResponseError:  # and its text would quote the query
+            raise BrokenError("The reply is not HTTP") from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise BrokenError(f"The connection broke: {type(error).__name__}") from None
 
     async def close(self) -> None:
-        while self._idle:
-            await self._idle.pop().aclose()
+        await self._client.close()
 
     def without_secrets(self, text: str) -> str:
         """Tokens that were fetched during the run are not known to the redaction of errors."""
@@ -91,7 +100,7 @@ class Transport:
             text = text.replace(secret, "[key]")
         return text
 
-    def _route(self, api: Api, *, stream: bool) -> tuple[httpx2.URL, httpx2.Headers]:
+    def _route(self, api: Api, *, stream: bool) -> tuple[URL, dict[str, str]]:
         model = self._model
         headers = {"content-type": "application/json", "user-agent": "swapgate"}
         if model.login:
@@ -100,56 +109,60 @@ class Transport:
             headers |= api.headers(None) | {model.key_header.lower(): model.key}
         else:
             headers |= api.headers(model.key)
-        url = model.base_url + api.path(model.name, stream=stream)
+        url = str(self._base).rstrip("/") + api.path(model.name, stream=stream)
         if model.query:
-            url += ("&" if "?" in url else "?") + model.query
-        return httpx2.URL(url), httpx2.Headers(headers | model.headers)
-
-    def _new_pool(self) -> httpx2.AsyncHTTPTransport:
-        tls = _tls(self._base.scheme == "https")
-        try:
-            return httpx2.AsyncHTTPTransport(tls, proxy=self._proxy)
-        except (ValueError, ImportError, httpx2.InvalidURL):  # which would quote its password
-            raise UsageError(
-                f"The proxy for {self._base.host} cannot be used",
-                "Set HTTPS_PROXY to an http:// or https:// URL, or list the host in NO_PROXY.",
-            ) from None
+            url += ("&" if "?" in url else "?") + quote(model.query, safe="%&=+/:,;@")
+        return URL(url, encoded=True), headers | model.headers
 
 
 def _cause(error: Exception) -> str:
     return str(error) or type(error).__name__
 
 
-async def _read(response: httpx2.Response) -> bytes:
-    body = bytearray()
-    async for chunk in response.aiter_bytes():
-        body += chunk
-        if len(body) > MAX_REPLY_BYTES:
-            raise BrokenError(f"The reply is larger than {MAX_REPLY_BYTES // 2**20} MiB")
-    return bytes(body)
-
-
-async def _read_stream(response: httpx2.Response, on_event: Callable[[Json], bool]) -> None:
-    async with contextlib.aclosing(events_in(response, MAX_REPLY_BYTES)) as events:
-        async for event in events:
-            if not on_event(event):
-                return
-            if response.num_bytes_downloaded > _MAX_STREAM_BYTES:
-                raise BrokenError(f"The stream is longer than {_MAX_STREAM_BYTES // 2**20} MiB")
+async def _read(response: aiohttp.ClientResponse, on_event: Callable[[Json], bool]) -> bytes | None:
+    kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+    reader = EVENT_READERS[kind]() if response.status < 300 and kind in EVENT_READERS else None
+    most = _MAX_STREAM_BYTES if reader else _MAX_REPLY_BYTES
+    chunks, size = [], 0
+    while chunk := await response.content.readany():
+        if (size := size + len(chunk)) > most:
+            raise BrokenError(f"The reply is larger than {most // 2**20} MiB")
+        if reader is None:
+            chunks.append(chunk)
+        elif not all(map(on_event, reader.feed(chunk))):
+            response.close()  # which tells the server to stop generating
+            return None
+    if reader is None:
+        return b"".join(chunks)
+    for event in reader.feed(b"\n"):  # a last line may lack its end
+        on_event(event)
+    return None
 
 
 @functools.cache
-def _tls(needed: bool) -> ssl.SSLContext:
-    """Loading the trusted roots is slow, so plain HTTP gets a context that trusts nobody."""
-    return httpx2.create_ssl_context() if needed else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+def _tls() -> ssl.SSLContext:
+    """The same trusted roots as for the rest of swapgate's requests."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
 
 
-def _proxy_for(url: httpx2.URL) -> str | None:
-    if _is_loopback(url.host) or urllib.request.proxy_bypass(url.netloc.decode()):
+def _proxy_for(url: URL) -> URL | None:
+    if _is_loopback(url.host or "") or urllib.request.proxy_bypass(url.raw_authority):
         return None
     proxies = urllib.request.getproxies()
-    proxy = proxies.get(url.scheme) or proxies.get("all")
-    return f"http://{proxy}" if proxy and "://" not in proxy else proxy
+    if not (named := proxies.get(url.scheme) or proxies.get("all")):
+        return None
+    try:
+        proxy = URL(named if "://" in named else f"http://{named}")
+    except ValueError:  # which would quote its password
+        proxy = URL()
+    if proxy.scheme not in ("http", "https") or not proxy.host:
+        raise UsageError(
+            f"The proxy for {url.host} cannot be used",
+            "Set HTTPS_PROXY to an http:// or https:// URL, or list the host in NO_PROXY.",
+        )
+    return proxy
 
 
 def _is_loopback(host: str) -> bool:
