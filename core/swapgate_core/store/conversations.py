@@ -87,11 +87,11 @@ def encode_groups(
         return segment.read(data).take(groups[n][segment])
 
     for n, group in enumerate(groups):
-        rows = np.concatenate([outlines[segment][numbers] for segment, numbers in group.items()])
-        table, rows = _in_order(pa.concat_tables(piece(n, segment) for segment in group), rows)
+        own = np.concatenate([outlines[segment][numbers] for segment, numbers in group.items()])
+        table, own = _in_order(pa.concat_tables(piece(n, segment) for segment in group), own)
         encoded = Encoded.of(table)
         del table  # before the next one is built
-        yield encoded, rows
+        yield encoded, own
 
 
 def _in_order(table: pa.Table, rows: Outline) -> tuple[pa.Table, Outline]:

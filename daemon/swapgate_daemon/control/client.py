@@ -38,8 +38,8 @@ class Client:
             source=batch.source, tables=pack(batch.tables), skipped=batch.skipped
         )
         reply = messages.AppendReply.FromString(self._call("Append", request))
-        counts = {field.name: count for field, count in reply.ListFields()}
-        return Outcome(**counts | {"skipped": Counter(dict(reply.skipped))})
+        counts = {field.name: n for field, n in reply.ListFields() if field.name != "skipped"}
+        return Outcome(**counts, skipped=Counter(dict(reply.skipped)))
 
     def _call(self, method: str, request: Message, timeout: float | None = None) -> bytes:
         call: grpc.UnaryUnaryMultiCallable[bytes, bytes]
