@@ -61,7 +61,7 @@ check() { # TITLE PROGRAMS COMMAND...
 check Dockerfile hadolint hadolint Dockerfile
 check Compose docker-compose docker-compose config --quiet
 check "systemd units" systemd-analyze units
-check "shell scripts" shellcheck shellcheck validate.sh github/*.sh
+check "shell scripts" shellcheck shellcheck validate.sh github/*.sh ci/*.sh
 check "GitHub action" check-jsonschema schema github-actions github/action.yml
 check "GitHub workflow" actionlint workflow
 check "GitLab job" check-jsonschema gitlab_job

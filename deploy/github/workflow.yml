@@ -21,3 +21,18 @@ jobs:
         with:
           name: swapgate
           path: ${{ steps.swapgate.outputs.folder }}
+
+  prompts:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v5
+      - uses: YOUR-ORG/swapgate/deploy/github@main
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+        with:
+          mode: prompts
+          prompts: prompts/
+          suite-file: suites/support.yaml
+          baseline: openai:gpt-4o-mini

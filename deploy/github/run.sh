@@ -1,11 +1,10 @@
 #!/usr/bin/env bash
-# Exits as `swapgate latest` does, after writing the step's outputs and the job summary.
+# Exits as the gate does, after writing the step's outputs and the job summary.
 set -euo pipefail
 
 # A new folder holds no earlier receipt, and no swapgate.toml from the change under test.
 folder=$(mktemp -d "$RUNNER_TEMP/swapgate.XXXXXX")
 cd "$folder"
-printf '%s\n' "$PUBLIC_KEY" >public.pem
 
 # The output quotes models, and the runner would obey a workflow command in it.
 resume=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
@@ -13,10 +12,8 @@ echo "::stop-commands::$resume"
 trap 'echo "::$resume::"' EXIT
 
 code=0
-"$SWAPGATE" latest --url "$URL" --suite "$SUITE" ${CANDIDATE:+--candidate "$CANDIDATE"} \
-  --kind "$KIND" --max-age "$MAX_AGE" --public-key public.pem --out receipt.json \
-  >latest.log 2>&1 || code=$?
-cat latest.log
+bash "$GITHUB_ACTION_PATH/../ci/gate.sh" >swapgate.log 2>&1 || code=$?
+cat swapgate.log
 
 verdicts=([0]=pass [2]=fail [3]=inconclusive)
 verdict=none
@@ -26,9 +23,7 @@ fi
 printf '%s\n' "verdict=$verdict" "exit-code=$code" "folder=$folder" >>"$GITHUB_OUTPUT"
 
 if [[ $verdict == none ]]; then
-  { printf '### swapgate: no valid, fresh receipt\n\n' && sed 's/^/    /' latest.log; } >report.md
-else
-  "$SWAPGATE" report receipt.json --out report.md --out report.html --out junit.xml 2>&1
+  { printf '### swapgate: no verdict\n\n' && sed 's/^/    /' swapgate.log; } >report.md
 fi
 if [[ $SUMMARY == true ]]; then
   cat report.md >>"$GITHUB_STEP_SUMMARY"
