@@ -29,6 +29,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "store": store.queries,
     "archive": store.archive,
     "compare": gate.compare,
+    "plan": gate.plan,
     "verdicts": verdicts.accuracy,
     "receipts": gate.receipts,
     "interfaces": interfaces.embedded,

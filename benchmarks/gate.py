@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import json
 import shutil
 from collections.abc import Iterator
 
 from benchmarks import traffic
 from benchmarks.lab import COMPARE, RECEIPT, REPOSITORY, SUITE, Lab
+from benchmarks.model import TIERS
 from benchmarks.peers import promptfoo
 from benchmarks.process import Row, expect
 
 _SIZES = (1000, 10_000)
+_TEMPLATES = 4
 _NODE_VERIFIER = REPOSITORY / "sdk" / "dist" / "cli.js"
 
 
@@ -29,6 +32,40 @@ def compare(lab: Lab) -> Iterator[Row]:
                 if lab.peers and size == _SIZES[0]:
                     calls = list(traffic.questions(cases))
                     theirs = promptfoo.evaluate(lab.peers, lab.fresh().folder, url, calls)
+                    ratio: Row = {"Times as long": theirs.seconds / ours.seconds}
+                    yield theirs.row(promptfoo.version(lab.peers)) | setting | ratio
+
+
+def plan(lab: Lab) -> Iterator[Row]:
+    """Eight candidates on four templates, beside a matrix of every model on every case.
+
+    The four cheapest refuse too many requests, so the fifth is the right choice. 64 calls are in
+    flight.
+    """
+    for size in _SIZES:
+        project, calls = lab.fresh(), list(traffic.questions(lab.scaled(size, 400), _TEMPLATES))
+        project.swapgate("capture --from litellm", project.write_log("cases.jsonl", calls))
+        project.swapgate(f"build-evals --out {SUITE} --cases all")
+        project.approve()
+        flags = [f"--candidate={tier}" for tier in TIERS]
+        for delay in (0, 200):
+            setting: Row = {"Cases": len(calls), "Reply ms": delay}
+            with project.models(delay, more=TIERS) as url:
+                ours = project.swapgate(
+                    f"plan --suite {SUITE} --baseline old --out {RECEIPT}", *flags
+                )
+                receipt = json.loads((project.folder / RECEIPT).read_bytes())
+                expect(
+                    "routes",
+                    [route["model"] for route in receipt["routes"]],
+                    ["tier4"] * _TEMPLATES,
+                )
+                yield ours.row("`plan`") | setting | {"Calls": receipt["plan"]["calls"]}
+                if lab.peers and size == _SIZES[0] and delay:
+                    theirs = promptfoo.evaluate(
+                        lab.peers, lab.fresh().folder, url, calls, ["old", *TIERS]
+                    )
+                    setting |= {"Calls": receipt["plan"]["matrix_calls"]}
                     ratio: Row = {"Times as long": theirs.seconds / ours.seconds}
                     yield theirs.row(promptfoo.version(lab.peers)) | setting | ratio
 

@@ -96,13 +96,21 @@ class Lab:
             process.finish(stop=True)
 
     @contextlib.contextmanager
-    def models(self, delay_ms: int = 0, settings: str = "") -> Iterator[str]:
-        """Serve and configure the priced models `old` and `new`, and yield their base URL."""
+    def models(
+        self, delay_ms: int = 0, settings: str = "", more: Iterable[str] = ()
+    ) -> Iterator[str]:
+        """Serve and configure priced models, and yield their base URL.
+
+        They are `old`, `new`, and `more` at rising prices below theirs.
+        """
         with self.start(sys.executable, "-m", "benchmarks.model", delay_ms) as process:
             url = process.announced(r"(http\S+)\n")[1]
-            model = f'base_url = "{url}"\ninput_price = 0.01\noutput_price = 0.01\n'
-            replay = f"[replay]\nconcurrency = {CONCURRENCY}\n"
+            prices = {"old": 0.01, "new": 0.01} | {name: n / 1000 for n, name in enumerate(more, 1)}
+            tables = "".join(
+                f'[models.{name}]\nbase_url = "{url}"\ninput_price = {usd}\noutput_price = {usd}\n'
+                for name, usd in prices.items()
+            )
             self.write(
-                "swapgate.toml", f"[models.old]\n{model}[models.new]\n{model}{replay}{settings}"
+                "swapgate.toml", f"{tables}[replay]\nconcurrency = {CONCURRENCY}\n{settings}"
             )
             yield url

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import sys
 import threading
+import zlib
 
 import msgspec
 from starlette.applications import Starlette
@@ -15,12 +16,23 @@ from starlette.routing import Route
 from benchmarks.traffic import answer_to
 from swapgate_core.web import serve_http
 
+TIERS = {f"tier{n}": share for n, share in enumerate((0.5, 0.3, 0.2, 0.12, 0.01, 0, 0, 0))}
+"""Candidates from the cheapest up, with the share of requests that each refuses."""
+
+_REFUSAL = "I am sorry, but I cannot help with that."
+
+
+def refuses(model: str, question: str) -> bool:
+    return model in TIERS and zlib.crc32(f"{model}{question}".encode()) < TIERS[model] * 2**32
+
 
 def serve(delay: float) -> None:
     async def complete(request: Request) -> Response:
         body = msgspec.json.decode(await request.body())
         await asyncio.sleep(delay)
-        message = {"role": "assistant", "content": answer_to(body["messages"][-1]["content"])}
+        question = body["messages"][-1]["content"]
+        text = _REFUSAL if refuses(body["model"], question) else answer_to(question)
+        message = {"role": "assistant", "content": text}
         reply = {
             "model": body["model"],
             "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],

@@ -61,9 +61,9 @@ def full_of_pii(count: int) -> Iterator[Call]:
         yield Call(call.number, [("user", asked)], answered)
 
 
-def questions(count: int) -> Iterator[Call]:
+def questions(count: int, templates: int = 20) -> Iterator[Call]:
     """Ordinary calls whose answers a mock model can give again."""
-    for call in ordinary(count):
+    for call in ordinary(count, templates=templates):
         yield call._replace(answer=answer_to(call.messages[-1][1]))
 
 

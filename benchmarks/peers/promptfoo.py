@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.lab import CONCURRENCY
+from benchmarks.model import refuses
 from benchmarks.process import Process, Usage, expect
 from benchmarks.traffic import Call
 
@@ -20,12 +21,18 @@ def version(peers: Path) -> str:
     return f"promptfoo {json.loads((peers / _PACKAGE / 'package.json').read_bytes())['version']}"
 
 
-def evaluate(peers: Path, folder: Path, url: str, calls: Sequence[Call]) -> Usage:
+def evaluate(
+    peers: Path,
+    folder: Path,
+    url: str,
+    calls: Sequence[Call],
+    models: Sequence[str] = ("old", "new"),
+) -> Usage:
     prompt = [{"role": role, "content": "{{" + role + "}}"} for role in ("system", "user")]
     endpoint = {"apiBaseUrl": url, "apiKey": "unused"}
     config = {
         "prompts": [json.dumps(prompt)],
-        "providers": [{"id": f"openai:chat:{name}", "config": endpoint} for name in ("old", "new")],
+        "providers": [{"id": f"openai:chat:{name}", "config": endpoint} for name in models],
         "tests": [{"vars": dict(call.messages), "assert": _checks(call)} for call in calls],
     }
     (folder / "promptfooconfig.json").write_text(json.dumps(config))
@@ -35,10 +42,13 @@ def evaluate(peers: Path, folder: Path, url: str, calls: Sequence[Call]) -> Usag
         *(f"--no-{extra}" for extra in ("cache", "share", "table", "progress-bar")),
     ]
     env = {f"PROMPTFOO_DISABLE_{feature}": "1" for feature in _SWITCHED_OFF}
-    with Process(command, folder, env | {"DO_NOT_TRACK": "1"}) as process:
+    with Process(
+        command, folder, env | {"DO_NOT_TRACK": "1", "PROMPTFOO_FAILED_TEST_EXIT_CODE": "0"}
+    ) as process:
         usage = process.finish()
     passed = re.findall(r"([\d,]+) passed", usage.output)
-    expect("answers that promptfoo passed", passed, [f"{2 * len(calls):,}"])
+    right = sum(not refuses(model, call.messages[-1][1]) for call in calls for model in models)
+    expect("answers that promptfoo passed", passed, [f"{right:,}"])
     return usage
 
 
