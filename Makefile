@@ -25,6 +25,7 @@ lint: $(VENV)/.dev
 
 schemas: $(VENV)/.dev
 	$(BIN)/python -m swapgate.schemas schemas
+	$(BIN)/python -m swapgate.reference docs/commands.md
 
 bench: $(VENV)/.dev test-sdk
 	$(BIN)/python -m benchmarks $(ARGS)
