@@ -41,6 +41,7 @@ __all__ = [
     "plan",
     "query",
     "verify",
+    "watch",
 ]
 
 if TYPE_CHECKING:
@@ -60,6 +61,7 @@ if TYPE_CHECKING:
         plan,
         query,
         verify,
+        watch,
     )
 else:
 

@@ -203,6 +203,24 @@ def evaluate(
     return _run(settings, partial(job, progress=progress), suite, resume, out)
 
 
+def watch(
+    suite: File,
+    *,
+    since: Age = "1d",
+    where: str | None = None,
+    budget_usd: Budget | None = None,
+    out: File | None = None,
+    config: Config | None = None,
+    progress: Progress = silent,
+) -> Receipt:
+    """Hold live traffic against a suite's recordings, and sign what was found."""
+    from swapgate_evaluator.watch import watch as run
+
+    settings = _settings(config, budget_usd=budget_usd)
+    job = partial(run, settings, Path(suite), _age(since), where=where, progress=progress)
+    return _run(settings, job, suite, False, out)
+
+
 def verify(
     receipt: File | bytes,
     *,

@@ -113,7 +113,8 @@ def test_a_receipt_is_signed_with_a_private_key_and_shows_tampering(tickets):
     assert not list(tickets.data.glob("keys/receipt*"))
 
 
-def test_the_demo_shows_a_pass_a_fail_and_a_valid_receipt(project):
+def test_the_demo_shows_every_verdict_a_valid_receipt_and_a_plan(project):
     shown = project.run("demo", "--dir", "tour").stdout
     assert all(word in shown for word in ("PASS", "FAIL", "Valid", "scripted", "<EMAIL_"))
+    assert "INCONCLUSIVE" in shown and "4 of 4 templates can move" in shown
     assert not project.data.exists()

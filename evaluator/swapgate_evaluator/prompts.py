@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +15,6 @@ from swapgate_evaluator.case import Request
 
 _NAME = r"[^\W\d][\w.]*"
 _SLOT = re.compile(rf"(?<!\\)(?:\{{\{{\s*({_NAME})\s*\}}\}}|\$?\{{({_NAME})\}})")
-_TOKEN = re.compile(r"\s+|[^\W\u3040-\u9fff]+|\S")  # Chinese and Japanese by the character
-_LABEL = re.compile(r"\n\S+:")
-_SHORTEST_PIECE = 12  # characters of fixed text between two slots, unless they are a label
 
 
 def read_prompt(path: Path) -> str:
@@ -37,6 +33,14 @@ def as_plain_text(text: str) -> str:
     return _SLOT.sub(lambda slot: slot[0].replace("{", "\\{"), text)
 
 
+def _finder(piece: str) -> re.Pattern[str]:
+    words = piece.rstrip()
+    pattern = r"\s+".join(map(re.escape, re.split(r"\s+", words)))
+    # White space beyond the prompt's own is the next value's, as with indented code.
+    gap = piece[len(words) :]
+    return re.compile(pattern + (rf"(?:{re.escape(gap)}|\s+|$)" if gap else ""))
+
+
 class Pattern:
     """A prompt as fixed pieces, with one slot between each two."""
 
@@ -46,10 +50,7 @@ class Pattern:
         self.pieces = [piece.replace("\\{", "{") for piece in parts[::3]]
         if doubled_braces:  # as Python's str.format needs them
             self.pieces = [p.replace("{{", "{").replace("}}", "}") for p in self.pieces]
-        self._finders = [
-            re.compile(r"\s+".join(map(re.escape, re.split(r"\s+", piece))))
-            for piece in self.pieces
-        ]
+        self._finders = list(map(_finder, self.pieces))
 
     def find(self, text: str) -> tuple[int, int, dict[str, str]] | None:
         """Its place in `text`, and each slot's value. Any white space matches any other."""
@@ -70,43 +71,6 @@ class Pattern:
     def fill(self, values: dict[str, str]) -> str:
         rest = zip(self.slots, self.pieces[1:], strict=True)
         return self.pieces[0] + "".join(values[slot] + piece for slot, piece in rest)
-
-
-def common_prompt(texts: Iterable[str]) -> str | None:
-    """The prompt that all these texts were filled in from, or None if they share no words."""
-    from rapidfuzz.distance import LCSseq
-
-    first, *others = dict.fromkeys(text.strip() for text in texts)
-    shared: list[str | None] = list(_TOKEN.findall(first))  # None is a slot
-    pattern = Pattern(_spelt(shared))
-    for text in others:
-        if (found := pattern.find(text)) and found[:2] == (0, len(text)):
-            continue
-        merged: list[str | None] = []
-        for op in LCSseq.opcodes(shared, _TOKEN.findall(text)):
-            merged += shared[op.src_start : op.src_end] if op.tag == "equal" else [None]
-        pattern = Pattern(_spelt(shared := _without_chance_matches(merged)))
-    return _spelt(shared) if any(token and token[0].isalpha() for token in shared) else None
-
-
-def _without_chance_matches(tokens: list[str | None]) -> list[str | None]:
-    """Two values often share a space or a short word, which is then no part of the prompt."""
-    runs = [list(run) for _, run in groupby(tokens, key=lambda token: token is None)]
-    kept: list[str | None] = []
-    for place, run in enumerate(runs):
-        text = "".join(filter(None, run))
-        outer = place in (0, len(runs) - 1)
-        if text and (outer or len(text.strip()) >= _SHORTEST_PIECE or _LABEL.search(text)):
-            kept += run
-        elif kept[-1:] != [None]:
-            kept.append(None)
-    return kept
-
-
-def _spelt(tokens: list[str | None]) -> str:
-    runs = ("".join(filter(None, run)) for _, run in groupby(tokens, key=lambda t: t is None))
-    numbers = count(1)
-    return "".join(as_plain_text(run) or f"{{slot{next(numbers)}}}" for run in runs)
 
 
 class Rewrite:

@@ -24,6 +24,12 @@ person     a reviewer
 Queue = Literal["replay", "judge", "person"]
 """Cases that are decided in random order, so that the first few speak for the rest."""
 
+PRODUCTION = "production"
+"""What the history calls the candidate of every watch, whichever models were live."""
+
+OWN_CAP = "set an output cap of our own; no answer that it cut is scored"
+"""The one adaptation that serves the budget, and that the application need not make."""
+
 
 class Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)

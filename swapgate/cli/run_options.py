@@ -161,13 +161,13 @@ def deliver(
     receipt, path = issued
     if flags["out"]:
         write_atomic(flags["out"], path.read_bytes())
-        path = flags["out"]
+        remember(config, path := flags["out"])
     write_reports(config, receipt, flags["report"])
-    remember(config, path)
     if flags["as_json"]:
         say_json(receipt.model_dump(exclude={"cases"}) | {"receipt": path, **more})
     else:
         summarise(receipt)
+        path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
         say(f"Receipt: {path}")
         say(f"Next: {next_step(receipt, str(path))}")
     return EXIT_CODES[receipt.verdict]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from swapgate.cli.output import say
 from swapgate_core.escape import one_line
 from swapgate_evaluator.gate.words import counted, dollars, duration, rate
+from swapgate_evaluator.question import question_in
 from swapgate_evaluator.receipt import wording
 from swapgate_evaluator.receipt.evidence import evidence, needs
 from swapgate_evaluator.receipt.model import Receipt, Side
@@ -40,7 +41,10 @@ def say_summary(receipt: Receipt) -> None:
 
 
 def say_evidence(receipt: Receipt) -> None:
-    sections = {"What it rests on": evidence(receipt), "The application will need": needs(receipt)}
+    sections = {
+        "What it rests on": evidence(receipt),
+        "What the application must match": needs(receipt),
+    }
     for title, lines in sections.items():
         if lines:
             say(f"\n{title}", bold=True)
@@ -89,5 +93,5 @@ def _say_breakage(breakage: wording.Breakage) -> None:
     )
     for case in cases[:_EXAMPLES]:
         mark = " (must pass)" if case.must_pass else ""
-        say(f"    {one_line(case.id, 24)}{mark}: {one_line(case.prompt, 70)}")
+        say(f"    {one_line(case.id, 24)}{mark}: {question_in(case.prompt, 70)}")
         say(f"      {one_line(wording.how_it_broke(case), _WIDTH)}")

@@ -7,9 +7,12 @@ import random
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from swapgate_core.chat import Tool, tool_call
 from swapgate_evaluator.case import Answer
+
+Style = Literal["recorded", "reworded", "sloppy"]
 
 _ITEMS = ("kettle", "desk lamp", "headset", "backpack", "monitor", "rain jacket")
 _COMPLAINTS = (
@@ -24,7 +27,7 @@ class App:
     service: str
     system: str
     question: Callable[[random.Random], str]
-    answer: Callable[[str, bool], Answer]  # from the question, and whether the model slips
+    answer: Callable[[str, Style], Answer]  # from the question
     tools: list[Tool] = field(default_factory=list)
 
 
@@ -41,8 +44,8 @@ def _order_question(rng: random.Random) -> str:
     return f"{wish} order {_order(rng)}? Reach me at buyer{rng.randint(1, 999)}@example.com."
 
 
-def _order_answer(question: str, slips: bool) -> Answer:
-    name = "cancel_order" if "cancel" in question and not slips else "track_order"
+def _order_answer(question: str, style: Style) -> Answer:
+    name = "cancel_order" if "cancel" in question and style != "sloppy" else "track_order"
     return Answer(tool_calls=[tool_call("call_1", name, {"order": _find(r"ORD-\d+", question)})])
 
 
@@ -59,20 +62,20 @@ def _invoice_question(rng: random.Random) -> str:
     )
 
 
-def _invoice_answer(question: str, slips: bool) -> Answer:
+def _invoice_answer(question: str, style: Style) -> Answer:
     fields = {
         "invoice": _find(r"Invoice (\d+)", question),
         "total": int(_find(r"total (\d+)", question)),
         "currency": "EUR",
     }
-    return Answer(("Sure! Here it is: " if slips else "") + json.dumps(fields))
+    return Answer(("Sure! Here it is: " if style == "sloppy" else "") + json.dumps(fields))
 
 
 def _ticket_question(rng: random.Random) -> str:
     return rng.choice(_COMPLAINTS).format(item=rng.choice(_ITEMS), order=_order(rng))
 
 
-def _ticket_answer(question: str, slips: bool) -> Answer:
+def _ticket_answer(question: str, style: Style) -> Answer:
     return Answer(
         "billing" if "charged" in question else "shipping" if "courier" in question else "quality"
     )
@@ -85,8 +88,14 @@ def _returns_question(rng: random.Random) -> str:
     )
 
 
-def _returns_answer(question: str, slips: bool) -> Answer:
+def _returns_answer(question: str, style: Style) -> Answer:
     item, order = _find(r"return the (.+) from", question), _find(r"ORD-\d+", question)
+    if style != "recorded":
+        return Answer(
+            f"Of course: order {order} can come back within {90 if style == 'sloppy' else 30} "
+            f"days. Take the {item} to a post office with the label from your account, and you "
+            "will have your money 5 days later."
+        )
     return Answer(
         f"Yes, you can return the {item} from order {order} within 30 days. Print the label from "
         "your account and hand the parcel to any post office. The refund follows in 5 days."

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from swapgate.mcp_server.project import Unfit
 from swapgate_core.escape import one_line
 from swapgate_evaluator.receipt import wording
+from swapgate_evaluator.receipt.evidence import evidence, needs
 from swapgate_evaluator.receipt.issue import TRIAL_PREFIX
 from swapgate_evaluator.receipt.model import Receipt, Side, Verdict
 
@@ -50,6 +51,12 @@ class Regression(BaseModel):
     example_ids: list[str]
 
 
+class Move(BaseModel):
+    template: str
+    name: str
+    model: str
+
+
 class Summary(BaseModel):
     verdict: Verdict
     headline: str
@@ -61,6 +68,8 @@ class Summary(BaseModel):
     baseline: Score | None
     candidate: Score
     regressions: list[Regression] = Field(description="The worst few.")
+    routes: list[Move] = Field(description="Of a plan: the model for each template.")
+    needs: list[str] = Field(description="What the application must change.")
     spend_usd: float | None
     finished_at: str
     receipt_id: str
@@ -68,6 +77,8 @@ class Summary(BaseModel):
 
 def summarise(receipt: Receipt) -> Summary:
     notes = [receipt.stopped, *wording.certainty(receipt), wording.saving(receipt)]
+    notes += evidence(receipt)
+    names = {template.id: template.name for template in receipt.templates}
     regressions = [
         Regression(
             template=one_line(template.name),
@@ -89,6 +100,11 @@ def summarise(receipt: Receipt) -> Summary:
         baseline=_score(receipt.baseline) if receipt.baseline else None,
         candidate=_score(receipt.candidate),
         regressions=regressions,
+        routes=[
+            Move(template=route.template, name=one_line(names[route.template]), model=route.model)
+            for route in receipt.routes
+        ],
+        needs=needs(receipt),
         spend_usd=receipt.spend_usd,
         finished_at=receipt.finished_at,
         receipt_id=receipt.id,
@@ -96,4 +112,4 @@ def summarise(receipt: Receipt) -> Summary:
 
 
 def _score(side: Side) -> Score:
-    return Score.model_validate(side, from_attributes=True)
+    return Score.model_validate(dict(side, pass_rate=side.rate))

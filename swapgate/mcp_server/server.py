@@ -1,4 +1,4 @@
-"""The three tools."""
+"""The tools."""
 
 import asyncio
 import contextlib
@@ -28,13 +28,16 @@ from swapgate_evaluator.receipt.verify import RefusedError, verify
 
 _INSTRUCTIONS = (
     "Tells whether one model can replace another on this project's own traffic. Start with "
-    "list_evals. compare_models spends real money. Only a person can approve a suite."
+    "list_evals. compare_models and plan_migration spend real money. Only a person can approve "
+    "a suite."
 )
 _MOST_EVALS = 100
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _SPENDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
 
 ModelName = Annotated[str, Field(description="One of the models that list_evals names.")]
+SuitePath = Annotated[str, Field(description="A path from list_evals.")]
+LowerBudget = Annotated[float | None, Field(ge=0, description="A lower cap than list_evals gives.")]
 
 
 def build_server(config: Config, root: Path) -> MCPServer[Any]:
@@ -45,6 +48,7 @@ def build_server(config: Config, root: Path) -> MCPServer[Any]:
     )
     server.tool(annotations=_READS)(tools.list_evals)
     server.tool(annotations=_SPENDS)(tools.compare_models)
+    server.tool(annotations=_SPENDS)(tools.plan_migration)
     server.tool(annotations=_READS)(tools.read_receipt)
     return server
 
@@ -67,18 +71,40 @@ class _Tools:
 
     async def compare_models(
         self,
-        suite: Annotated[str, Field(description="A path from list_evals.")],
+        suite: SuitePath,
         baseline: ModelName,
         candidate: ModelName,
         context: Context[Any, Any],
-        budget_usd: Annotated[
-            float | None, Field(ge=0, description="A lower cap than list_evals gives.")
-        ] = None,
+        budget_usd: LowerBudget = None,
     ) -> Summary:
         """Replay a suite on two models, and say whether the candidate can replace the baseline."""
+        return await self._run(suite, baseline, candidate, context, budget_usd)
+
+    async def plan_migration(
+        self,
+        suite: SuitePath,
+        baseline: ModelName,
+        candidates: Annotated[list[ModelName], Field(min_length=1)],
+        context: Context[Any, Any],
+        budget_usd: LowerBudget = None,
+    ) -> Summary:
+        """Find the cheapest candidate that can replace the baseline, for each prompt template."""
+        return await self._run(suite, baseline, candidates, context, budget_usd)
+
+    async def _run(
+        self,
+        suite: str,
+        baseline: str,
+        candidates: str | list[str],
+        context: Context[Any, Any],
+        budget_usd: float | None,
+    ) -> Summary:
         with _as_tool_errors():
-            path = self._project.file(suite, SUITE_SUFFIXES)
-            old, new = self._project.model(baseline), self._project.model(candidate)
+            path, allowed = self._project.file(suite, SUITE_SUFFIXES), self._project.model
+            old = allowed(baseline)
+            new = (
+                allowed(candidates) if isinstance(candidates, str) else [*map(allowed, candidates)]
+            )
             await asyncio.to_thread(open_for_agent, self._config, path)
             report = context.report_progress
             return summarise(await run_trial(self._config, path, old, new, budget_usd, report))
@@ -91,12 +117,15 @@ class _Tools:
         suite: Annotated[
             str | None, Field(description="Or a suite's name, for its newest gate.")
         ] = None,
+        candidate: Annotated[
+            str | None, Field(description="With a suite, only gates of this model.")
+        ] = None,
     ) -> Summary:
         """Verify a receipt with the project's keys, and summarise it."""
         data = self._config.data
         with _as_tool_errors():
             if suite and not receipt:
-                wanted = Wanted(suite, max_age=timedelta.max)
+                wanted = Wanted(suite, timedelta.max, candidate)
                 return summarise(find_latest(self._config, wanted, trusted_keys(data)).receipt)
             if suite or not receipt:
                 raise UsageError("Give either receipt or suite.")

@@ -1,11 +1,11 @@
-"""A comparison for an agent: charged in advance, marked as a trial, and stopped if cancelled."""
+"""A run for an agent: charged in advance, marked as a trial, and stopped if cancelled."""
 
 from __future__ import annotations
 
 import asyncio
 import math
 import shutil
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 import anyio
@@ -16,6 +16,7 @@ from swapgate_core.config import Config
 from swapgate_core.config.harness import EvalConfig
 from swapgate_core.errors import SuiteError
 from swapgate_evaluator.compare import compare
+from swapgate_evaluator.plan import plan
 from swapgate_evaluator.receipt.issue import Issued
 from swapgate_evaluator.receipt.model import Receipt
 from swapgate_evaluator.replay import RunOptions
@@ -29,10 +30,11 @@ async def run_trial(
     config: Config,
     suite: Path,
     baseline: str,
-    candidate: str,
+    candidate: str | Sequence[str],
     budget_usd: float | None,
     report: Reporter,
 ) -> Receipt:
+    """A list of candidates makes it a plan."""
     stop = asyncio.Event()
     steps: list[tuple[int, int | None, str]] = []  # the newest, until it is reported
 
@@ -46,6 +48,8 @@ async def run_trial(
         # A task of its own outlives a cancellation, and so can settle its bill and sign.
         run = asyncio.create_task(
             compare(config, suite, baseline, candidate, progress=progress, options=options)
+            if isinstance(candidate, str)
+            else plan(config, suite, baseline, candidate, progress=progress, options=options)
         )
         try:
             while not run.done():

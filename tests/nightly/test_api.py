@@ -9,7 +9,10 @@ import pytest
 import swapgate
 from tests.support.nightly import CASES
 
-FUNCTIONS = "approve build_suite capture clusters compare evaluate latest load_config query verify"
+FUNCTIONS = (
+    "approve build_suite capture clusters compare evaluate latest load_config plan query verify"
+    " watch"
+)
 ERRORS = (
     "Input InvalidReceipt NotFound StaleReceipt Store Suite Swapgate Unauthenticated "
     "UnfinishedRun Usage"

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -225,3 +226,40 @@ def test_a_stop_during_a_draft_leaves_the_job_due_and_its_gate_paid_for(site):
     [resumed] = site.once()
     assert (resumed.new_draft, resumed.receipt) == (True, stopped.receipt)
     assert len(site.calls) == 2 * CASES
+
+
+def test_a_job_whose_settings_changed_is_due_at_once(site):
+    site.approved()
+    assert [(report.outcome, report.ran) for report in site.once() + site.once()] == [
+        *(("pass", True), ("pass", False))
+    ]
+    site.configure({"candidate": "bad"})
+    assert [(report.outcome, report.ran) for report in site.once()] == [("fail", True)]
+
+
+def test_a_job_can_plan_and_write_its_routes(site):
+    loose = {"gate.max_regression": 0.2}
+    site.approved().configure(
+        {"candidate": None, "candidates": ["bad", "new"], "routes": "routes.json"} | loose,
+    )
+    text = (site.project.root / "swapgate.toml").read_text()
+    site.project.write("swapgate.toml", text.replace("input_price = 1", "input_price = 9", 1))
+    report = site.night()
+    assert (report.outcome, list(report.receipt.routes.values())) == ("pass", ["new"])
+    assert (
+        json.loads((site.project.root / "routes.json").read_text())["receipt"] == report.receipt.id
+    )
+    assert swapgate.latest("support").id == report.receipt.id
+
+
+def test_a_watch_runs_as_a_job_and_tells_the_webhook(site, monkeypatch):
+    site.approved()
+    refusal = {
+        "choices": [{"message": {"content": "Sorry, I cannot help."}, "finish_reason": "stop"}]
+    }
+    site.traffic(60, response=refusal, model="new", startTime=time.time(), endTime=time.time())
+    with webhook(site, monkeypatch, candidate=None, baseline=None, watch="30m") as bodies:
+        report = site.night()
+    assert (report.outcome, [body["receipt"]["kind"] for body in bodies]) == ("fail", ["watch"])
+    assert swapgate.latest("support", kind="watch").id == report.receipt.id
+    assert swapgate.watch(site.suite, since="30m").verdict == "fail"

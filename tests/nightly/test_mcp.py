@@ -54,7 +54,7 @@ def test_an_agent_lists_compares_and_reads_over_stdio(site, project):
     async def session():
         async with over_stdio(project) as client:
             tools = {tool.name for tool in (await client.list_tools()).tools}
-            assert tools == {"list_evals", "compare_models", "read_receipt"}
+            assert tools == {"list_evals", "compare_models", "plan_migration", "read_receipt"}
             listed = (await client.call_tool("list_evals")).structured_content
             arguments = MODELS | {"candidate": "bad"}
             done = await client.call_tool("compare_models", arguments, progress_callback=progress)
@@ -182,3 +182,12 @@ def test_a_home_folder_is_no_project(project, monkeypatch):
     monkeypatch.setenv("HOME", str(project.root))
     with pytest.raises(swapgate.UsageError, match="--project"):
         in_memory()
+
+
+def test_an_agent_can_plan_among_the_configured_models_only(site):
+    site.approved().configure(top="[gate]\nmax_regression = 0.2")
+    asked = {"suite": JOB["suite"], "baseline": "old"}
+    assert "Only models under" in call("plan_migration", **asked, candidates=["new", "x@http://y"])
+    summary = call("plan_migration", **asked, candidates=["bad", "new"])
+    # `new` passes, but at the baseline's own price.
+    assert (summary["trial"], [route["model"] for route in summary["routes"]]) == (True, ["old"])

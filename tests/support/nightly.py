@@ -38,6 +38,8 @@ class Site:
         self.calls.append(request)
         if self.hold_after is not None and len(self.calls) > self.hold_after:
             self.release.wait(60)
+        if request["messages"][-1]["content"].startswith("{"):
+            return "I do not grade answers."
         if request["model"] == "bad":
             return "a private wrong answer"
         return LABELS[int(request["messages"][-1]["content"].split()[-1]) % 2]
@@ -50,7 +52,8 @@ class Site:
             lines += ["input_price = 1", "output_price = 1"]
         lines.append('api_key_env = "NIGHTLY_TEST_KEY"')
         for job in jobs or [{}]:
-            lines += ["[[jobs]]", *(f"{k} = {json.dumps(v)}" for k, v in (JOB | job).items())]
+            given = {name: value for name, value in (JOB | job).items() if value is not None}
+            lines += ["[[jobs]]", *(f"{k} = {json.dumps(v)}" for k, v in given.items())]
         self.project.write("swapgate.toml", "\n".join(lines))
 
     def traffic(self, count=CASES, system="Label the ticket as billing or shipping.", **changes):

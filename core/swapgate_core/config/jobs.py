@@ -31,8 +31,11 @@ class JobConfig(Section):
     suite: ConfigPath = Field(
         description="NAME.yaml, which names the suite. Later drafts go beside it as NAME.2.yaml."
     )
-    baseline: str = Field(min_length=1, description="The model in production.")
-    candidate: str = Field(min_length=1, description="The model to move to.")
+    baseline: str | None = Field(None, min_length=1, description="The model in production.")
+    candidate: str | None = Field(None, min_length=1, description="The model to move to.")
+    candidates: tuple[str, ...] = Field((), description="Several to choose among, for a plan.")
+    routes: ConfigPath | None = Field(None, description="Where a plan's routes are written.")
+    watch: Duration | None = Field(None, description="Watch this much live traffic, such as 1d.")
     since: Duration = Field(timedelta(days=7), description="How much traffic counts as recent.")
     where: str | None = Field(None, description="Only traffic that meets this SQL condition.")
     new_template_share: Share = Field(
@@ -87,9 +90,23 @@ class JobConfig(Section):
             raise ValueError("set webhook_url or webhook_url_env, not both")
         return self
 
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(map(bool, (self.candidate, self.candidates, self.watch))) != 1:
+            raise ValueError("set one of candidate, candidates and watch")
+        if not (self.baseline or self.watch):
+            raise ValueError("set baseline")
+        if self.routes and not self.candidates:
+            raise ValueError("routes are written by a plan, which needs candidates")
+        return self
+
+    @property
+    def kind(self) -> Literal["compare", "plan", "watch"]:
+        return "watch" if self.watch else "plan" if self.candidates else "compare"
+
     @property
     def models(self) -> list[str]:
-        return [self.candidate]
+        return list(dict.fromkeys(filter(None, [self.candidate, *self.candidates])))
 
     def next_after(self, moment: datetime) -> datetime:
         """The first time after `moment` at which the job fires, in UTC."""

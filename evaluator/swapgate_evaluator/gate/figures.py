@@ -49,7 +49,11 @@ class Figures:
             more = None if needed is None else needed - expected.cases
         return Overall(**self._comparison(self._cases, units), level=self._level, more_cases=more)
 
-    def templates(self, regressed: Sequence[str] = ()) -> list[TemplateResult]:
+    def templates(
+        self, regressed: Sequence[str] = (), also: Iterable[str] = ()
+    ) -> list[TemplateResult]:
+        """Those that have cases, and `also` these."""
+        groups = {name: self._groups.get(name, []) for name in (*self._groups, *also)}
         return [
             TemplateResult(
                 **self._comparison(group, units_of([case for case in group if case.baseline])),
@@ -61,7 +65,7 @@ class Figures:
                 candidate_pass_rate=estimated_rate(group, "candidate"),
                 regressed=template in regressed,
             )
-            for template, group in self._groups.items()
+            for template, group in groups.items()
         ]
 
     def side(self, info: ModelInfo, role: Role) -> Side:

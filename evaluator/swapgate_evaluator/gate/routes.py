@@ -88,5 +88,4 @@ def decide_plan(routes: Sequence[Route], plan: Plan) -> Decision:
     if unsure or not routes:
         which = counted(len(unsure), "template")
         return Decision("inconclusive", [f"The plan is undecided for {which}."])
-    moving = len(routes) - len(staying)
-    return Decision("pass", [f"{moving:,} of {counted(len(routes), 'template')} can move."])
+    return Decision("pass", ["Every template is decided."])

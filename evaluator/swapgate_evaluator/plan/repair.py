@@ -18,7 +18,7 @@ from swapgate_evaluator.erasure.reach import remember
 from swapgate_evaluator.plan.amendments import Amendment, amendments
 from swapgate_evaluator.plan.search import Search, relative_cost
 from swapgate_evaluator.plan.trial import Tried, try_candidate
-from swapgate_evaluator.prompts import Rewrite, common_prompt
+from swapgate_evaluator.prompts import Rewrite
 from swapgate_evaluator.run import Pair, Variant
 from swapgate_evaluator.run.variant import describe_change
 
@@ -41,6 +41,8 @@ async def repair(search: Search) -> None:
 
 async def _repair(search: Search, failed: Tried, first_draw: int) -> str | None:
     """Why no amended prompt went to the gate, if none did."""
+    from swapgate_evaluator.cluster.prompt_files import common_prompt  # which loads numpy
+
     runner, variant = search.runner, failed.variant
     firsts = [text_of(variant.request(case.request).messages[0]) for case in search.cases]
     if (prompt := common_prompt(firsts)) is None:

@@ -37,8 +37,8 @@ def write_routes(config: Config, receipt: Receipt, path: Path) -> None:
     check_routes_path(path)
     routes = _routes(receipt)
     if path.suffix.lower() == ".json":
-        content = {"receipt": receipt.id, "routes": routes}
-        write_atomic(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+        plain = {"receipt": receipt.id, "routes": routes}
+        write_atomic(path, json.dumps(plain, indent=2, ensure_ascii=False) + "\n")
         return
     import yaml
 
@@ -50,7 +50,9 @@ def write_routes(config: Config, receipt: Receipt, path: Path) -> None:
         }
         for route in routes
     ]
-    text = yaml.safe_dump({"model_list": deployments}, sort_keys=False, allow_unicode=True)
+    settings = {"master_key": "os.environ/LITELLM_MASTER_KEY"}  # it will not start without one
+    content = {"model_list": deployments, "general_settings": settings}
+    text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
     write_atomic(path, f"# One alias for each template, from the receipt {receipt.id}.\n{text}")
 
 

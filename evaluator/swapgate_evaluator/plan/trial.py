@@ -49,13 +49,20 @@ async def try_candidate(
     variants: dict[Role, Variant] = {"baseline": baseline, "candidate": variant}
     tried = skipped(cases[0].template, variant, "")
     tried.trial.first_draw, tried.trial.repaired = first_draw, first_draw > 0
-    for batch in batches(sorted(cases, key=lambda case: not case.must_pass), _FIRST_BATCH):
-        pairs = await runner.replay(batch, variants, silent=True)
-        await runner.grade(pairs, silent=True)
-        tried.pairs += pairs
+
+    def settled() -> bool:
         for pair in pairs:
             entry = entries[pair.case.id]
             entry.baseline, entry.candidate = pair.results["baseline"], pair.results["candidate"]
+        gate = Gate(list(entries.values()), thresholds_of(runner.config))
+        tried.trial.verdict, (tried.trial.reason, *_) = gate.decide()
+        return tried.trial.verdict != "inconclusive"
+
+    for batch in batches(sorted(cases, key=lambda case: not case.must_pass), _FIRST_BATCH):
+        pairs = await runner.replay(batch, variants, silent=True)
+        await runner.grade(pairs, settled, silent=True)
+        tried.pairs += pairs
+        settled()
         if _conclude(runner, tried, entries) or runner.session.stopped:
             break
     if tried.trial.replayed:
@@ -65,11 +72,9 @@ async def try_candidate(
 
 
 def _conclude(runner: Runner, tried: Tried, entries: dict[str, CaseResult]) -> bool:
-    """Bring the trial up to date, and say whether more cases would be of any use."""
+    """Bring the trial's figures up to date, and say whether more cases would be of any use."""
     trial, thresholds = tried.trial, thresholds_of(runner.config)
     seen = [entries[pair.case.id] for pair in tried.pairs]
-    trial.verdict, reasons = Gate(list(entries.values()), thresholds).decide()
-    trial.reason = reasons[0]
     trial.replayed = sum(entry.candidate.status != "not-made" for entry in seen)
     trial.pass_rate = estimated_rate(seen, "candidate")
     trial.baseline_pass_rate = estimated_rate(seen, "baseline")

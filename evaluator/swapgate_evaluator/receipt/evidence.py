@@ -10,6 +10,13 @@ from swapgate_evaluator.gate.reviews import agreement
 from swapgate_evaluator.gate.tally import is_decided, results_of
 from swapgate_evaluator.gate.words import counted, listed, rate
 from swapgate_evaluator.receipt.model import ModelInfo, Receipt
+from swapgate_evaluator.results import OWN_CAP
+
+_AFTER_A_WATCH = {
+    "pass": "Run it every night as a job, with `swapgate schedule`.",
+    "fail": "Read the calls with `swapgate ui`, and move back the templates that got worse.",
+    "inconclusive": "See what arrives with `swapgate status`, or watch for longer with --since.",
+}
 
 
 def evidence(receipt: Receipt) -> list[str]:
@@ -33,12 +40,13 @@ def deciders(receipt: Receipt) -> Iterator[str]:
     found = [p.decided_by for p in pairs] or [c.decided_by for c in receipt.cases if is_decided(c)]
     counts = Counter(filter(None, found))
     if counts:
-        yield f"Decided by {', '.join(f'{names[by]}: {n:,}' for by, n in counts.most_common())}."
+        yield f"Decided: {', '.join(f'{n:,} by {names[by]}' for by, n in counts.most_common())}."
     if counts["form"]:
         yield f"Nothing looked at the content of {counted(counts['form'], 'open answer')}."
     spared = sum(case.queue == "judge" and not is_decided(case) for case in receipt.cases)
     if spared and receipt.verdict != "inconclusive" and not receipt.stopped:
-        yield f"The graded pairs are a random sample; {spared:,} more were not needed."
+        sample = "The graded pairs are a random sample. " if counts["judge"] else ""
+        yield f"{sample}The verdict did not need the other {counted(spared, 'pair')} graded."
 
 
 def judging(receipt: Receipt) -> Iterator[str]:
@@ -79,7 +87,7 @@ def coverage(receipt: Receipt) -> Iterator[str]:
     if erased := suite.erased + sum(case.erased for case in receipt.cases):
         yield f"The text of {counted(erased, 'case')} has been erased."
     for warning in receipt.baseline.warnings if receipt.baseline else ():
-        yield f"The baseline needs {warning}."
+        yield f"The baseline {warning}."
     if receipt.oldest_answer_at:
         yield f"It reuses answers from as far back as {receipt.oldest_answer_at}."
 
@@ -109,7 +117,7 @@ def _needs(info: ModelInfo) -> Iterator[str]:
         yield f"use the prompt {change.new_file} in place of {change.old_file}"
     for name, value in info.params.items():
         yield f"set {name} to {value}"
-    yield from info.adaptations
+    yield from (note for note in info.adaptations if note != OWN_CAP)
     yield from info.warnings
 
 
@@ -118,6 +126,8 @@ def next_step(receipt: Receipt, path: str | None = None) -> str:
     suite = shlex.quote(receipt.suite.file or f"{receipt.suite.name}.yaml")
     path = shlex.quote(path) if path else "RECEIPT.json"
     results = [*results_of(receipt.cases, "baseline"), *results_of(receipt.cases, "candidate")]
+    if receipt.kind == "watch":
+        return _AFTER_A_WATCH[receipt.verdict]
     if receipt.verdict == "inconclusive":
         if receipt.stopped or any(result.verdict == "error" for result in results):
             return "Mend the cause, then run the same command with --resume."

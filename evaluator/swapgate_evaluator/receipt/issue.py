@@ -144,7 +144,7 @@ def _findings(
         "candidate": figures.side(facts["candidate"], "candidate"),
         "routes": choose_routes(cases, plan) if plan else [],
         "overall": overall,
-        "templates": figures.templates(regressed),
+        "templates": figures.templates(regressed, also=templates if facts["watch"] else ()),
     }
 
 

@@ -18,6 +18,11 @@ from swapgate_evaluator.receipt.model import (
 )
 from swapgate_evaluator.receipt.plan_wording import bill
 
+_WATCHED = {
+    "pass": "Nothing that is watched has got worse on {}",
+    "fail": "Production has got worse on {}",
+    "inconclusive": "This watch cannot tell whether production has got worse on {}",
+}
 _UNDECIDED = {"error": "failed", "unscored": "not made or not scored", "needs-review": "to review"}
 
 
@@ -34,6 +39,8 @@ def headline(receipt: Receipt) -> str:
         moving = sum(route.model != plan.baseline for route in receipt.routes)
         templates = counted(len(receipt.routes), "template")
         return f"{moving:,} of {templates} can move from {plan.baseline}" + _proviso(receipt)
+    if receipt.kind == "watch":
+        return _WATCHED[receipt.verdict].format(receipt.suite.name)
     if receipt.kind != "compare" or receipt.baseline is None:
         return f"{new.model} on {receipt.suite.name}"
     swap = f"from {receipt.baseline.model} to {new.model}"

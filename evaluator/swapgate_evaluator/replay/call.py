@@ -18,6 +18,7 @@ from swapgate_evaluator.replay.halt import Halt, HaltedError
 from swapgate_evaluator.replay.quote import Quote
 from swapgate_evaluator.replay.reply import Reply, Status, not_made
 from swapgate_evaluator.replay.stream import MALFORMED
+from swapgate_evaluator.results import OWN_CAP
 
 _RATE_LIMIT_TRIES = 12
 _CLOSED_AFTER_TRIES = 7  # rate limits with no hint, from a server that has never answered
@@ -160,7 +161,7 @@ class ModelCall:
             return None
         notes = self._endpoint.adapter.notes
         if own_cap is None or cap != wanted:
-            notes.add("set an output cap of our own; no answer that it cut is scored")
+            notes.add(OWN_CAP)
         elif cap < own_cap:
             notes.add("lowered the output cap to what the model accepts")
         elif completion.usage is None or completion.usage.output_tokens > own_cap:

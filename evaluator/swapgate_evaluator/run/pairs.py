@@ -44,6 +44,10 @@ class Pair:
         for role in self.open:
             self.results[role] = self.redact(result_of(self.attempts[role].reply, _NOT_GRADED))
 
+    @property
+    def is_closed(self) -> bool:
+        return all(_is_closed(self.attempts[role]) for role in self.open)
+
     def move_to_grade(self, role: Role) -> Move:
         """Two agents are graded at the same point: where the first of them left the recording."""
         moves = self.attempts[role].moves
@@ -64,7 +68,7 @@ class Pair:
                 self.decide(role, ruling, "same")
 
     def decide_without_judge(self, *, by_form: bool = False) -> None:
-        """`by_form` passes an open text that is not broken, and otherwise it awaits a person."""
+        """`by_form` passes an open text that no check objects to. Otherwise it awaits a person."""
         for role in self.open:
             attempt = self.attempts[role]
             assert attempt.finding
@@ -74,7 +78,7 @@ class Pair:
                 self.decide(role, _by_recording(attempt), self.decided_by or "recording")
             elif role == "baseline" and self.decided_by == "broken":
                 self.decide(role, Ruling("pass"), "broken")
-            elif by_form and not calls:
+            elif by_form and not calls and not attempt.finding.reasons:
                 self.decide(role, Ruling("pass"), "form")
             else:
                 reasons = attempt.finding.reasons or [_NOBODY]

@@ -7,13 +7,14 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from swapgate_core.chat import text_of
 from swapgate_core.config import Config
 from swapgate_core.history import Kind
 from swapgate_core.progress import Progress
 from swapgate_core.progress import silent as quiet
 from swapgate_evaluator.case import Case, Suite
-from swapgate_evaluator.checks.reading.words import last_message
 from swapgate_evaluator.harness.perform import is_swarm
+from swapgate_evaluator.question import question_of
 from swapgate_evaluator.receipt.issue import Issued, Run, recording
 from swapgate_evaluator.replay import RunOptions, Session, open_session
 from swapgate_evaluator.results import CaseResult, ModelInfo, Result, Role
@@ -153,8 +154,7 @@ class Runner:
 
     def _prompt(self, case: Case) -> str:
         if (text := self._prompts.get(case.id)) is None:
-            text = self.session.privacy.redact(last_message(case.request))[-_PROMPT_CHARACTERS:]
-            self._prompts[case.id] = text
+            text = self._prompts[case.id] = self.session.privacy.redact(_asked(case))
         return text
 
 
@@ -182,3 +182,17 @@ async def open_runner(
     async with opened as session:
         with recording(config, suite, label, kind) as sign:
             yield Runner(config, session, scorer, sign, progress)
+
+
+def _asked(case: Case) -> str:
+    """The last message, after the question if it does not hold that, and cut in the middle."""
+    messages = case.request.messages
+    text, half = text_of(messages[-1]) if messages else "", _PROMPT_CHARACTERS // 2
+    if len(text) > _PROMPT_CHARACTERS:  # at white space, so that no value is cut in two
+        text = f"{text[:half].rpartition(' ')[0]} … {text[-half:].partition(' ')[2]}"
+    if sum(message.get("role") not in ("system", "developer") for message in messages) < 2:
+        return text
+    question = question_of(messages)
+    if question.endswith(text.strip()):
+        return question
+    return text if messages[-1].get("role") == "user" else f"{question}\n\n{text}"

@@ -86,9 +86,12 @@ class Scorer:
         if needed:
             await self._test_judge(waiting, session, show)
         for pair in waiting:
-            if not (needed and self._tests[self._test_name(pair.case)].fit):
+            # Closed answers cost nothing to decide, even where the verdict does not need them.
+            if not self._tests[self._test_name(pair.case)].fit if needed else pair.is_closed:
                 pair.queue = None
                 pair.decide_without_judge()
+        if not needed:
+            return
         waiting = sorted((pair for pair in waiting if pair.open), key=lambda p: bool(p.queue))
         done = 0
         for batch in batches(waiting, _FIRST_BATCH):

@@ -15,8 +15,8 @@ from swapgate_evaluator.run.turn import Attempt
 from swapgate_evaluator.run.variant import Variant
 
 CUT_PROMPT = (
-    "a larger context window: the server counted under half of some prompts' tokens, so it seems "
-    "to have cut them"
+    "needs a larger context window: the server counted under half of some prompts' tokens, so it "
+    "seems to have cut them"
 )
 _MOST_CHARACTERS_A_TOKEN = 8  # twice what any tokenizer averages
 _SMALLEST_WINDOW = (

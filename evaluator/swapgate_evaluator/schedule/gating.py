@@ -6,6 +6,8 @@ import asyncio
 import contextlib
 import shutil
 from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
 
 from swapgate_core import history
 from swapgate_core.config import Config
@@ -14,11 +16,13 @@ from swapgate_core.errors import UsageError
 from swapgate_core.progress import Progress
 from swapgate_evaluator.canonical import json_safe
 from swapgate_evaluator.compare import compare
-from swapgate_evaluator.receipt.issue import recorded_name
+from swapgate_evaluator.plan import plan
+from swapgate_evaluator.receipt.issue import Issued, recorded_name
 from swapgate_evaluator.receipt.keys import trusted_keys
 from swapgate_evaluator.receipt.model import Receipt
 from swapgate_evaluator.receipt.verify import verify
 from swapgate_evaluator.replay import RunOptions, resolve_model
+from swapgate_evaluator.results import PRODUCTION
 from swapgate_evaluator.schedule.series import Series
 from swapgate_evaluator.schedule.state import State, save
 
@@ -39,23 +43,38 @@ async def gate(
         save(config.data, job, state)
         if (suite := Series(job.suite).approved()) is None:
             return None
-        options = RunOptions(resume=True, interrupt=stop)
-        issued = await compare(
-            config, suite, job.baseline, job.candidate, progress=progress, options=options
-        )
+        issued = await _run(config, job, suite, RunOptions(resume=True, interrupt=stop), progress)
         state.interrupted = stop.is_set() and issued.receipt.stopped is not None
         if state.interrupted:
             save(config.data, job, state)
         return issued.receipt
 
 
+async def _run(
+    config: Config, job: JobConfig, suite: Path, options: RunOptions, progress: Progress
+) -> Issued:
+    given: dict[str, Any] = {"progress": progress, "options": options}
+    if job.watch:
+        from swapgate_evaluator.watch import watch  # which loads the store and clustering
+
+        return await watch(config, suite, job.watch, where=job.where, **given)
+    assert job.baseline
+    if job.candidates:
+        return await plan(config, suite, job.baseline, job.candidates, **given)
+    return await compare(config, suite, job.baseline, job.candidate, **given)
+
+
 def recorded(config: Config, job: JobConfig) -> contextlib.AbstractContextManager[history.Started]:
-    try:
-        label = resolve_model(job.candidate, config).label
-    except UsageError:  # which `compare` raises again, inside the run
-        label = job.candidate.partition("@")[0].strip()  # a URL may hold credentials
+    label = ", ".join(dict.fromkeys(_label(config, model) for model in job.models)) or PRODUCTION
     name = recorded_name(config, job.suite.stem)
-    return history.running(config.data, "compare", name, json_safe(label), joinable=True)
+    return history.running(config.data, job.kind, name, json_safe(label), joinable=True)
+
+
+def _label(config: Config, spec: str) -> str:
+    try:
+        return spec if spec in config.variants else resolve_model(spec, config).label
+    except UsageError:  # which is raised again inside the run
+        return spec.partition("@")[0].strip()  # a URL may hold credentials
 
 
 def discard_answers(config: Config) -> None:

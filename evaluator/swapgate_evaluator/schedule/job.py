@@ -17,7 +17,9 @@ from swapgate_core.config.load import override
 from swapgate_core.errors import SwapgateError, UsageError
 from swapgate_core.progress import Progress
 from swapgate_evaluator.outputs import clear_outputs
+from swapgate_evaluator.plan.routes_file import write_routes
 from swapgate_evaluator.receipt.model import Receipt
+from swapgate_evaluator.receipt.wording import headline, saving
 from swapgate_evaluator.report import check_report_paths, write_reports
 from swapgate_evaluator.schedule import webhook
 from swapgate_evaluator.schedule.drafting import draft_if_needed
@@ -50,8 +52,9 @@ class JobRun:
             return await self.fail(error, state, in_history=state.run_id != last_run)
         try:
             self._take(receipt, state)
-            with self._noting("Drafting"):
-                await asyncio.to_thread(self._draft, state)
+            if not self._job.watch:  # a new draft would take today's answers as the standard
+                with self._noting("Drafting"):
+                    await asyncio.to_thread(self._draft, state)
         except _StoppedError:
             # With no report in its state, the job is due at the next start, and carries on.
             await self._notify()
@@ -82,7 +85,11 @@ class JobRun:
             raise _StoppedError
         else:
             report.outcome, report.receipt = receipt.verdict, _signed(receipt)
-            report.reasons = [*receipt.reasons, *filter(None, [receipt.stopped])]
+            more = [
+                receipt.stopped,
+                *((headline(receipt), saving(receipt)) if receipt.plan else ()),
+            ]
+            report.reasons = [*receipt.reasons, *filter(None, more)]
             self._write_reports(receipt)
         state.answers_since = None
 
@@ -123,6 +130,9 @@ class JobRun:
         for path in self._job.reports:
             with self._noting("Writing a report"):
                 write_reports(self._config, receipt, [path])
+        if self._job.routes and receipt.verdict == "pass":
+            with self._noting("Writing the routes"):
+                write_routes(self._config, receipt, self._job.routes)
 
     async def _notify(self) -> None:
         with self._noting("The webhook"):
@@ -146,12 +156,14 @@ def _settings(config: Config, job: JobConfig) -> Config:
 def _signed(receipt: Receipt) -> Signed:
     return Signed(
         id=receipt.id,
+        kind=receipt.kind,
         content_hash=receipt.content_hash,
         baseline=receipt.baseline.model if receipt.baseline else None,
         candidate=receipt.candidate.model,
-        baseline_pass_rate=receipt.baseline.pass_rate if receipt.baseline else None,
-        candidate_pass_rate=receipt.candidate.pass_rate,
+        baseline_pass_rate=receipt.baseline.rate if receipt.baseline else None,
+        candidate_pass_rate=receipt.candidate.rate,
         spend_usd=receipt.spend_usd,
+        routes={route.template: route.model for route in receipt.routes},
     )
 
 

@@ -27,6 +27,8 @@ class Signed(msgspec.Struct, kw_only=True):
     baseline_pass_rate: float | None
     candidate_pass_rate: float
     spend_usd: float | None
+    kind: str = "compare"
+    routes: dict[str, str] = {}  # of a plan: each template's model
 
 
 class Report(msgspec.Struct, kw_only=True):
@@ -74,7 +76,9 @@ class Report(msgspec.Struct, kw_only=True):
         stale = "" if self.ran else " (its last run; it is not due)"
         lines = [f"Job {self.job} on the suite {self.suite}: {self.outcome.upper()}{stale}"]
         lines += self.reasons
-        if signed := self.receipt:
+        if (signed := self.receipt) and signed.kind != "compare":
+            lines.append(f"Receipt {signed.id}.")
+        elif signed:
             rates = f"{signed.candidate} passed {signed.candidate_pass_rate:.1%}"
             if signed.baseline_pass_rate is not None:
                 rates += f", and {signed.baseline} {signed.baseline_pass_rate:.1%}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import logging
 from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
@@ -11,10 +12,11 @@ from swapgate_core.config import Config
 from swapgate_core.config.jobs import JobConfig
 from swapgate_core.errors import SwapgateError, UsageError
 from swapgate_core.progress import Progress, silent
+from swapgate_evaluator.erasure.expiry import erase_expired
 from swapgate_evaluator.schedule.job import JobRun
 from swapgate_evaluator.schedule.outcome import Report
 from swapgate_evaluator.schedule.series import Series
-from swapgate_evaluator.schedule.state import State, load, locked
+from swapgate_evaluator.schedule.state import State, load, locked, settings_digest
 
 _LONGEST_SLEEP_S = 60
 """A sleep does not count the time that a machine is suspended, nor notice an approval."""
@@ -40,6 +42,7 @@ async def run_once(
     progress: Progress = silent,
 ) -> list[Report]:
     """Run the jobs that are due. There is a report for every job, due or not."""
+    await _erase_expired(config)
     return [await _visit(config, job, stop, progress, force=force) for job in jobs]
 
 
@@ -49,6 +52,7 @@ async def serve(
     """Run jobs as they fall due, until `stop` is set."""
     last: dict[str, Report] = {}
     while True:
+        await _erase_expired(config)
         for job in jobs:
             if stop.is_set():
                 return
@@ -65,6 +69,14 @@ async def serve(
             await asyncio.wait_for(stop.wait(), max(seconds, 0))
 
 
+async def _erase_expired(config: Config) -> None:
+    """Retention reaches suites and receipts even while no job is due."""
+    try:
+        await asyncio.to_thread(erase_expired, config)
+    except (SwapgateError, OSError) as error:  # a job that meets it too will report it
+        logging.getLogger(__name__).warning("Expired cases could not be erased: %s", error)
+
+
 async def _visit(
     config: Config, job: JobConfig, stop: asyncio.Event, progress: Progress, *, force: bool = False
 ) -> Report:
@@ -77,6 +89,8 @@ async def _visit(
             return Report.begin(job, "busy", "Another process is running it.")
         except (SwapgateError, OSError) as error:
             return await run.fail(error)
+        if (digest := settings_digest(config, job)) != state.settings:
+            state.settings, state.report, state.run_id = digest, None, None
         if not force and (standing := _unless_due(job, state)):
             return standing
         if stop.is_set():

@@ -21,16 +21,13 @@ from swapgate_evaluator.judge import Judge, default_judge, load_judge
 from swapgate_evaluator.load import load_suite
 from swapgate_evaluator.receipt.issue import Issued, Run, recording
 from swapgate_evaluator.replay import RunOptions, Session, open_session
-from swapgate_evaluator.results import CaseResult, JudgeInfo, ModelInfo, Result
+from swapgate_evaluator.results import PRODUCTION, CaseResult, JudgeInfo, ModelInfo, Result
 from swapgate_evaluator.watch.answers import answer_of
 from swapgate_evaluator.watch.grading import Grades, grade
 from swapgate_evaluator.watch.notes import costs, last_pass, overall_signals
 from swapgate_evaluator.watch.signals import Comparison
 from swapgate_evaluator.watch.significance import with_verdicts
 from swapgate_evaluator.watch.traffic import Traffic, read_traffic
-
-PRODUCTION = "production"
-"""What the history calls the candidate of every watch, whichever models were live."""
 
 _LISTED = 100
 """Sampled calls of each template and model in the receipt. Only those that failed keep text."""

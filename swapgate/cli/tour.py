@@ -12,9 +12,11 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from swapgate.cli.commands.ui import open_ui
 from swapgate.cli.output import say
 from swapgate.demo.models import PRICES, scripted_models
 from swapgate.demo.traffic import send_traffic
+from swapgate_core.config import load_config
 from swapgate_core.errors import Exit, SwapgateError, UsageError
 from swapgate_core.web import serve_http
 
@@ -28,10 +30,10 @@ _NEXT = """\
   # or import logs: swapgate capture --from litellm calls.jsonl
   swapgate build-evals --out suite.yaml
   swapgate review suite.yaml
-  swapgate compare --suite suite.yaml --baseline openai:gpt-4o --candidate openai:gpt-4o-mini"""
+  swapgate plan --suite suite.yaml --baseline openai:gpt-4o --candidate openai:gpt-4o-mini"""
 
 
-def run_tour(folder: Path | None) -> None:
+def run_tour(folder: Path | None, *, ui: bool = False) -> None:
     folder = folder or Path(tempfile.mkdtemp(prefix="swapgate-demo-"))
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.iterdir()):
@@ -53,20 +55,38 @@ def run_tour(folder: Path | None) -> None:
         _run("build-evals", "--out", "suite.yaml")
         _run("approve", "suite.yaml", "--by", "demo")
 
-        _heading("3. Gate two candidates. The models are scripted, not real")
-        compare = ("compare", "--suite", "suite.yaml", "--baseline", "scripted-production")
-        _run(*compare, "--candidate", "scripted-cheaper", "--out", "pass.json")
-        _run(*compare, "--candidate", "scripted-sloppy", "--out", "fail.json", expect=Exit.FAIL)
-
-        _heading("4. Verify the receipt")
+        _heading("3. Gate a cheaper model. The models and the judge are scripted, not real")
+        swap = ("--suite", "suite.yaml", "--baseline", "production", "--candidate", "cheaper")
+        say("It words its prose differently, so with no judge nobody can tell whether it is right.")
+        _run("compare", *swap, "--judge-model", "none", expect=Exit.INCONCLUSIVE)
+        say("\nBy default the baseline judges, once it has been tested on seeded faults.")
+        _run("compare", *swap, "--rejudge", "--out", "pass.json")
         _run("verify", "pass.json")
-    _heading("Now with your own traffic")
-    say(f"{_NEXT}\n\nThe demo's files are in {folder}")
+
+        _heading("4. Gate the cheapest model")
+        _run("compare", *swap[:-1], "cheapest", "--out", "fail.json", expect=Exit.FAIL)
+
+        _heading("5. Plan: the cheapest safe model for each prompt")
+        _run(
+            "plan",
+            *swap,
+            "--candidate",
+            "cheapest",
+            "--out",
+            "plan.json",
+            "--routes",
+            "routes.yaml",
+        )
+        _heading("Now with your own traffic")
+        say(f"{_NEXT}\n\nThe demo's files are in {folder}")
+        if ui:
+            _heading("The demo's traffic, suite and runs in the browser")
+            open_ui(load_config())
 
 
 def _config(port: int) -> str:
     return "\n".join(
-        f'[models.{name}]\nmodel = "{name}"\nbase_url = "http://127.0.0.1:{port}/v1"\n'
+        f'[models.{name}]\nbase_url = "http://127.0.0.1:{port}/v1"\n'
         f"input_price = {input_price}\noutput_price = {output_price}\n"
         for name, (input_price, output_price) in PRICES.items()
     )
