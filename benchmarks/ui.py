@@ -33,7 +33,7 @@ def screens(lab: Lab) -> Iterator[Row]:
 
 def traffic_screens(act: Callable[..., Any]) -> Iterator[Row]:
     started = time.perf_counter()
-    while not (template := re.search(r"template=(\w+)", _html(act, "traffic"))):
+    while not (template := re.search(r"template=([\w.-]+)", _html(act, "traffic"))):
         time.sleep(0.2)
     yield {
         "Screen": "Grouping a new store, with progress",

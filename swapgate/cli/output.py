@@ -57,10 +57,11 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def _progress_lines() -> Progress:
-    often = Every(0.1, first=0)
+    often, steps = Every(0.1), set[str]()
 
     def update(step: str, done: int, total: int | None) -> None:
-        if often.due() or done in (0, total):
+        if step not in steps or often.due() or done == total:
+            steps.add(step)
             click.echo(LINE_START + json.dumps([step, done, total]), err=True)
 
     return update

@@ -75,7 +75,7 @@ def test_a_plan_has_its_grid_and_bill_and_a_watch_its_signals(form):
     for words in ("$1,000.00", "$590.00", "fail 57%", "pass 100%", "No cheaper candidate passed"):
         assert words in plan
     watch = text_of(rollouts.watch(load_config()).receipt, form)
-    assert watch.rindex("Refusals rose") < watch.index("Latency is as it was")
+    assert watch.index("Refusals rose") < watch.index("Latency is as it was")
     assert "75.0%" in watch
 
 

@@ -7,6 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+_OLDEST_FIREFOX = 157
 _QUIET_FIREFOX = {
     "datareporting.healthreport.uploadEnabled": False,
     "datareporting.usage.uploadEnabled": False,
@@ -23,7 +24,7 @@ _BROWSERS = {
     ),
     # The channel drives an ordinary Firefox, over WebDriver BiDi.
     "firefox": (
-        ("firefox-esr", "firefox"),
+        ("firefox",),
         {"channel": "moz-firefox", "firefox_user_prefs": _QUIET_FIREFOX},
     ),
 }
@@ -37,11 +38,13 @@ def launched_browser(kind="chromium"):
     if program is None:
         needed = kind == "chromium" and os.environ.get("CI", "").lower() == "true"
         stop = pytest.fail if needed else pytest.skip
-        stop(f"{kind} is not on PATH. Install it, such as with `apt install {names[0]}`.")
+        stop(f"{kind} is not on PATH. Install it.")
     with (
         sync_playwright() as playwright,
         getattr(playwright, kind).launch(executable_path=program, **options) as launched,
     ):
+        if kind == "firefox" and int(launched.version.split(".")[0]) < _OLDEST_FIREFOX:
+            pytest.skip(f"Playwright needs Firefox {_OLDEST_FIREFOX} or newer.")
         yield launched
 
 

@@ -52,8 +52,24 @@ def plan(config, failing=None, prices=PRICES, baseline="old", **options):
 
 def watch(config):
     signals = [
-        Signal(template="orders", name="latency", verdict="pass", text="Latency is as it was."),
-        Signal(template="chat", name="refusals", verdict="fail", text="Refusals rose to 12%."),
+        Signal(
+            template="orders",
+            name="latency",
+            verdict="pass",
+            text='"Orders" on new: latency is as it was.',
+        ),
+        Signal(
+            template="chat",
+            name="refusals",
+            verdict="fail",
+            text='"Chat" on new: refusals rose to 12%.',
+        ),
     ]
-    found = Watch(since="1d", calls=900, signals=signals, cost_before_usd=8, cost_now_usd=2)
+    found = Watch(
+        since="2026-01-01T00:00:00+00:00",
+        calls=900,
+        signals=signals,
+        cost_before_usd=8,
+        cost_now_usd=2,
+    )
     return issue(config, [], kind="watch", watch=found, shares={"orders": 0.5, "chat": 0.5})

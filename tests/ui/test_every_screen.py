@@ -27,10 +27,12 @@ BROKEN_WORDS = """() => {
 
 @pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 def test_every_screen_opens_and_fits(project, page):
-    config, dear = load_config(), {"cost_usd": 1234.5, "latency_ms": 900}
+    config, dear = load_config(), {"cost_usd": 12.5, "latency_ms": 900}
     store_traffic()
     write(project)
-    first, run = (issue(config, cases(pp=9, pf=n, after=dear)).receipt.id for n in (0, 3))
+    first, run = (
+        issue(config, cases(pp=9, pf=n, before=dear, after=dear)).receipt.id for n in (0, 3)
+    )
     others = rollouts.plan(config), rollouts.watch(config), evaluation()
     screens = {
         "/traffic": "By template",
@@ -40,7 +42,7 @@ def test_every_screen_opens_and_fits(project, page):
         "/suite?file=suite.yaml": "All together",
         "/runs": "Plan for support",
         "/new-run": "A dry run comes first",
-        f"/run?id={run}": "$1,234,500.00",
+        f"/run?id={run}": "$12,500.00",
         f"/cases?run={run}": "12 cases",
         f"/case?run={run}&id=orders-pf-0": "Regressed",
         f"/diff?a={first}&b={run}": "Cases that changed",

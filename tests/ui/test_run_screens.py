@@ -1,5 +1,6 @@
 """Drafting, starting runs and reading them in a real browser."""
 
+import itertools
 import threading
 
 from playwright.sync_api import expect
@@ -55,13 +56,13 @@ def test_from_traffic_to_a_report(project, page):
 
 
 def test_a_run_shows_its_progress_and_is_stopped_and_resumed(project, page):
-    go_on = threading.Event()
+    go_on, calls = threading.Event(), itertools.count()
 
     def answer(body):
-        assert "Question 0" in str(body) or go_on.wait(120)
+        assert next(calls) < 40 or go_on.wait(60)
         return "ok"
 
-    tasks = (f"- {{id: t{n}, description: Question {n}, keywords: [ok]}}\n" for n in range(40))
+    tasks = (f"- {{id: t{n}, description: Question {n}, keywords: [ok]}}\n" for n in range(80))
     project.write("tasks.yaml", "tasks:\n" + "".join(tasks))
     with model_server(answer) as url:
         configure(project, url)

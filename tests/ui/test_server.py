@@ -51,7 +51,7 @@ def test_a_link_opens_once_and_only_for_its_own_page(project):
 def test_stopping_keeps_the_last_edit(project, stop):
     with reviewing(project, path := write(project)) as (process, link):
         key = post(link, "enter").json()["key"]
-        edit = {"file": str(path), "place": {"revision": 0, "cluster": 0}, "what": "cluster"}
+        edit = {**FILE, "place": {"revision": 0, "cluster": 0}, "what": "cluster"}
         post(link, "suite.drop", key, json=edit)
         process.send_signal(stop)
         assert process.wait(30) == 1

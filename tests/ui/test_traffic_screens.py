@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from swapgate_core.config import load_config
+from swapgate_evaluator.cluster.index import open_index
+from swapgate_evaluator.draft import build_suite
 from swapgate_evaluator.question import question_of
 from swapgate_evaluator.suite import approve, open_suite, read_suite
 from swapgate_evaluator.ui.app import App
@@ -88,11 +90,12 @@ def test_a_conversation_is_read_as_a_whole(page):
 
 
 def test_calls_are_added_to_a_suite(project, page):
+    project.write("swapgate.toml", "[draft]\nmedia = true\n")
     store_calls([ticket(number) for number in range(100, 130)])
-    project.run("build-evals", "--out", "suite.yaml", "--cases", "5")
+    build_suite(load_config(draft={"cases": 5}), project.root / "suite.yaml")
     before = {case.id: case for case in approved(project).cases}
     store_traffic()
-    project.run("clusters")
+    open_index(load_config(), relearn=True)
     with browsing(page) as go:
         for call, text in ((ticket(7).id, 'Ticket "7"'), ("agent-4", "delivered")):
             go(f"/call?id={call}")

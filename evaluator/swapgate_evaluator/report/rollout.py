@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -9,9 +10,10 @@ from swapgate_evaluator.gate.model import Signal, Trial
 from swapgate_evaluator.gate.words import counted, dollars, rate
 from swapgate_evaluator.receipt.model import Receipt
 from swapgate_evaluator.receipt.plan_wording import costs
-from swapgate_evaluator.report.content import Tile
+from swapgate_evaluator.report.content import Tile, moment
 
 URGENCY = ("fail", "inconclusive", "info", "pass")
+_ABOUT = re.compile(r'(".*?"(?: \(edited\))?(?: on \S+)?): (.*)', re.DOTALL)
 
 
 class Dot(NamedTuple):
@@ -68,7 +70,7 @@ def watch_tiles(receipt: Receipt) -> list[Tile]:
     alarms = sum(signal.verdict == "fail" for signal in watch.signals)
     saving = 1 - now / before if before and now is not None else None
     return [
-        Tile("Calls watched", f"{watch.calls:,}", f"since {watch.since}"),
+        Tile("Calls watched", f"{watch.calls:,}", f"since {moment(watch.since)}"),
         Tile("Alarms", f"{alarms:,}", f"among {counted(len(watch.signals), 'signal')}"),
         Tile("Their cost", dollars(now), f"{dollars(before)} at the recorded cost per call"),
         Tile("Saving", rate(saving)),
@@ -76,10 +78,11 @@ def watch_tiles(receipt: Receipt) -> list[Tile]:
 
 
 def signals(receipt: Receipt) -> list[tuple[str, list[Signal]]]:
-    """By the template's name. The most urgent come first, of templates and within each."""
-    names = {template.id: template.name for template in receipt.templates}
+    """Under the template and model that they are about. The most urgent come first."""
     groups = defaultdict(list)
     found = receipt.watch.signals if receipt.watch else []
     for signal in sorted(found, key=lambda signal: URGENCY.index(signal.verdict)):
-        groups[signal.template].append(signal)
-    return [(names.get(key, key) or "All traffic", group) for key, group in groups.items()]
+        about = _ABOUT.fullmatch(signal.text) if signal.template else None
+        subject, text = about.groups() if about else ("All traffic", signal.text)
+        groups[subject].append(signal.model_copy(update={"text": text[:1].upper() + text[1:]}))
+    return list(groups.items())

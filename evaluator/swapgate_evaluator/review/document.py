@@ -104,7 +104,13 @@ class Document:
             self.save()
             if self.copy:
                 raise ChangedError(self.path)
-            return approve(self.path, by, seen=self._on_disk)
+            approval = approve(self.path, by, seen=self._on_disk)
+            with self._writing:
+                self._original = self._on_disk = read_suite_text(self.path)
+            approved = self.suite.model_copy(update={"approval": approval})
+            self.suite = self._saved = self._as_read = approved
+            self._approver = approval.by
+            return approval
 
     @functools.cached_property
     def _notes(self) -> dict[str | None, list[str]]:

@@ -170,7 +170,6 @@ class SuiteEditor:
                         "Add one, or drop the case.",
                     )
         self.approval = self.document.approve(by)
-        self.document = Document(self.document.path)
         self._past.clear()
         self._revision += 1
         return self.approval.model_dump()

@@ -62,7 +62,8 @@ class App:
 
     def open_suite(self, path: Path) -> SuiteEditor:
         """Start at this suite, and end once it is approved."""
-        self._subject, self._home = (editor := self.suites.add(path)), link("suite", file=path)
+        file = self.suites.add(path)
+        self._subject, self._home = (editor := self.suites.editor(file)), link("suite", file=file)
         return editor
 
     def open_receipt(self, receipt: Receipt, path: Path, suite: Suite | None) -> ReceiptReview:

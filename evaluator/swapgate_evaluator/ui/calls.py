@@ -70,7 +70,7 @@ class Calls:
             values += [cursor[0], *cursor]
         if not text:
             return self._page(self._newest("indexed", condition, values))
-        if " " not in text:
+        if " " not in text and any(map(str.isdigit, text)):
             named = f"id in (select id from traces where {' or '.join(f'{c} = ?' for c in _IDS)})"
             keys = self._newest("indexed", f"{condition} and {named}", values + [text] * len(_IDS))
             if keys:

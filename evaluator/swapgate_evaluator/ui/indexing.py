@@ -3,59 +3,69 @@
 from __future__ import annotations
 
 import threading
+import time
 from concurrent.futures import Future, wait
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from swapgate_core.config import Config
-from swapgate_evaluator.cluster.index import open_index
+from swapgate_evaluator.cluster.index import Index, open_index
 
-_FIRST_SECONDS, _LATER_SECONDS = 0.7, 0.2  # that a screen waits for it
+_FIRST_SECONDS, _LATER_SECONDS = 0.7, 0.2  # that a screen waits for an update
+_RECENT_SECONDS = 10
 
 
 class Indexed(NamedTuple):
     calls: pa.Table  # a row for each, without its text
     names: dict[str, str]  # of the templates
-    stale: bool
+    stale: bool = False  # there may be new templates to learn
+    read_at: float = 0
 
 
 class Indexer:
     def __init__(self, config: Config) -> None:
         self.progress: tuple[str, int, int | None] = ("Reading the store", 0, None)
-        self._config, self._starting = config, threading.Lock()
         self.newest: Indexed | None = None
+        self._config, self._starting = config, threading.Lock()
         self._update: Future[Indexed] | None = None
-        self._stamp: object = None
+        self._named_at = 0.0
 
     def get(self) -> Indexed | None:
         """The newest index that is ready. None until the first one is."""
         with self._starting:
-            stamp, update = self._store_stamp(), self._update
-            due = stamp is None or stamp != self._stamp or not self.newest or self.newest.stale
-            if update is None or (update.done() and due):
-                self._stamp, self._update = stamp, (update := Future())
+            if (update := self._update) is None or (update.done() and not update.exception()):
+                self._update = update = Future()
                 threading.Thread(target=self._run, args=[update], daemon=True).start()
-        if wait([update], _LATER_SECONDS if self.newest else _FIRST_SECONDS).done:
-            return update.result()
-        return self.newest
+        if not wait([update], _LATER_SECONDS if self.newest else _FIRST_SECONDS).done:
+            return self.newest
+        if update.exception():  # which is shown once, and then it is tried again
+            self._update = None
+        return update.result()
 
-    def _store_stamp(self) -> int | None:
-        """None where only reading the store can tell whether it has changed."""
-        snapshot = self._config.data.snapshot
-        local = snapshot.exists() and not self._config.archive.url
-        return snapshot.stat().st_mtime_ns if local else None
+    def is_behind(self, index: Indexed) -> bool:
+        """Whether a person would miss calls that an update is still reading."""
+        updating = self._update is not None and not self._update.done()
+        return updating and time.monotonic() - index.read_at > _RECENT_SECONDS
 
     def _run(self, update: Future[Indexed]) -> None:
         try:
-            relearn = bool(self.newest and self.newest.stale)
+            started, relearn = time.monotonic(), bool(self.newest and self.newest.stale)
             index = open_index(self._config, relearn=relearn, progress=self._report)
-            names = {c.template: c.template_name for c in index.clusters.values()}
-            self.newest = Indexed(index.table, names, index.stale)
+            self.newest = Indexed(index.table, self._names(index), index.stale, started)
             update.set_result(self.newest)
         except Exception as error:
-            self._stamp = None
             update.set_exception(error)
+
+    def _names(self, index: Index) -> dict[str, str]:
+        """They are read from the calls, which is slow, so they last a while if none was erased."""
+        earlier, now = self.newest, time.monotonic()
+        if earlier and now - self._named_at < 6 * _RECENT_SECONDS:
+            known = earlier.names.keys() >= set(index.table["template"].unique().to_pylist())
+            if known and len(index.table) >= len(earlier.calls):
+                return earlier.names
+        self._named_at = now
+        return {cluster.template: cluster.template_name for cluster in index.clusters.values()}
 
     def _report(self, step: str, done: int, total: int | None) -> None:
         self.progress = step, done, total

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from pydantic import PositiveInt
 
@@ -14,6 +14,7 @@ from swapgate_evaluator.case import Request
 from swapgate_evaluator.gate.tally import has_broken, is_decided
 from swapgate_evaluator.receipt.model import CaseResult, Receipt
 from swapgate_evaluator.report import html
+from swapgate_evaluator.report.content import is_spared
 from swapgate_evaluator.report.conversation import conversation
 from swapgate_evaluator.report.trend import all_runs, series, trend_of
 from swapgate_evaluator.review.shown import recording_of
@@ -22,14 +23,15 @@ from swapgate_evaluator.ui.receipts import Receipts
 from swapgate_evaluator.ui.screen import PAGE_SIZE, Screen, draw
 
 _TRENDS = 4
-OUTCOMES: dict[str, Callable[[CaseResult], bool]] = {
-    "Regressed": has_broken,
-    "Undecided": lambda case: not is_decided(case),
-    "Failed": lambda case: case.candidate.verdict == "fail",
-    "Improved": lambda case: bool(case.baseline and case.baseline.verdict == "fail"),
-    "Passed": lambda case: True,
+OUTCOMES = {
+    "Regressed": "fail",
+    "Undecided": "warn",
+    "Failed": "plain",
+    "Improved": "accent",
+    "Passed": "pass",
+    "Not needed": "plain",
 }
-"""A case has the first of these that is true of it, and cases are listed in this order."""
+"""In the order of the list, each with its colour."""
 
 
 class RunScreens:
@@ -63,7 +65,7 @@ class RunScreens:
     ) -> Screen:
         receipt, text = self._receipts.get(run), q.strip().casefold()
         found = [
-            (_outcome(case), case)
+            (_outcome(receipt, case), case)
             for case in receipt.cases
             if template in ("", case.template)
             and (not text or text in "\n".join(_texts(case)).casefold())
@@ -84,7 +86,7 @@ class RunScreens:
         shown = conversation(Request([{"role": "user", "content": case.prompt}]))
         if whole:
             shown = conversation(whole.request, recording_of(whole))
-        values = {"case": case, "whole": whole, "shown": shown, "outcome": _outcome(case)}
+        values = {"case": case, "whole": whole, "shown": shown, "outcome": _outcome(receipt, case)}
         return self._draw("case", receipt, **values)
 
     def diff(self, a: str = "", b: str = "", page: PositiveInt = 1) -> Screen:
@@ -103,11 +105,12 @@ class RunScreens:
         others = [
             past
             for past in reversed(all_runs(self._config.data))
-            if past.receipt and past.run.id != receipt.run_id
-            if past.run.suite == receipt.suite.name and past.run.kind != "watch"
+            if past.receipt and not past.receipt.removed and past.run.id != receipt.run_id
+            if past.run.suite == receipt.suite.name and past.run.kind == receipt.kind != "watch"
         ]
         values |= {
             "names": {template.id: template.name for template in receipt.templates},
+            "tones": OUTCOMES,
             "others": others[:PAGE_SIZE],
             "newest": self._receipts.newest(receipt.id).id,
         }
@@ -115,8 +118,12 @@ class RunScreens:
         return draw(template, title, "runs", receipt=receipt, **values)
 
 
-def _outcome(case: CaseResult) -> str:
-    return next(name for name, holds in OUTCOMES.items() if holds(case))
+def _outcome(receipt: Receipt, case: CaseResult) -> str:
+    if not is_decided(case):
+        return "Not needed" if is_spared(receipt, case) else "Undecided"
+    if case.candidate.verdict == "fail":
+        return "Regressed" if has_broken(case) else "Failed"
+    return "Improved" if case.baseline and case.baseline.verdict == "fail" else "Passed"
 
 
 def _texts(case: CaseResult) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import threading
@@ -33,9 +34,12 @@ class SuiteFiles:
         self._known |= found.keys()
         return dict(sorted(found.items(), key=lambda item: -Path(item[0]).stat().st_mtime))
 
-    def add(self, path: Path) -> SuiteEditor:
+    def add(self, path: Path) -> str:
+        """Let in a file that may lie anywhere, and return its name."""
+        with contextlib.suppress(ValueError):
+            path = path.relative_to(Path.cwd())
         self._known.add(str(path))
-        return self.editor(str(path))
+        return str(path)
 
     def check(self, file: str) -> Path:
         if file not in self._known and file not in self.find():

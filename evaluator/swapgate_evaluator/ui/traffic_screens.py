@@ -41,7 +41,7 @@ class TrafficScreens:
         figures = overview(index.calls, chosen, by)
         drawn = figures and charts(figures, getattr(figures, f"{by}s"))
         values = {"overview": figures, "charts": drawn, "by": by, "colours": COLOURS}
-        return draw("traffic", "Traffic", "traffic", **_filters(index, chosen), **values)
+        return draw("traffic", "Traffic", "traffic", **self._filters(index, chosen), **values)
 
     def calls(
         self, q: str = "", before: NaiveDatetime | None = None, before_id: str = "", **query: str
@@ -52,7 +52,7 @@ class TrafficScreens:
         with open_calls(self._config) as calls:
             cursor = (before, before_id) if before else None
             found = calls.find(index.calls, chosen, q.strip(), cursor)
-            values = _filters(index, chosen) | {"feedback": calls.feedback(found.events)}
+            values = self._filters(index, chosen) | {"feedback": calls.feedback(found.events)}
         return draw("calls", "Calls", "traffic", found=found, q=q, older=bool(before), **values)
 
     def call(self, id: str, view: Literal["call", "thread"] = "call") -> Screen:
@@ -78,17 +78,20 @@ class TrafficScreens:
         try:
             return self._indexer.get()
         except NotFoundError:  # there is no store yet
-            return Indexed(pa.table({}), {}, stale=False)
+            return Indexed(pa.table({}), {})
 
     def _waiting(self, index: Indexed | None) -> Screen:
         if index is None:
             return draw("indexing", "Traffic", "traffic", progress=self._indexer.progress)
         return draw("no-traffic", "Traffic", "traffic", config=self._config)
 
-
-def _filters(index: Indexed, chosen: Filter) -> dict[str, object]:
-    query = chosen.model_dump(mode="json")
-    return {"query": query, "choices": choices(index.calls), "names": index.names}
+    def _filters(self, index: Indexed, chosen: Filter) -> dict[str, object]:
+        return {
+            "query": chosen.model_dump(mode="json"),
+            "choices": choices(index.calls),
+            "names": index.names,
+            "behind": self._indexer.is_behind(index),
+        }
 
 
 def _thread(events: list[TraceEvent]) -> Iterator[ThreadStep]:

@@ -106,10 +106,11 @@ const undo = () => act(async () => {
 
 const issue = () => act(async () => {
   if (!view.ruled) return say("Rule on at least one case first.");
-  const outlook = await call("outlook", { run });
+  const outlook = h("p.note");
+  call("outlook", { run }).then((found) => outlook.append(...forecast(found, 1).filter(Boolean)), () => {});
   const facts = [
     h("p", `It records your rulings on ${counted(view.ruled, "case")} beside any earlier ones, and decides again under the same thresholds.`),
-    (outlook.more !== null || outlook.judged) && h(`p.notice.${outlook.more ? "warn" : "plain"}`, forecast(outlook, 1)),
+    outlook,
   ];
   await askName("Issue a new receipt", facts, "Sign and issue", async (by) => {
     const { verdict, id, ended } = await review("issue", { by });

@@ -11,7 +11,7 @@ import { $, fill, h, parse } from "./dom.js";
 
 const TYPING_PAUSE = 250;
 let visit = new AbortController();
-let typing;
+let typing, drawn, pressed;
 
 function fetchScreen(address) {
   const { pathname, searchParams } = new URL(address, location.origin);
@@ -37,11 +37,20 @@ async function show({ quietly = false } = {}) {
   if (signal.aborted) return;
   if (shown.go) return go(shown.go, { replace: true });
   const content = shown.error ? problem(shown) : parse(shown.html);
-  if (!quietly || content.textContent !== $("screen").textContent) draw(content);
+  if (!quietly || (shown.html !== drawn && !isInUse())) {
+    draw(content);
+    drawn = shown.html;
+  }
   document.title = `${shown.title} · swapgate`;
   for (const entry of $("menu").children) entry.ariaCurrent = entry.dataset.section === (shown.section ?? "") ? "page" : null;
   if (!quietly) scrollTo(0, history.state?.scroll ?? 0);
   await start(signal);
+}
+
+/** A redraw would now swallow a click, close a menu or empty a field. */
+function isInUse() {
+  const fields = [...$("screen").querySelectorAll("input")];
+  return pressed || document.activeElement.matches("select") || fields.some((field) => field.value !== field.defaultValue);
 }
 
 const problem = ({ title, error }) => h("section.card.welcome.fail", h("h1", title), h("p", error.message));
@@ -49,11 +58,11 @@ const problem = ({ title, error }) => h("section.card.welcome.fail", h("h1", tit
 /** What is being typed in a search box outlives the redraw that it caused. */
 function draw(content) {
   const active = document.activeElement;
-  const twin = active.matches("input[type=search]") && content.querySelector?.(`#${active.id}`);
-  if (twin) twin.value = active.value;
-  const caret = twin && [active.selectionStart, active.selectionEnd];
+  const successor = active.matches("input[type=search]") && content.querySelector?.(`#${active.id}`);
+  if (successor) successor.value = active.value;
+  const caret = successor && [active.selectionStart, active.selectionEnd];
   fill("screen", content);
-  if (twin) $(twin.id).setSelectionRange(...caret);
+  if (successor) $(successor.id).setSelectionRange(...caret);
 }
 
 async function start(signal) {
@@ -129,6 +138,7 @@ addEventListener("keydown", (event) => {
   $("search").select();
 });
 
+for (const type of ["pointerdown", "pointerup", "pointercancel"]) addEventListener(type, () => (pressed = type === "pointerdown"));
 addEventListener("popstate", () => busy(show()));
 history.scrollRestoration = "manual";
 busy(enter().then(show, (error) => fill("screen", problem({ title: "Cannot open this", error }))));

@@ -84,6 +84,7 @@ const dialogId = (what) => JSON.stringify([file, view.cluster.id, what]);
 async function openCheck(index) {
   kinds ??= await suite("kinds");
   const [at, check] = [place(), view.cluster.checks[index]];
+  if (check && !kinds[check.fields.check]) return say("This kind of check is no longer used. It can only be dropped.");
   await editCheck(kinds, check?.fields, {
     id: dialogId(check?.claim ?? "new check"),
     measure: (fields) => suite("try-check", { place: at, fields }),
