@@ -1,4 +1,4 @@
-"""Pages in a real, headless browser. Import the fixtures `browser` and `page` together."""
+"""Pages in a real, headless Chromium. Import the fixtures `browser` and `page` together."""
 
 import contextlib
 import os
@@ -7,45 +7,20 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-_OLDEST_FIREFOX = 157
-_QUIET_FIREFOX = {
-    "datareporting.healthreport.uploadEnabled": False,
-    "datareporting.usage.uploadEnabled": False,
-    "toolkit.telemetry.server": "data:,",
-    "network.captive-portal-service.enabled": False,
-    "network.connectivity-service.enabled": False,
-    "network.trr.mode": 5,
-    "network.dns.disabled": True,  # the tests use 127.0.0.1 alone
-}
-_BROWSERS = {
-    "chromium": (
-        ("chromium", "chromium-browser", "google-chrome"),
-        {"args": ["--disable-gpu", "--disable-quic", "--disable-sync"]},
-    ),
-    # The channel drives an ordinary Firefox, over WebDriver BiDi.
-    "firefox": (
-        ("firefox",),
-        {"channel": "moz-firefox", "firefox_user_prefs": _QUIET_FIREFOX},
-    ),
-}
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 
 @contextlib.contextmanager
-def launched_browser(kind="chromium"):
-    """The browser on PATH. Without one the test is skipped, but Chromium must be there in CI."""
-    names, options = _BROWSERS[kind]
-    program = next(filter(None, map(shutil.which, names)), None)
+def chromium():
+    """The browser on PATH. Without one the test is skipped, except in CI, where it fails."""
+    program = next(filter(None, map(shutil.which, _NAMES)), None)
     if program is None:
-        needed = kind == "chromium" and os.environ.get("CI", "").lower() == "true"
-        stop = pytest.fail if needed else pytest.skip
-        stop(f"{kind} is not on PATH. Install it.")
-    with (
-        sync_playwright() as playwright,
-        getattr(playwright, kind).launch(executable_path=program, **options) as launched,
-    ):
-        if kind == "firefox" and int(launched.version.split(".")[0]) < _OLDEST_FIREFOX:
-            pytest.skip(f"Playwright needs Firefox {_OLDEST_FIREFOX} or newer.")
-        yield launched
+        stop = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
+        stop("Chromium is not on PATH. Install it, such as with `apt install chromium`.")
+    with sync_playwright() as playwright:
+        flags = ["--disable-gpu", "--disable-quic", "--disable-sync"]
+        with playwright.chromium.launch(executable_path=program, args=flags) as launched:
+            yield launched
 
 
 @contextlib.contextmanager
@@ -74,9 +49,9 @@ def open_page(launched, **options):
 
 
 @pytest.fixture(scope="module")
-def browser(request):
+def browser():
     """One for each module: while Playwright runs, `asyncio.run` cannot in the same thread."""
-    with launched_browser(getattr(request, "param", "chromium")) as launched:
+    with chromium() as launched:
         yield launched
 
 

@@ -4,8 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from swapgate_core.config import load_config
+from swapgate_evaluator.ui.app import App
 from tests.support import rollouts
 from tests.support.browsing import store_traffic
+from tests.support.firefox import firefox
 from tests.support.receipts import cases, issue
 from tests.support.reports import evaluation
 from tests.support.reviewing import browsing, press, write
@@ -25,8 +27,9 @@ BROKEN_WORDS = """() => {
 }"""
 
 
-@pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
-def test_every_screen_opens_and_fits(project, page):
+@pytest.fixture
+def screens(project):
+    """Each address, with some text that it shows. The last is a blind review."""
     config, dear = load_config(), {"cost_usd": 12.5, "latency_ms": 900}
     store_traffic()
     write(project)
@@ -34,7 +37,7 @@ def test_every_screen_opens_and_fits(project, page):
         issue(config, cases(pp=9, pf=n, before=dear, after=dear)).receipt.id for n in (0, 3)
     )
     others = rollouts.plan(config), rollouts.watch(config), evaluation()
-    screens = {
+    return {
         "/traffic": "By template",
         "/calls": "Show older calls",
         "/call?id=agent-4&view=thread": "Add to a suite",
@@ -49,6 +52,9 @@ def test_every_screen_opens_and_fits(project, page):
         **{f"/run?id={other.receipt.id}": "Signed with" for other in others},
         f"/review?run={run}": "Answer A",
     }
+
+
+def test_every_screen_opens_and_fits(screens, page):
     with browsing(page) as go:
         for address, text in screens.items():
             go(address)
@@ -61,3 +67,25 @@ def test_every_screen_opens_and_fits(project, page):
         page.get_by_label("Your name").fill("tester")
         press(page, "Enter")
         expect(page.locator("#verdict")).to_contain_text("AFTER REVIEW")
+
+
+def test_every_screen_works_in_firefox(screens, project):
+    enter = "\ue007"
+    with App(load_config()).serving(0, print) as link, firefox(project.root / ".firefox") as tab:
+        origin = link.partition("/?")[0]
+        tab.send("SetWindowRect", width=700, height=800)
+        tab.send("Navigate", url=link)
+        tab.wait_for("By template")
+        for address, text in screens.items():
+            tab.send("Navigate", url=origin + address)
+            tab.wait_for(text)
+            assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
+            assert tab.evaluate(f"({BROKEN_WORDS})()") == [], address
+        for keys, text in (("3i", "Your name"), (f"tester{enter}", "AFTER REVIEW")):
+            tab.type(keys)
+            tab.wait_for(text)
+        tab.send("Navigate", url=f"{origin}/suite?file=suite.yaml")
+        steps = (("", "6 cases"), ("xa", "Your name"), (enter, "Approved by tester"))
+        for keys, text in steps:
+            tab.type(keys)
+            tab.wait_for(text)

@@ -84,7 +84,7 @@ def _verdict_before(receipt: Receipt, review: Review) -> str:
 def pass_rate(receipt: Receipt, side: Side | None) -> float | None:
     """Of the answers that were decided, since one that was never made has not failed."""
     if side is None or not side.undecided:
-        return side and side.pass_rate
+        return side.pass_rate if side else None
     if side.estimated_pass_rate is not None:
         return side.estimated_pass_rate
     results = results_of(receipt.cases, "candidate" if side is receipt.candidate else "baseline")
@@ -108,7 +108,7 @@ def tiles(receipt: Receipt) -> list[Tile]:
         Tile(
             "Median latency",
             duration(new.latency_p50_ms),
-            f"baseline {duration(old and old.latency_p50_ms)}",
+            f"baseline {duration(old.latency_p50_ms if old else None)}",
         ),
         Tile("Traffic covered", rate(covered), f"by {basis}"),
     ]

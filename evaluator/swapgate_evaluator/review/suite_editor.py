@@ -164,7 +164,7 @@ class SuiteEditor:
             raise UsageError("An approval needs the approver's name.")
         for cluster in self.document.suite.clusters:
             for number, entry in enumerate(cluster.cases, 1):
-                if cluster.judge != "llm" and not cluster.case(entry).checks:
+                if not cluster.case(entry).checks:
                     raise SuiteError(
                         f"No check applies to case {number} of “{one_line(cluster.name, 60)}”",
                         "Add one, or drop the case.",

@@ -31,7 +31,10 @@ from swapgate_evaluator.ui.traffic_screens import TrafficScreens
 
 Functions = dict[str, Callable[..., Any]]
 
-_validated = functools.lru_cache(256)(validate_call)
+
+@functools.lru_cache(256)
+def _validated(function: Callable[..., Any]) -> Callable[..., Any]:
+    return validate_call(function)
 
 
 class App:
