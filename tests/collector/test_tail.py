@@ -1,3 +1,4 @@
+import asyncio
 import contextlib
 import gzip
 import json
@@ -32,26 +33,27 @@ def append(data, path=LOG):
 class Tail:
     """A follower that looks only when told to."""
 
-    def __init__(self, pipeline, text):
+    def __init__(self, pipeline, text, run):
+        self.run = run
         self._arguments = Pattern.parse(text), MeteredPipeline(pipeline), load_config().data_dir
         self.follower = Follower(*self._arguments)
 
     def look(self):
-        while self.follower.catch_up():
+        while self.run(self.follower.catch_up()):
             pass
 
     def restart(self):
-        self.follower.close()
+        self.run(self.follower.aclose())
         self.follower = Follower(*self._arguments)
 
 
 @contextlib.contextmanager
 def following(text="secmcp=calls.log"):
-    with Pipeline(load_config()) as pipeline:
-        tail = Tail(pipeline, text)
+    with Pipeline(load_config()) as pipeline, asyncio.Runner() as runner:
+        tail = Tail(pipeline, text, runner.run)
         yield tail
         tail.look()
-        tail.follower.close()
+        tail.run(tail.follower.aclose())
 
 
 def rotate(how, count):
@@ -146,5 +148,5 @@ def test_a_folder_made_later_is_followed_and_leaves_no_personal_data(project):
 
 @pytest.mark.parametrize("text", ["calls.log", "csv=calls.log", "litellm="])
 def test_a_bad_pattern_names_the_formats(text):
-    with pytest.raises(UsageError, match="litellm, otel, secmcp"):
+    with pytest.raises(UsageError, match="litellm, openai, otel"):
         Pattern.parse(text)

@@ -233,3 +233,17 @@ def test_annotations_are_about_their_span_its_link_or_its_trace():
         ("goal", 0.5, None, None, TRACE_ID, None),
         ("tone", None, "bad", None, "c" * 32, "d" * 16),
     ]
+
+
+@pytest.mark.parametrize(
+    "named",
+    [
+        {"user": "ada"},
+        {"model_parameters": {"user": "ada"}},
+        {"metadata": {"user_api_key_end_user_id": "ada"}},
+    ],
+)
+def test_a_litellm_payload_names_its_user_in_several_places(named):
+    payload = json.loads((TELEMETRY / "litellm-jsonl" / "plain.jsonl").read_bytes())
+    (event,) = read("litellm", payload | named).events
+    assert (event.user_id, event.attributes) == ("ada", None)

@@ -48,12 +48,16 @@ class Gzip(gzip.GzipFile):
         return bytes(data)
 
 
-def open_log(file: io.BufferedReader) -> io.BufferedIOBase:
-    """The file itself, or its content if it is gzip."""
-    magic = file.peek(2)[:2]
+def is_gzip(magic: bytes) -> bool:
+    """From a file's first two bytes."""
     if magic in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         raise InputError("The file is UTF-16", "Save it as UTF-8.")
-    return Gzip(fileobj=file) if magic == b"\x1f\x8b" else file
+    return magic == b"\x1f\x8b"
+
+
+def open_log(file: io.BufferedReader) -> io.BufferedIOBase:
+    """The file itself, or its content if it is gzip."""
+    return Gzip(fileobj=file) if is_gzip(file.peek(2)[:2]) else file
 
 
 def read_frames(frames: Iterable[Frame], name: str, batch: Batch) -> None:

@@ -33,6 +33,7 @@ class _Payload(msgspec.Struct, gc=False):
     trace_id: Any = None
     session_id: Any = None
     end_user: Any = None
+    user: Any = None
     start: Any = msgspec.field(default=None, name="startTime")
     end: Any = msgspec.field(default=None, name="endTime")
     status: Any = None
@@ -171,7 +172,7 @@ def _event(payload: _Payload, extras: dict[str, Any], origin: Origin) -> TraceEv
         response_id=payload.id,
         provider=payload.custom_llm_provider,
         session_id=payload.session_id,
-        user_id=payload.end_user,
+        user_id=payload.end_user or payload.user or metadata.get("user_api_key_end_user_id"),
         messages=_messages(payload.messages, lost),
         options=extras | as_object(payload.model_parameters),
         response=_response(payload.response),

@@ -2,34 +2,39 @@
 
 from __future__ import annotations
 
-import io
-import os
 from typing import NamedTuple
 
 import msgspec
+from aiofiles.threadpool.binary import AsyncFileIO
 
 from swapgate_core.errors import UsageError
 from swapgate_daemon.decode.batch import stable_id
 from swapgate_daemon.decode.framing import START, Piece, Position
 
 _VERSION = 1
-_WITNESS_BYTES = 2**16
+_END_BYTES = 2**16
 
 
-class Witness(NamedTuple):
+async def read_at(file: AsyncFileIO, offset: int, size: int) -> bytes:
+    """Logs are opened without a buffer, which could hold bytes from before a truncation."""
+    await file.seek(offset)
+    return await file.read(size)
+
+
+class Fingerprint(NamedTuple):
     """Both ends of what was read. The beginning alone is often the same after a rotation."""
 
     head: bytes = b""
     tail: bytes = b""
 
     @classmethod
-    def read(cls, file: io.BufferedReader, offset: int) -> Witness:
-        size = min(offset, _WITNESS_BYTES)
-        return cls(os.pread(file.fileno(), size, 0), os.pread(file.fileno(), size, offset - size))
+    async def read(cls, file: AsyncFileIO, offset: int) -> Fingerprint:
+        size = min(offset, _END_BYTES)
+        return cls(await read_at(file, 0, size), await read_at(file, offset - size, size))
 
-    def extend(self, data: bytes) -> Witness:
-        head = self.head + data[: _WITNESS_BYTES - len(self.head)]
-        return Witness(head, (self.tail + data[-_WITNESS_BYTES:])[-_WITNESS_BYTES:])
+    def extend(self, data: bytes) -> Fingerprint:
+        head = self.head + data[: _END_BYTES - len(self.head)]
+        return Fingerprint(head, (self.tail + data[-_END_BYTES:])[-_END_BYTES:])
 
     @property
     def digest(self) -> str:
@@ -39,22 +44,22 @@ class Witness(NamedTuple):
 
 class Bookmark(msgspec.Struct, frozen=True):
     at: Position = START
-    digest: str = Witness().digest
+    digest: str = Fingerprint().digest
     version: int = _VERSION
 
-    def fits(self, file: io.BufferedReader) -> Witness | None:
-        """The witness, if the file still holds what was read."""
-        witness = Witness.read(file, self.at.offset)
-        return witness if witness.digest == self.digest else None
+    async def fits(self, file: AsyncFileIO) -> Fingerprint | None:
+        """The fingerprint, if the file still holds what was read."""
+        fingerprint = await Fingerprint.read(file, self.at.offset)
+        return fingerprint if fingerprint.digest == self.digest else None
 
     @classmethod
-    def after(cls, witness: Witness, piece: Piece) -> Bookmark:
+    def after(cls, fingerprint: Fingerprint, piece: Piece) -> Bookmark:
         # From the bytes that were read: by now the file may hold others.
-        return cls(piece.end, witness.extend(piece.consumed).digest)
+        return cls(piece.end, fingerprint.extend(piece.consumed).digest)
 
     @classmethod
-    def at_end(cls, file: io.BufferedReader, size: int) -> Bookmark:
-        return cls(Position(size), Witness.read(file, size).digest)
+    async def at_end(cls, file: AsyncFileIO, size: int) -> Bookmark:
+        return cls(Position(size), (await Fingerprint.read(file, size)).digest)
 
     def encode(self) -> str:
         return msgspec.json.encode(self).decode()

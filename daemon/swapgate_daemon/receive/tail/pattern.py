@@ -26,7 +26,7 @@ class Pattern(NamedTuple):
         if source not in FORMATS or not expression:
             raise UsageError(
                 f"{text!r} is not FORMAT=GLOB",
-                f"FORMAT is one of {', '.join(FORMATS)}, as in litellm='logs/*.jsonl'.",
+                f"FORMAT is one of {', '.join(sorted(FORMATS))}, as in litellm='logs/*.jsonl'.",
             )
         path = Path(expression).expanduser()
         path = path / "*" if path.is_dir() else path

@@ -7,7 +7,6 @@ import contextlib
 import logging
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import aiofiles.os
@@ -41,12 +40,12 @@ async def tailing(
 
 
 async def _follow(follower: Follower, stop: asyncio.Event) -> None:
-    loop, last_error = asyncio.get_running_loop(), ""
+    last_error = ""
 
     async def catch_up(enough: Callable[[], bool]) -> None:
         nonlocal last_error
         try:
-            while await loop.run_in_executor(thread, follower.catch_up, enough) and not enough():
+            while await follower.catch_up(enough) and not enough():
                 pass
         except Exception as error:  # the files still hold it all, for the next try
             cause = str(error) if isinstance(error, SwapgateError) else type(error).__name__
@@ -56,9 +55,9 @@ async def _follow(follower: Follower, stop: asyncio.Event) -> None:
         else:
             last_error = ""
 
-    with contextlib.closing(follower), ThreadPoolExecutor(1, "tail") as thread:
+    async with contextlib.aclosing(follower):
         due = 0.0
-        async for changed in _wakings(follower.pattern, stop):
+        async for changed in _changes(follower.pattern, stop):
             if changed or time.monotonic() >= due:
                 await catch_up(stop.is_set)
                 due = time.monotonic() + follower.idle_cost / _IDLE_SHARE
@@ -66,7 +65,7 @@ async def _follow(follower: Follower, stop: asyncio.Event) -> None:
         await catch_up(lambda: time.monotonic() > deadline)
 
 
-async def _wakings(pattern: Pattern, stop: asyncio.Event) -> AsyncIterator[bool]:
+async def _changes(pattern: Pattern, stop: asyncio.Event) -> AsyncIterator[bool]:
     """Yield True when a matching file changed, and False when it is merely time to look."""
     while not stop.is_set():
         yield False
