@@ -22,10 +22,10 @@ from swapgate_core.history import UnfinishedRunError as UnfinishedRunError
 from swapgate_core.progress import Progress, silent
 from swapgate_core.times import parse_duration
 from swapgate_evaluator.erasure.reach import remember
+from swapgate_evaluator.latest import StaleReceiptError as StaleReceiptError
+from swapgate_evaluator.latest import Wanted, find_latest
 from swapgate_evaluator.outputs import clear_outputs
 from swapgate_evaluator.receipt.keys import Key, trusted_keys
-from swapgate_evaluator.receipt.latest import StaleReceiptError as StaleReceiptError
-from swapgate_evaluator.receipt.latest import Wanted, find_latest
 from swapgate_evaluator.receipt.model import Receipt as Receipt
 
 if TYPE_CHECKING:

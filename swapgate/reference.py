@@ -41,7 +41,8 @@ def generate() -> str:
 
 def _options(command: click.Command) -> list[tuple[str, str]]:
     context = click.Context(command)
-    own = (p for p in command.params if p.name not in ("config", "verbose"))
+    options = (p for p in command.params if isinstance(p, click.Option))
+    own = (option for option in options if option.name not in ("config", "verbose"))
     records = filter(None, (parameter.get_help_record(context) for parameter in own))
     return [(flag, re.sub(r"\s+", " ", text)) for flag, text in records]
 

@@ -22,8 +22,8 @@ from swapgate.mcp_server.trial import run_trial
 from swapgate_core import history
 from swapgate_core.config import Config
 from swapgate_core.errors import SwapgateError, UsageError
+from swapgate_evaluator.latest import Wanted, find_latest
 from swapgate_evaluator.receipt.keys import trusted_keys
-from swapgate_evaluator.receipt.latest import Wanted, find_latest
 from swapgate_evaluator.receipt.verify import RefusedError, verify
 
 _INSTRUCTIONS = (

@@ -28,9 +28,9 @@ from swapgate_core.history.ledger import ledger_path
 from swapgate_core.store.run_views import create_views
 from swapgate_core.web import serve_http
 from swapgate_daemon.receive.receipt_routes import routes
+from swapgate_evaluator.latest import StaleReceiptError, Wanted, find_latest
 from swapgate_evaluator.receipt.issue import recording
 from swapgate_evaluator.receipt.keys import Signer, trusted_keys
-from swapgate_evaluator.receipt.latest import StaleReceiptError, Wanted, find_latest
 from swapgate_evaluator.receipt.reissue import reissue
 from swapgate_evaluator.receipt.verify import check_chain, verify_file
 from tests.support.project import REPOSITORY

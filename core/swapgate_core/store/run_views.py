@@ -40,7 +40,10 @@ _RESULT = _columns(
     cost_usd="double",
 )
 _CASE = _columns(
-    "id template cluster prompt", must_pass="boolean", baseline=_RESULT, candidate=_RESULT
+    "id template cluster prompt decided_by",
+    must_pass="boolean",
+    baseline=_RESULT,
+    candidate=_RESULT,
 )
 _RECEIPT = _columns("id", cases=[_CASE])
 
@@ -81,6 +84,6 @@ def create_views(database: duckdb.DuckDBPyConnection, data: DataDir) -> None:
             select receipt.id as receipt_id, unnest(receipt.cases) as c from receipts
         )
         select runs.id as run_id, runs.suite, runs.finished_at, c.id as case_id, c.template,
-               c.cluster, c.must_pass, c.prompt, {answers}
+               c.cluster, c.must_pass, c.prompt, {answers}, c.decided_by
         from cases join runs using (receipt_id)
     """)

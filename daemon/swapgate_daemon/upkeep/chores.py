@@ -36,7 +36,9 @@ class Upkeep:
         self._head_start = sealing.HeadStart()
         self._kept_bytes = 0  # what the last seal left hot
         self._tidy()
-        joiner.standalone.store_until(utc_now())  # recalls those that the last run stored as it ended
+        joiner.standalone.store_until(
+            utc_now()
+        )  # recalls those that the last run stored as it ended
 
     def tick(self) -> None:
         """Do whatever is due. Called after every commit, and several times a second when idle."""

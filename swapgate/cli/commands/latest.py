@@ -40,8 +40,8 @@ def command(url: str | None, max_age: str, as_json: bool, **flags: Any) -> int:
     from swapgate_core.times import parse_duration
     from swapgate_evaluator.erasure.reach import remember
     from swapgate_evaluator.gate.words import counted
+    from swapgate_evaluator.latest import Wanted, find_latest
     from swapgate_evaluator.receipt.keys import trusted_keys
-    from swapgate_evaluator.receipt.latest import Wanted, find_latest
     from swapgate_evaluator.receipt.model import EXIT_CODES
     from swapgate_evaluator.report import write_reports
 
