@@ -41,8 +41,10 @@ def _rows(text: IO[str], is_header: Callable[[list[str]], bool], needs: str) -> 
     for start, line in enumerate(itertools.islice(text, _MOST_TITLE_LINES), 1):
         splits = ((mark, next(csv.reader([line], delimiter=mark))) for mark in _SEPARATORS)
         separator, cells = max(splits, key=lambda split: len(split[1]))
-        if is_header(header := [cell.strip() for cell in cells]):
-            return _below(header, csv.reader(text, delimiter=separator), start)
+        if is_header(header := [cell.strip().strip('"') for cell in cells]):
+            is_padded = any(cell.startswith(" ") for cell in cells)
+            rows = csv.reader(text, delimiter=separator, skipinitialspace=is_padded)
+            return _below(header, rows, start)
     raise InputError("The file has no header row that is known", f"It needs {needs}.")
 
 

@@ -18,6 +18,7 @@ def test_a_file_as_people_save_it_gives_the_same_ratings():
     saved = [
         "\ufeff" + clean.replace("\n", "\r\n"),
         "Ratings, March\n\nResponse ID; Name ;Score;\nr1;tone;0,5;\n;;;\nr2;thumbs;TRUE;\n",
+        'response_id, name, score\nr1, "tone", 0.5\nr2, "thumbs", 1\nTotal, , 1.5',
         'sep=\t\nresponseId\tname\tvalue\n r1 \t"tone"\t50%\nr2\tthumbs\t1.0',
         '{"response_id": "r1", "name": "tone", "score": "0.5"}\n'
         '{"response_id": "r2", "name": "thumbs", "score": true}',

@@ -211,12 +211,12 @@ def ratings(*requests):
     ]
 
 
-def test_an_evaluation_event_is_feedback_once_however_it_travels():
+def test_an_evaluation_event_is_feedback_however_it_travels():
     result = {"gen_ai.evaluation.name": "thumbs", "gen_ai.evaluation.score.value": 0}
     name = "gen_ai.evaluation.result"
     both = traces(span(HELLO, events=[(name, result)])), logs(log(name, None, result))
     assert ratings(*both) == [("thumbs", 0, None, None, TRACE_ID, f"{1:016x}")] * 2
-    assert import_records("otel", *both).feedback == 1
+    assert import_records("otel", both[0], both[0]).feedback == 1
     by_id = logs(log(name, None, result | {"gen_ai.response.id": "r1"}))
     assert ratings(by_id) == [("thumbs", 0, None, "r1", None, None)]
 
@@ -247,3 +247,21 @@ def test_a_litellm_payload_names_its_user_in_several_places(named):
     payload = json.loads((TELEMETRY / "litellm-jsonl" / "plain.jsonl").read_bytes())
     (event,) = read("litellm", payload | named).events
     assert (event.user_id, event.attributes) == ("ada", None)
+
+
+def test_settings_that_were_flattened_into_attributes_are_kept():
+    flattened = {
+        "gcp.gen_ai.operation.config.thinking_config.thinking_budget": 0,
+        "gen_ai.request.thinking.type": "disabled",
+        "gen_ai.request.reasoning.mode": "pro",
+    }
+    assert event_of(HELLO | flattened).params == {
+        "thinking_config": {"thinking_budget": 0},
+        "thinking": {"type": "disabled"},
+        "reasoning_mode": "pro",
+    }
+
+
+def test_a_record_with_a_list_of_its_own_is_no_page():
+    assert len(read("otel", {"spanAttributes": HELLO, "events": []}).events) == 1
+    assert len(read("litellm", {"messages": ["Hi"], "response": "Hello", "data": []}).events) == 1

@@ -1,7 +1,11 @@
 """Files that other products export."""
 
+import copy
 import csv
+import functools
+import itertools
 import json
+import operator
 from pathlib import Path
 
 import pytest
@@ -309,3 +313,45 @@ def test_the_wrong_format_names_the_right_one(right):
         with pytest.raises(InputError, match=f"Use --from {right}"):
             import_files(wrong, "file")
     assert stored_events() == []
+
+
+def paths(value, path=()):
+    yield path
+    children = (
+        value.items()
+        if isinstance(value, dict)
+        else enumerate(value)
+        if isinstance(value, list)
+        else ()
+    )
+    for key, child in children:
+        yield from paths(child, (*path, key))
+
+
+DOCUMENTS = [
+    ("bedrock", invocation(CLAUDE, CLAUDE_STREAM)),
+    ("openai", completion() | {"messages": PROMPT}),
+    ("feedback", {"response_id": "r", "name": "n", "score": 1, "comment": "c", "ts": 1767225600}),
+    *(
+        (name.partition("-")[0], json.loads((EXPORTS / name).read_bytes().splitlines()[0]))
+        for name in (
+            "langfuse-api.json",
+            "langfuse-scores.json",
+            "langsmith-openai.jsonl",
+            "langsmith-feedback.jsonl",
+            "phoenix-api.json",
+            "phoenix-annotations.json",
+        )
+    ),
+    ("otel", json.loads(SAMPLES["otel"].read_bytes())),
+]
+
+
+@pytest.mark.parametrize(("source", "document"), DOCUMENTS, ids=[source for source, _ in DOCUMENTS])
+def test_a_wrong_value_anywhere_gives_rows_that_can_be_stored_or_a_reject(source, document):
+    for *parents, key in itertools.islice(paths(document), 1, None):
+        damaged = copy.deepcopy(document)
+        for value in (None, "", "é", -1, 1e300, 2**70, True, [], [[1]], {"a": {}}):
+            functools.reduce(operator.getitem, parents, damaged)[key] = value
+            batch = read(source, damaged)  # which checks that every row fits its table
+            assert not any("unexpected shape" in reject.reason for reject in batch.rejects), key

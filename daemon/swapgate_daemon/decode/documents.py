@@ -7,10 +7,13 @@ import importlib
 from collections.abc import Callable
 from typing import Any
 
-from swapgate_core.chat.values import as_text
+from swapgate_core.chat.values import as_text, folded
 from swapgate_daemon.decode import formats, repair
 from swapgate_daemon.decode.batch import UNRECOGNISED, Batch, Origin
 from swapgate_daemon.decode.faults import UNREADABLE, reject_reason
+from swapgate_daemon.decode.formats import FORMATS
+
+PAGE_KEYS = ("data", "runs", "events")
 
 Reader = Callable[[bytes, Origin, Batch], None]
 RowReader = Callable[[dict[str, Any], Origin, Batch], None]
@@ -30,12 +33,23 @@ def _reader(source: str) -> Reader:
     return read
 
 
+def rows_of_page(document: Any) -> list[Any] | None:
+    """The rows of a page from a list API, or None for a document that is a record itself."""
+    if not isinstance(document, dict) or document.keys() & {"id", "name", "model"}:
+        return None
+    rows = next((document[key] for key in PAGE_KEYS if isinstance(document.get(key), list)), None)
+    if rows is None:
+        return None
+    keys = folded(document)
+    return None if any(each.has(keys) for each in FORMATS.values()) else rows
+
+
 def row_by_row(read_row: RowReader) -> Reader:
     """The reader of a format whose documents are one row each, or a page of them from an API."""
 
     def read(record: bytes, origin: Origin, batch: Batch) -> None:
         document = repair.decode(record, repair.ANY)
-        if (rows := formats.rows_of_page(document)) is not None:
+        if (rows := rows_of_page(document)) is not None:
             read_rows(rows, read_row, origin, batch)
         elif isinstance(document, dict):
             read_row(document, origin, batch)

@@ -52,10 +52,9 @@ def add_feedback(rating: Rating, batch: Batch) -> None:
         raise InputError("The feedback has no score, label or comment")
     if score is None and feedback.label and feedback.label[0].isdigit() and not rating.label:
         raise InputError("The score is not a plain number", "Write it like 0.5.")
-    # Not the time: some senders give one rating both as a span event and as a log record.
-    feedback.id = stable_id("feedback", msgspec.json.encode(feedback))
     if time := nanoseconds(rating.time):
         feedback.ts = time // 1000
+    feedback.id = stable_id("feedback", msgspec.json.encode(feedback))
     batch.feedback.append(feedback)
 
 

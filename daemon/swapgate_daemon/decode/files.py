@@ -14,7 +14,8 @@ from swapgate_core.chat.values import as_object, fold
 from swapgate_core.errors import InputError
 from swapgate_core.sheets import read_sheet
 from swapgate_daemon.decode.batch import stable_id
-from swapgate_daemon.decode.formats import FORMATS, PAGE_KEYS, rows_of_page
+from swapgate_daemon.decode.documents import PAGE_KEYS, rows_of_page
+from swapgate_daemon.decode.formats import FORMATS
 from swapgate_daemon.decode.frames import open_log
 from swapgate_daemon.decode.framing import Frame, Kind, read_pieces
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from swapgate_core.chat.values import as_name, as_object
-from swapgate_daemon.decode.formats import rows_of_page
+from swapgate_daemon.decode.documents import rows_of_page
 from swapgate_daemon.decode.framing import Frame, Kind
 
 Row = dict[str, Any]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Any
 
-from swapgate_core.chat.values import as_object, as_text, few, first
+from swapgate_core.chat.values import as_integer, as_object, as_text, few, first
 
 Chunk = dict[str, Any]
 
@@ -53,7 +53,7 @@ def assembled(chunks: list[Any]) -> Chunk:
 
 
 def _note_calls(answer: _Answer, chunk: Chunk, delta: Chunk) -> None:
-    index = first(chunk, "index", "contentBlockIndex")
+    index = as_integer(first(chunk, "index", "contentBlockIndex"))
     if (block := as_object(chunk.get("content_block"))).get("type") == "tool_use":
         answer.note_call(index, block, None)
     elif "partial_json" in delta and index in answer.calls:
@@ -62,4 +62,4 @@ def _note_calls(answer: _Answer, chunk: Chunk, delta: Chunk) -> None:
         answer.note_call(index, use, use.get("input"))
     for call in map(as_object, delta.get("tool_calls") or ()):
         function = as_object(call.get("function"))
-        answer.note_call(call.get("index"), call | function, function.get("arguments"))
+        answer.note_call(as_integer(call.get("index")), call | function, function.get("arguments"))

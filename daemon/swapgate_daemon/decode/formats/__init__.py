@@ -6,7 +6,7 @@ The command line lists them, so this module imports none of them.
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 
 class Format(NamedTuple):
@@ -52,12 +52,3 @@ FORMATS = {
         has_tables=True,
     ),
 }
-
-PAGE_KEYS = ("data", "runs", "events")
-
-
-def rows_of_page(document: Any) -> list[Any] | None:
-    """The rows of a page from a list API, or None for a document that is a record itself."""
-    if not isinstance(document, dict) or document.keys() & {"id", "name", "model", "attributes"}:
-        return None
-    return next((document[k] for k in PAGE_KEYS if isinstance(document.get(k), list)), None)

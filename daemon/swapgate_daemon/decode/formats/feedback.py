@@ -9,6 +9,8 @@ from swapgate_daemon.decode.batch import UNRECOGNISED, Batch, Origin
 from swapgate_daemon.decode.documents import row_by_row
 from swapgate_daemon.decode.feedback import Rating, add_feedback
 
+_SUMMARIES = ("total", "totals", "grand total", "sum", "average", "mean")
+
 
 def _read_row(row: dict[str, Any], origin: Origin, batch: Batch) -> None:
     fields = folded(row)
@@ -23,7 +25,9 @@ def _read_row(row: dict[str, Any], origin: Origin, batch: Batch) -> None:
         user_id=first(fields, "userid", "user"),
         time=first(fields, "ts", "timestamp", "time", "createdat"),
     )
-    if any(value is not None for value in rating[1:7]):
+    if str(rating.response_id or rating.trace_id).strip(" :").lower() in _SUMMARIES:
+        batch.skipped["summary row"] += 1  # its figure would pass for the top of the scale
+    elif any(value is not None for value in rating[1:7]):
         add_feedback(rating, batch)
     else:
         batch.skipped[UNRECOGNISED] += 1

@@ -12,9 +12,8 @@ from swapgate_core.chat.values import as_object, first
 from swapgate_core.errors import InputError
 from swapgate_daemon.decode import repair
 from swapgate_daemon.decode.batch import UNRECOGNISED, Batch, Origin
-from swapgate_daemon.decode.documents import read_record, read_rows
+from swapgate_daemon.decode.documents import read_record, read_rows, rows_of_page
 from swapgate_daemon.decode.faults import UNREADABLE, reject_reason
-from swapgate_daemon.decode.formats import rows_of_page
 from swapgate_daemon.decode.otlp import bare, from_json, from_protobuf, jaeger
 from swapgate_daemon.decode.otlp.records import Group, LogRecord, Span, check_count
 from swapgate_daemon.decode.spans import logs

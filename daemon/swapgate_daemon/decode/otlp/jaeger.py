@@ -12,7 +12,7 @@ from swapgate_daemon.decode.stamps import SPAN_DIGITS, TRACE_DIGITS, hex_id, nan
 
 def span_of(span: dict[str, Any], processes: Any) -> Span:
     tags = _tags(span.get("tags"))
-    process = as_object(span.get("process") or as_object(processes).get(span.get("processID", "")))
+    process = as_object(span.get("process") or as_object(processes).get(str(span.get("processID"))))
     start = nanoseconds(span.get("startTime"))
     failed = str(tags.pop("error", None)).lower() == "true"
     code = "ERROR" if failed else tags.get("otel.status_code")

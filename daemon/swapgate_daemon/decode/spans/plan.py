@@ -41,6 +41,7 @@ _SOURCES = {
 _SOURCE_KEYS = {s if isinstance(s, str) else s.key for listed in _SOURCES.values() for s in listed}
 _NAMESPACES = tuple(prefix for dialect in _DIALECTS for prefix in dialect.namespaces)
 _TAG_PREFIXES = [prefix for dialect in _DIALECTS for prefix in dialect.tag_prefixes]
+_PARAM_PREFIXES = [prefix for dialect in _DIALECTS for prefix in dialect.param_prefixes]
 _TAGS = {key: name for dialect in _DIALECTS for key, name in dialect.tags.items()}
 _ANNOTATIONS = [
     f"{scope}{word}s.N.{word}" for scope in ("", "trace.") for word in ("annotation", "evaluation")
@@ -74,18 +75,22 @@ class Plan:
         self._size = len(keys)
         self._pick = operator.itemgetter(*map(self._place, _FIELDS))
         self._params = _params(self._positions)
+        self._nested_params = _nested_params(self._positions)
 
     def read(self, values: list[Any]) -> RawCall:
         row = [*values, None]
         for compute in self._computed:
             row.append(compute(values))
         call = RawCall(*self._pick(row))
-        if self._params:
+        if self._params or self._nested_params:
             call.params = self.params(values)
         return call
 
     def params(self, values: list[Any]) -> dict[str, Any]:
-        return {name: values[position] for name, position in self._params}
+        params = {name: values[position] for name, position in self._params}
+        for name, build in self._nested_params:
+            params.setdefault(name, build(values))
+        return params
 
     def _place(self, name: str) -> int:
         """Where in the row of `read` a field will be."""
@@ -192,3 +197,14 @@ def _params(positions: dict[str, int]) -> list[tuple[str, int]]:
                 if key.startswith(prefix) and is_param(key.removeprefix(prefix))
             ]
     return found
+
+
+def _nested_params(positions: dict[str, int]) -> list[tuple[str, Getter]]:
+    """Objects that were flattened into attributes, such as `thinking_config.thinking_budget`."""
+    tree: _Tree = {}
+    for key, position in positions.items():
+        for prefix in (prefix for prefix in _PARAM_PREFIXES if key.startswith(prefix)):
+            path = key.removeprefix(prefix).split(".")
+            if len(path) > 1 and is_param(path[0]) and not is_param(".".join(path)):
+                _plant(tree, path, position)
+    return [(name, _builder(branch)) for name, branch in tree.items()]

@@ -1,4 +1,4 @@
-"""Google's Agent Development Kit, whose `call_llm` span holds the request and the response."""
+"""Google's GenAI instrumentation, and its ADK, whose `call_llm` span holds both API bodies."""
 
 from __future__ import annotations
 
@@ -24,6 +24,7 @@ def _error(value: Any) -> Any:
 DIALECT = Dialect(
     rank=30,
     namespaces=["gcp."],
+    param_prefixes=["gcp.gen_ai.operation.config."],
     sources={
         "session_id": [_ADK + "session_id"],
         "request": [Via(_ADK + "llm_request", _body)],
