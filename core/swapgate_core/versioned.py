@@ -32,4 +32,4 @@ def read_versioned(path: Path, kind: type[Content], newest: int, remedy: str) ->
 
 
 def write_versioned(path: Path, content: Versioned) -> None:
-    write_atomic(path, msgspec.json.encode(content))
+    write_atomic(path, msgspec.json.encode(content), 0o660)

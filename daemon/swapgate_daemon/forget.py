@@ -79,11 +79,11 @@ def find(config: Config, value: str, *, text: bool = False, kind: str | None = N
     files.check_live_database(config.data)
     with reader.reading(config) as database:
         state = schema.read_state(database)
-        redactor = Redactor(config.redaction, _key(config))
-        _check_key(config, state, redactor.key_id)
         if PSEUDONYM.fullmatch(value):
             names, number = {value, national(value)}, value
         else:
+            redactor = Redactor(config.redaction, _key(config))
+            _check_key(config, state, redactor.key_id)
             countries = redactor.countries(value) if kind in (None, Kind.PHONE) else {}
             number = _in_its_country(database, value, countries)
             names = _of_kind(redactor.pseudonyms(value) | redactor.pseudonyms(number), kind, value)
@@ -192,7 +192,8 @@ def erase_everywhere(config: Config, found: Found) -> Left:
     archive, requests, unsealed = open_archive(config) if config.archive.url else None, [], 0
     if archive:
         texts = [term for term in found.terms if not PSEUDONYM.fullmatch(term)]
-        requests = [archived.request_erasure(archive, found.tombstones, texts, _key(config))]
+        key = _key(config) if texts else b""
+        requests = [archived.request_erasure(archive, found.tombstones, texts, key)]
     if config.data.has_store:
         with open_sink(config) as sink:
             with edit_tombstones(config.data) as tombstones:

@@ -8,7 +8,7 @@ import duckdb
 
 from swapgate_core.config import Config
 from swapgate_core.errors import NotFoundError
-from swapgate_core.event import NO_CONTENT
+from swapgate_core.event import NO_CONTENT, TOOLS_LOST
 from swapgate_core.store import files
 from swapgate_core.store.reader import reading
 from swapgate_daemon.control import running_collector
@@ -53,6 +53,10 @@ _CONTENT_SWITCH = {
     "litellm": "Some LiteLLM calls have no content, so they cannot become test cases. "
     "Set turn_off_message_logging to false in litellm_settings.",
 }
+_TOOLS_ADVICE = (
+    "Some calls used tools that their spans do not define, so they cannot become test cases. "
+    "Instrument the model's SDK under your framework too: docs/inputs.md says what each needs."
+)
 
 
 class Status(NamedTuple):
@@ -90,6 +94,8 @@ def _collector(config: Config) -> Row | None:
 def _advice(tables: dict[str, list[Row]]) -> list[str]:
     empty = {row["source"] for row in tables["incomplete"] if NO_CONTENT in row["reason"]}
     advice = [text for source, text in _CONTENT_SWITCH.items() if source in empty]
+    if any(TOOLS_LOST in row["reason"] for row in tables["incomplete"]):
+        advice.append(_TOOLS_ADVICE)
     if tables["rejected"]:
         advice.append("`swapgate sql 'from rejects'` shows each rejected record.")
     return advice

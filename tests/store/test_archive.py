@@ -202,7 +202,7 @@ def test_erased_calls_do_not_return_through_another_collector(project, value):
     ship(member("new"), [hers[0]])
     ship(member("b"), hers)
     assert scanned(member("reader")) == [event(2).id]
-    assert erased(member("elsewhere"), [hers[0].id, event(2).id]) == {hers[0].id}
+    assert erased(member("elsewhere"), [event(n).id for n in range(3)]) == {e.id for e in hers}
     assert files_holding(project.root, "zebra") == files_holding(project.root, value) == []
 
 

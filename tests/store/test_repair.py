@@ -1,5 +1,8 @@
 import shutil
+import signal
+from pathlib import Path
 
+import duckdb
 import pytest
 
 from swapgate_core.errors import StoreError
@@ -10,6 +13,7 @@ from swapgate_daemon import forget
 from swapgate_daemon.pipeline import Pipeline
 from swapgate_daemon.status import read_status
 from tests.support.stores import event, files_holding, open_client, rows, store_events
+from tests.support.traffic import export, export_request
 
 
 def numbers(config):
@@ -43,7 +47,12 @@ def scramble(path):
     path.write_bytes(content[:4] + bytes(300) + content[304:])
 
 
-@pytest.mark.parametrize("damage", [lambda path: path.unlink(), cut], ids=["missing", "cut"])
+def replace_by_empty(path):
+    path.unlink()
+    duckdb.connect(path).close()
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, cut, replace_by_empty])
 def test_a_lost_database_stops_writers_and_is_rebuilt_whole(config, segment, damage):
     damage(config.data.live)
     with pytest.raises(StoreError, match=r"live\.duckdb.*swapgate repair"):
@@ -63,7 +72,7 @@ def test_segments_alone_are_enough(config, segment):
     assert numbers(config) == list(range(6))
 
 
-@pytest.mark.parametrize("damage", [lambda path: path.unlink(), cut], ids=["missing", "cut"])
+@pytest.mark.parametrize("damage", [Path.unlink, cut])
 def test_a_lost_segment_is_named_and_its_records_can_be_sent_again(config, segment, damage):
     damage(segment)
     for command in (Pipeline, read_status, scan.select):
@@ -114,3 +123,11 @@ def test_replaced_segments_do_not_come_back(config, segment):
         config.data.live.unlink()
         repaired(config)
     assert numbers(config) == list(range(15))
+
+
+def test_what_a_killed_collector_acknowledged_outlives_a_repair(project, config, segment):
+    with project.collector() as collector:
+        export(collector.grpc, export_request(range(100, 105)))
+        collector.process.send_signal(signal.SIGKILL)
+    segment.unlink()
+    assert repaired(config).kept == 11

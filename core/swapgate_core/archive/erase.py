@@ -57,6 +57,11 @@ def request_erasure(archive: Archive, wanted: Tombstones, texts: Sequence[str], 
     return name
 
 
+def announce_erased(archive: Archive, ids: set[str]) -> None:
+    """Tell the fleet of erased records that never reached the archive, to keep them out."""
+    archive.write_note(_FINISHED, request_erasure(archive, Tombstones(ids=ids), [], b""))
+
+
 def _cipher(key: bytes) -> Fernet:
     from cryptography.fernet import Fernet
 

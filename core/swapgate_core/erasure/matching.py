@@ -96,7 +96,7 @@ class Covered:
     def __call__(self, table: pa.Table) -> pa.ChunkedArray:
         ids, people = self.tombstones.ids, self.tombstones.people
         if "event_id" in table.column_names:
-            return _among(table["event_id"].to_pylist(), ids)
+            return pc.or_(*(_among(table[key].to_pylist(), ids) for key in ("id", "event_id")))
         mask, undated = _among(table["id"].to_pylist(), ids), table["ts"].is_null()
         if self.tombstones.contents and table["ts"].null_count:
             erased = _among(_contents(only(table, undated)), self.tombstones.contents)

@@ -26,7 +26,7 @@ class DamagedStoreError(StoreError):
 
 
 def segment_files(data: DataDir) -> set[Path]:
-    return set(data.segments.glob("*/*.parquet"))
+    return set(data.segments.glob("*/[!.]*.parquet"))
 
 
 def mark(path: Path, marker: str) -> None:

@@ -83,9 +83,13 @@ class Store:
 
     def _open(self) -> None:
         self.check_files()
+        if not self.state("id") and self.data.snapshot.exists():
+            raise files.DamagedStoreError(f"The store's database {self.data.live} is empty")
         self.data.unclosed.touch(0o600)
         with self.transaction():
-            self.set_state({"root": str(self.data.root)} | ({} if self.state("id") else _birth()))
+            self.set_state(
+                {"root": str(self.data.root)} | ({} if self.state("id") else _new_identity())
+            )
         self.publish()
 
     def _connect(self) -> None:
@@ -94,6 +98,7 @@ class Store:
         try:
             self.sql = self._connection.enter_context(duckdb.connect(data.live, config=SETTINGS))
         except duckdb.Error as error:
+            self._free_space()
             raise StoreError(
                 f"Cannot open {data.live}: {error}",
                 "If the disk has room and nothing else has it open, run `swapgate repair`.",
@@ -219,9 +224,9 @@ class Store:
     def remove_hot(self, stream: str, ids: Collection[str]) -> None:
         self.sql.register("batch", pa.table({"id": list(ids)}))
         self.sql.execute(f"delete from hot_{stream} where id in (from batch)")
-        tables, doomed, start = self._hot[stream], has_id(self.hot(stream), ids), 0
+        tables, removed, start = self._hot[stream], has_id(self.hot(stream), ids), 0
         for index, table in enumerate(tables):  # few of them hold any, and filtering copies
-            mask = doomed.slice(start, len(table))
+            mask = removed.slice(start, len(table))
             start += len(table)
             if pc.any(mask).as_py():
                 tables[index] = table.filter(pc.invert(mask))
@@ -304,5 +309,5 @@ def stage_live_database(data: DataDir) -> Path:
     return staged
 
 
-def _birth() -> dict[str, str]:
+def _new_identity() -> dict[str, str]:
     return {"id": os.urandom(6).hex(), "created": utc_now().isoformat(timespec="microseconds")}

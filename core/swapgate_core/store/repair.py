@@ -64,7 +64,6 @@ def _salvage(data: DataDir, damage: Damage) -> duckdb.DuckDBPyConnection:
         if not path.exists():
             if path == data.live:
                 damage.problems.append(f"{path} is missing.")
-                damage.unusable += filter(Path.exists, [data.live_log])
             continue
         try:
             database = _copy_of(path)
@@ -72,9 +71,13 @@ def _salvage(data: DataDir, damage: Damage) -> duckdb.DuckDBPyConnection:
             if "lock on file" in str(error):
                 raise StoreLockedError(f"Another program has {path} open", "Close it.") from error
             damage.problems.append(f"{path} cannot be read: {error}")
-            damage.unusable += filter(Path.exists, [path, data.live_log][: 1 + (path == data.live)])
+            damage.unusable.append(path)
             continue
-        schema.check_version(schema.read_state(database), data.root)
+        schema.check_version(state := schema.read_state(database), data.root)
+        if "id" not in state:
+            damage.problems.append(f"{path} is empty.")
+            damage.unusable.append(path)
+            continue
         if path == data.snapshot:
             damage.problems.append(
                 "The snapshot stands in for it. Log records that waited for their span are lost, "
@@ -170,6 +173,8 @@ def _rebuild(
         write_atomic(data.erasing, "[]", 0o600)
     for segment in replaced:
         files.mark(segment.path(data), files.OLD)
+    if not data.live.exists() or data.live in damage.unusable:  # its log goes with it
+        damage.unusable += filter(Path.exists, [data.live_log])
     for path in damage.unusable:
         data.damaged.mkdir(mode=0o700, exist_ok=True)
         shutil.move(path.resolve(), data.damaged / f"{utc_now():%Y%m%dT%H%M%S}-{path.name}")

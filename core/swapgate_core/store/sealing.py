@@ -22,7 +22,7 @@ _ROW_GROUP_ROWS = 2048
 _MERGE_AT = 8
 
 
-class HeadStart:
+class IncrementalEncoder:
     """Compresses hot events a little at a time, so that no sender waits for a whole seal."""
 
     def __init__(self) -> None:
@@ -45,14 +45,16 @@ class HeadStart:
         return encoder.finish()
 
 
-def seal(store: Store, keep: Collection[str] = (), head_start: HeadStart | None = None) -> None:
+def seal(
+    store: Store, keep: Collection[str] = (), incremental: IncrementalEncoder | None = None
+) -> None:
     """Seal the hot rows, except those whose ids are in `keep`.
 
     A file is flushed before the transaction that lists it, so a kill leaves the rows hot.
     """
     with store.transaction():
         hot = {stream: store.hot(stream) for stream in STREAMS}
-        encoded = {"traces": head_start.finish(store)} if head_start and not keep else {}
+        encoded = {"traces": incremental.finish(store)} if incremental and not keep else {}
         store.clear_hot()
         for stream, table in hot.items():
             if keep:

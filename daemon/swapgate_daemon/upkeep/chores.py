@@ -10,7 +10,7 @@ from swapgate_core.store import erase, retention, sealing
 from swapgate_core.store.live import Store
 from swapgate_core.times import Every, utc_now
 from swapgate_daemon.commit.join import Joiner
-from swapgate_daemon.upkeep.compactor import Compactor, enlist, enlisted
+from swapgate_daemon.upkeep.compactor import Compactor, compaction_stages
 
 _PUBLISH_SECONDS = 0.8
 _TRIM_SECONDS = 10.0
@@ -33,7 +33,7 @@ class Upkeep:
         self._trim = Every(_TRIM_SECONDS)
         self._delete = Every(_DELETE_SECONDS)
         self._published_at = time.monotonic()
-        self._head_start = sealing.HeadStart()
+        self._incremental = sealing.IncrementalEncoder()
         self._kept_bytes = 0  # what the last seal left hot
         self._tidy()
         joiner.standalone.store_until(
@@ -51,7 +51,7 @@ class Upkeep:
         if store.has_replaced and not store.unpublished and self._delete.due():
             store.delete_replaced()
         if not self._joiner.expects_more:
-            self._head_start.advance(store)
+            self._incremental.advance(store)
         if self._sweep.due():
             self._joiner.sweep()
         if self._hourly.due():
@@ -62,12 +62,12 @@ class Upkeep:
         self._joiner.release()
         store = self._store
         histories, earlier = has_histories(store.hot("traces")), set(store.segments)
-        sealing.seal(store, self._joiner.unsettled, self._head_start)
+        sealing.seal(store, self._joiner.unsettled, self._incremental)
         self._kept_bytes = store.hot_bytes
         if histories:
-            enlist(store, [s for s in store.segments if s not in earlier and s.stream == "traces"])
-            self._compactor.wake()
-        sealing.merge_small(store, enlisted(store))
+            new = [s for s in store.segments if s not in earlier and s.stream == "traces"]
+            self._compactor.add(new)
+        sealing.merge_small(store, compaction_stages(store))
         if self._trim.due():  # with the hot rows gone, all that is cached is on disk too
             self._store.drop_cache()
 

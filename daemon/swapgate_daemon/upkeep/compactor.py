@@ -25,16 +25,15 @@ _MOST_GROUPED_BYTES = 48 * 2**20  # on disk; a round holds its result in memory
 
 _WORTH_A_ROUND = 0.5  # the fresh segments' size on disk, beside that of the grouped ones
 _REST = 3  # times as long as the last round took
+
+# Few-shot prompts look like conversations, and grouping them saves nothing.
+_LEAST_SAVING = 0.15
+_PAUSE_SECONDS = 600
 log = logging.getLogger(__name__)
 
 
-def enlist(store: Store, segments: Collection[Segment]) -> None:
-    """Note that these segments hold conversations. The next run goes on where this one stops."""
-    with store.transaction():
-        store.set_state({_PREFIX + segment.name: _FRESH for segment in segments})
-
-
-def enlisted(store: Store) -> dict[Segment, str]:
+def compaction_stages(store: Store) -> dict[Segment, str]:
+    """The segments of conversations, and whether each is grouped. It outlasts a restart."""
     state = store.state(_PREFIX)
     return {s: state[_PREFIX + s.name] for s in store.segments if _PREFIX + s.name in state}
 
@@ -45,6 +44,7 @@ class Compactor:
     def __init__(self, store: Store, lock: threading.Lock) -> None:
         self._store, self._lock = store, lock
         self._outlines: dict[Segment, Outline] = {}
+        self._paused_until = 0.0
         self._one_round = threading.Lock()
         self._wake, self._stop = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="compactor", daemon=True)
@@ -59,8 +59,12 @@ class Compactor:
         self._thread.join()
         self.catch_up()
 
-    def wake(self) -> None:
-        self._wake.set()
+    def add(self, segments: Collection[Segment]) -> None:
+        """Take on newly sealed segments of conversations. The caller holds the lock."""
+        if time.monotonic() >= self._paused_until:
+            with self._store.transaction():
+                self._store.set_state({_PREFIX + segment.name: _FRESH for segment in segments})
+            self._wake.set()
 
     def _run(self) -> None:
         while self._wake.wait() and not self._stop.is_set():
@@ -108,9 +112,12 @@ class Compactor:
         with self._lock, store.transaction():
             if not self._are_free(old := list(outlines.keys() - kept)):
                 return True  # erased, joined to log records or shipped in the meantime
+            saved = 1 - sum(len(encoded.content) for encoded, _ in made) / _disk_bytes(store, old)
+            if len(fresh) >= _MOST_FRESH // 2 and saved < _LEAST_SAVING:
+                self._paused_until = time.monotonic() + _PAUSE_SECONDS
             new = {encoded.write(store.data, "traces"): rows for encoded, rows in made}
             store.swap_segments(old, list(new))
-            members = {s: stage for s, stage in enlisted(store).items() if stage == _FRESH}
+            members = {s: stage for s, stage in compaction_stages(store).items() if stage == _FRESH}
             members |= dict.fromkeys([*kept, *new], _GROUPED)
             store.set_state(
                 dict.fromkeys(store.state(_PREFIX), "")
@@ -124,15 +131,20 @@ class Compactor:
         """The fresh and the grouped segments, or none if too little would be saved."""
         store = self._store
         store.recover()
-        stages = {s: stage for s, stage in enlisted(store).items() if s not in store.in_transit}
-        sizes = {s: s.path(store.data).stat().st_size for s in stages if s.last_ts <= future()}
-        fresh = [segment for segment in sizes if stages[segment] == _FRESH]
-        grouped = sorted(sizes.keys() - fresh, key=lambda s: s.last_ts)[-_MOST_GROUPED:]
-        while sum(map(sizes.__getitem__, grouped)) > _MOST_GROUPED_BYTES:
+        stages = {
+            s: stage for s, stage in compaction_stages(store).items() if s not in store.in_transit
+        }
+        timely = [segment for segment in stages if segment.last_ts <= future()]
+        fresh = [segment for segment in timely if stages[segment] == _FRESH]
+        grouped = sorted(set(timely).difference(fresh), key=lambda s: s.last_ts)[-_MOST_GROUPED:]
+        while (size := _disk_bytes(store, grouped)) > _MOST_GROUPED_BYTES:
             grouped.pop(0)
-        new, old = (sum(map(sizes.__getitem__, segments)) for segments in (fresh, grouped))
-        due = new > old * _WORTH_A_ROUND or len(fresh) >= _MOST_FRESH
+        due = _disk_bytes(store, fresh) > size * _WORTH_A_ROUND or len(fresh) >= _MOST_FRESH
         return (fresh, grouped) if due else ([], [])
 
     def _are_free(self, segments: Collection[Segment]) -> bool:
         return set(self._store.segments).difference(self._store.in_transit).issuperset(segments)
+
+
+def _disk_bytes(store: Store, segments: Collection[Segment]) -> int:
+    return sum(segment.path(store.data).stat().st_size for segment in segments)

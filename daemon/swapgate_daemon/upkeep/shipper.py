@@ -124,6 +124,9 @@ class Shipper:
                 tombstones.add(wanted)
             with self._lock:
                 erase(store, matcher)
+                unshipped = store.tombstones.ids - tombstones.ids
+            if unshipped:
+                archived.announce_erased(self._archive, unshipped)
         if done := dict.fromkeys(unchecked, "") | {f"erasure:{name}": "obeyed" for name in new}:
             self._note(done)
 
