@@ -170,6 +170,34 @@ def test_one_refused_schema_or_value_changes_no_other_request():
     assert other_effort["reasoning_effort"] == "low"
 
 
+def test_a_parameter_refused_beside_another_is_kept_where_it_stands_alone():
+    both = error(400, "`temperature` and `top_p` cannot both be specified")
+    requests = [Request(HI, params={"temperature": 0} | more) for more in ({"top_p": 1}, {})]
+    with faulty_server(
+        lambda c: both if {"temperature", "top_p"} <= set(c.body) else "ok"
+    ) as server:
+        each(server, requests)
+    assert ["temperature" in call.body for call in server.calls] == [True, False, True]
+
+
+def test_json_mode_gets_the_word_that_openai_looks_for():
+    request = Request(HI, params={"response_format": {"type": "json_object"}})
+    assert "JSON" in sent("openai:m", request)["messages"][0]["content"]
+
+
+def test_tool_results_open_their_turn_though_an_image_came_between():
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
+    messages = [
+        *HI,
+        {"role": "assistant", "tool_calls": [tool_call(name, "f", {}) for name in "ab"]},
+        {"role": "tool", "content": "1", "tool_call_id": "a"},
+        {"role": "user", "content": [image]},
+        {"role": "tool", "content": "2", "tool_call_id": "b"},
+    ]
+    blocks = sent("anthropic:m", Request(messages, [tool("f")]))["messages"][-1]["content"]
+    assert [block.get("tool_use_id") for block in blocks] == ["a", "b", None]
+
+
 def test_a_refused_setting_is_translated_before_it_is_left_out():
     unknown = error(400, "Unknown parameter: 'thinking'.")
     with faulty_server(lambda call: unknown if "thinking" in call.body else "ok") as server:

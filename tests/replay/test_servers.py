@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse, Response
 
 from swapgate_core.chat import tool_call
 from swapgate_evaluator.case import Request
-from swapgate_evaluator.replay import failures, transport
+from swapgate_evaluator.replay import failures
 from tests.support.faults import broken_connection, completion, error, faulty_server
 from tests.support.replay import (
     ask,
@@ -178,7 +178,7 @@ def test_a_server_can_forbid_a_retry():
     ],
 )
 def test_hints_are_read_in_each_spelling(headers, seconds):
-    assert failures.failure_in(transport.Response(429, headers, b""), None).wait_s == seconds
+    assert failures.failure_in(failures.Response(429, headers, b""), None).wait_s == seconds
 
 
 def test_a_retry_waits_as_long_as_it_was_told():

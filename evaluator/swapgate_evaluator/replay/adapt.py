@@ -31,7 +31,7 @@ _UNSUPPORTED = (
     r"|input should be|must be (one of|between|less|greater)|too (complex|large)|recursive"
 )
 _WIRE_NAMES = {
-    "reasoning_effort": r"reasoning.effort|effort|thinking.?(level|budget|config|type)",
+    "reasoning_effort": r"reasoning.effort|effort|thinking(.?(level|budget|config))?",
     "reasoning_mode": r"reasoning.mode",
     "response_format": r"response.?format|text.?format|output.?config.format|json.?schema"
     r"|response.?mime.?type|json mode",
@@ -53,13 +53,14 @@ class Adapter:
         self._newer_cap_name = bool(host and host.newer_cap_name and model.at_own_host)
         self._defaults = {"store": False} if self._newer_cap_name and model.api == "chat" else {}
         self._stream_options = True
-        self._refused: set[tuple[str, str]] = set()  # by value: one schema says nothing of another
+        self._refused: dict[str, set[str]] = {}  # the names of parameters, by `_settings_of`
         known = {*self.api.rewrites(model.name), *(host.rewrites if host else ())}
         self._rewrites = [] if model.baseline else [name for name in REWRITES if name in known]
 
     def prepare(self, request: Request) -> tuple[Request, int | None]:
         """The request as this server takes it, and apart from it the request's own output cap."""
         own = self._model.params
+        refused = self._refused.get(_settings_of(request), set()) if self._refused else set()
         recorded = {k: v for k, v in request.params.items() if k not in _NOT_REPLAYED}
         params = {
             name: value
@@ -74,7 +75,7 @@ class Adapter:
                 self.notes.add(rewrite.note)
                 request = changed
         if request.params:
-            request = self._with_accepted_params(request)
+            request = self._with_accepted_params(request, refused)
         return request, cap_in(own) or cap_in(recorded)
 
     def streams(self, cap: int | None, *, bounded: bool) -> bool:
@@ -96,13 +97,13 @@ class Adapter:
             body.pop("stream_options", None)
         return body
 
-    def learn(self, complaint: str, sent: Request, *, streamed: bool) -> bool:
+    def learn(self, complaint: str, asked: Request, sent: Request, *, streamed: bool) -> bool:
         """Change what a refusal asks for. False if it asks for nothing that we can do."""
         learnt = (
             (streamed and self._learn_streaming(complaint))
             or self._learn_chat_dialect(complaint)
             or self._learn_rewrite(complaint, sent)
-            or self._learn_param(complaint, sent)
+            or self._learn_param(complaint, asked, sent)
         )
         self.revision += learnt
         return learnt
@@ -134,13 +135,13 @@ class Adapter:
             return completion
         return completion._replace(answer=answer, reasoned=reasoned or completion.reasoned)
 
-    def _with_accepted_params(self, request: Request) -> Request:
-        kept = {k: v for k, v in request.params.items() if not self._objection(k, v)}
+    def _with_accepted_params(self, request: Request, refused: set[str]) -> Request:
+        kept = {k: v for k, v in request.params.items() if not self._objection(k, v, refused)}
         for name in sorted(request.params.keys() - kept.keys()):
             value = request.params[name]
-            why = self._objection(name, value)
+            why = self._objection(name, value, refused)
             effort = None if "reasoning_effort" in request.params else effort_of(name, value)
-            if effort and not self._objection("reasoning_effort", effort):
+            if effort and not self._objection("reasoning_effort", effort, refused):
                 kept["reasoning_effort"] = effort
                 self.notes.add(f"sent reasoning_effort {effort} in place of {name}")
             elif name == "response_format" and value != {"type": "text"}:
@@ -150,8 +151,8 @@ class Adapter:
                 self.notes.add(f"left out {name}, {why}")
         return replace(request, params=kept)
 
-    def _objection(self, name: str, value: Any) -> str | None:
-        if self._refused and (name, as_text(value)) in self._refused:
+    def _objection(self, name: str, value: Any, refused: set[str]) -> str | None:
+        if name in refused:
             return "which the server refused"
         if name in self._model.params or name in self._defaults:
             return None
@@ -199,14 +200,21 @@ class Adapter:
                 return True
         return False
 
-    def _learn_param(self, complaint: str, sent: Request) -> bool:
-        if not (
-            re.search(_UNSUPPORTED, complaint) and (name := _first_named(complaint, sent.params))
-        ):
+    def _learn_param(self, complaint: str, asked: Request, sent: Request) -> bool:
+        name = _first_named(complaint, sent.params) if re.search(_UNSUPPORTED, complaint) else None
+        if name is None or name in self._refused.get(_settings_of(asked), ()):
             return False
-        known = len(self._refused)
-        self._refused.add((name, as_text(sent.params[name])))
-        return len(self._refused) > known
+        self._refused.setdefault(_settings_of(asked), set()).add(name)
+        return True
+
+
+def _settings_of(request: Request) -> str:
+    """A parameter may be refused only for its value, or beside another or beside tools.
+
+    So what one request shows is applied only to those with the same settings.
+    """
+    params = {k: v for k, v in request.params.items() if k not in (*CAPS, *_NOT_REPLAYED, "seed")}
+    return as_text([params, bool(request.tools)])
 
 
 def _first_named(complaint: str, params: Params) -> str | None:

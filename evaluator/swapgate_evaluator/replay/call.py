@@ -145,7 +145,9 @@ class ModelCall:
         return (
             (outdated and failure.kind != "fault")
             or self._cap.shrink(failure.detail, sent.cap, own_cap)
-            or self._endpoint.adapter.learn(failure.detail, sent.request, streamed=stream_refused)
+            or self._endpoint.adapter.learn(
+                failure.detail, self._request, sent.request, streamed=stream_refused
+            )
         )
 
     def _fairly_capped(

@@ -130,7 +130,8 @@ class Google(Cloud):
 
 
 class Azure(Cloud):
-    extra, library, domains = "azure", "azure.identity", (".azure.com",)
+    extra, library = "azure", "azure.identity"
+    domains = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
     remedy = "Run az login, or set AZURE_OPENAI_API_KEY"
     _token: Any = None
 

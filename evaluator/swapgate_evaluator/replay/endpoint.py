@@ -12,7 +12,6 @@ from swapgate_evaluator.replay.halt import Halt, HaltedError
 from swapgate_evaluator.replay.models import Model
 from swapgate_evaluator.replay.pace import Pace
 from swapgate_evaluator.replay.quote import Quote
-from swapgate_evaluator.replay.transport import Transport
 
 _DEAD_AFTER_CALLS = 5
 _RUNAWAY_TOKENS = 131_072  # about what a model that loops writes before its context is full
@@ -60,6 +59,8 @@ class Endpoint:
     def __init__(
         self, model: Model, concurrency: int, halt: Halt, clean: Callable[[str], str]
     ) -> None:
+        from swapgate_evaluator.replay.transport import Transport  # aiohttp is slow to import
+
         self.model = model
         self.adapter = Adapter(model)
         self.transport = Transport(model)

@@ -14,12 +14,17 @@ from swapgate_evaluator.replay.apis import Completion
 from swapgate_evaluator.replay.apis.base import Json
 from swapgate_evaluator.replay.clouds import SignInError
 from swapgate_evaluator.replay.endpoint import Endpoint
-from swapgate_evaluator.replay.failures import Failure, failure_in
+from swapgate_evaluator.replay.failures import (
+    BrokenError,
+    Failure,
+    Response,
+    UnreachableError,
+    failure_in,
+)
 from swapgate_evaluator.replay.halt import Halt
 from swapgate_evaluator.replay.prices import Usage
 from swapgate_evaluator.replay.quote import most_input_tokens
 from swapgate_evaluator.replay.stream import MALFORMED, Stream, decode
-from swapgate_evaluator.replay.transport import BrokenError, Response, UnreachableError
 
 _LONGEST_STREAM_S = 3600  # bounds a server that sends nothing but keep-alive events
 _BYTES_A_TOKEN = 3  # on the dear side, for text that was streamed but never billed

@@ -12,7 +12,6 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from swapgate_core.chat.values import as_text
-from swapgate_evaluator.replay.transport import Response
 
 Kind = Literal[
     "key",  # these five concern the endpoint as a whole
@@ -48,6 +47,20 @@ _STATUS_OF_TYPE = {"overloaded_error": 529, "rate_limit_error": 429, "rate_limit
 _MAYBE_BILLED = (408, 499, 502, 504, 520, 524, 598)
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _LONGEST_TEXT = 20_000
+
+
+class Response(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes | None  # None if it was a stream
+
+
+class UnreachableError(Exception):
+    """Nothing was sent, so nothing is owed."""
+
+
+class BrokenError(Exception):
+    """The request may have been served, but its reply did not arrive."""
 
 
 class Failure(NamedTuple):

@@ -91,7 +91,8 @@ class Model:
         """The price of a request with these parameters, of which a few choose a dearer service."""
         if self.own_price or (self.host and not (self.host.key_env or self.host.cloud)):
             return self.own_price
-        return price_of(self.name, self.base_url, self.host and self.host.cloud, params)
+        provider = (self.host and self.host.cloud) or self.named_provider
+        return price_of(self.name, self.base_url, provider, params)
 
 
 def resolve_model(spec: str, config: Config, *, baseline: bool = False) -> Model:
@@ -150,7 +151,7 @@ def _host_at(url: str, api: str) -> Host | None:
         if its_api == api and (
             netloc.endswith(CLOUDS[host.cloud].domains)
             if host.cloud
-            else netloc == urlsplit(host.base_url).netloc
+            else f".{netloc}".endswith(f".{urlsplit(host.base_url).netloc}")
         ):
             return host
     return None

@@ -10,8 +10,7 @@ import io
 import ipaddress
 import ssl
 import urllib.request
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable
 from urllib.parse import quote
 
 import aiohttp
@@ -21,6 +20,7 @@ from swapgate_core.errors import UsageError
 from swapgate_evaluator.replay.apis import Api
 from swapgate_evaluator.replay.apis.base import Json
 from swapgate_evaluator.replay.clouds import CLOUDS
+from swapgate_evaluator.replay.failures import BrokenError, Response, UnreachableError
 from swapgate_evaluator.replay.models import Model
 from swapgate_evaluator.replay.stream import EVENT_READERS
 
@@ -29,20 +29,6 @@ _MAX_STREAM_BYTES = 128 * 2**20  # each token comes in an envelope of about 300 
 _LARGE_BODY_BYTES = 2**20  # aiohttp wants a file for more
 _CONNECT_S = 5.0
 _KEEP_ALIVE_S = 4.0  # many servers close an idle connection after five
-
-
-class Response(NamedTuple):
-    status: int
-    headers: Mapping[str, str]
-    body: bytes | None  # None if it was a stream
-
-
-class UnreachableError(Exception):
-    """Nothing was sent, so nothing is owed."""
-
-
-class BrokenError(Exception):
-    """The request may have been served, but its reply did not arrive."""
 
 
 class Transport:

@@ -134,12 +134,20 @@ def turns(
     """Tool results are the user's, and one speaker's neighbouring messages make one turn."""
     roles = {"assistant": "assistant", "system": "system", "developer": "system"}
     joined: list[tuple[str, list[Json]]] = []
+    results = 0  # the blocks of tool results, which must open their turn
     for message in messages:
         role, blocks = roles.get(message["role"], "user"), blocks_of(message)
-        if joined and joined[-1][0] == role:
-            joined[-1][1].extend(blocks)
-        elif blocks:
-            joined.append((role, blocks))
+        if not blocks:
+            continue
+        if not joined or joined[-1][0] != role:
+            joined.append((role, []))
+            results = 0
+        turn = joined[-1][1]
+        if message["role"] == "tool":
+            turn[results:results] = blocks
+            results += len(blocks)
+        else:
+            turn += blocks
     return joined
 
 

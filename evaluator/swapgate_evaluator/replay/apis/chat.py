@@ -28,7 +28,7 @@ _OPENAI = (_COMMON | _PENALTIES).union(
 )
 _OPENAI_RULES: Json = {
     "params": _OPENAI,
-    "rewrites": ("cache_marks", "strict_schemas", "text_files", "four_stops"),
+    "rewrites": ("cache_marks", "json_word", "strict_schemas", "text_files", "four_stops"),
     "newer_cap_name": True,
 }
 # These belong to other APIs. Only a gateway that the baseline was recorded through knows them.
@@ -48,7 +48,7 @@ class Chat(Api):
         "deepseek": Host(
             "https://api.deepseek.com/v1",
             "DEEPSEEK_API_KEY",
-            rewrites=("reasoning_content", "developer_role"),
+            rewrites=("reasoning_content", "json_word", "developer_role"),
         ),
         "fireworks": Host("https://api.fireworks.ai/inference/v1", "FIREWORKS_API_KEY"),
         "gemini": Host(
@@ -57,7 +57,9 @@ class Chat(Api):
             params=_COMMON | {"parallel_tool_calls"},
             rewrites=("thought_signatures", "allowed_tools", "user_first"),
         ),
-        "groq": Host("https://api.groq.com/openai/v1", "GROQ_API_KEY", rewrites=("four_stops",)),
+        "groq": Host(
+            "https://api.groq.com/openai/v1", "GROQ_API_KEY", rewrites=("json_word", "four_stops")
+        ),
         "mistral": Host(
             "https://api.mistral.ai/v1",
             "MISTRAL_API_KEY",

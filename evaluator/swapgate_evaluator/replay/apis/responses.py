@@ -46,7 +46,7 @@ class Responses(Api):
     def rewrites(self, model: str) -> Iterable[str]:
         return (
             *("cache_marks", "tool_names", "call_ids"),
-            *("unknown_schema", "strict_schemas", "text_files", "file_names"),
+            *("unknown_schema", "json_word", "strict_schemas", "text_files", "file_names"),
         )
 
     def carries(self, name: str, value: Any, *, as_recorded: bool) -> bool:

@@ -82,6 +82,11 @@ REWRITES = {
         r"schema",
         schemas.unknown_schema_as_json_mode,
     ),
+    "json_word": Rewrite(
+        "asked for JSON in the prompt, as JSON mode requires",
+        r"contain the word .json",
+        schemas.json_named_in_prompt,
+    ),
     "closed_schemas": Rewrite(
         "closed the objects of schemas, and moved their bounds into descriptions",
         r"For '\w+' type|(output_config|output_format|textFormat).{0,40}schema",

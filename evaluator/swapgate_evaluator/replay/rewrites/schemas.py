@@ -55,8 +55,14 @@ def can_be_closed(schema: Schema) -> bool:
 def unknown_schema_as_json_mode(request: Request) -> Request:
     if request.params.get("response_format") != {"type": "json_schema"}:
         return request
-    request = schema_in_prompt(request, None)  # OpenAI's JSON mode needs the word in the prompt
     return replace(request, params=request.params | {"response_format": {"type": "json_object"}})
+
+
+def json_named_in_prompt(request: Request) -> Request:
+    in_json_mode = request.params.get("response_format") == {"type": "json_object"}
+    if not in_json_mode or any("json" in text_of(m).lower() for m in request.messages):
+        return request
+    return schema_in_prompt(request, None)
 
 
 def with_closed_schemas(request: Request) -> Request:
