@@ -2,15 +2,21 @@
 
 import base64
 import socket
+import threading
 
 import pytest
+from starlette.applications import Starlette
+from starlette.responses import JSONResponse
+from starlette.routing import Route
 
 from swapgate_core.config import load_config
 from swapgate_core.errors import UsageError
+from swapgate_core.web import Tls, http_server, in_background
 from swapgate_evaluator.replay import resolve_model
 from swapgate_evaluator.replay.models import recorded_price
 from swapgate_evaluator.replay.prices import Price, price_of
-from tests.support.faults import faulty_server
+from tests.collector.test_access import self_signed
+from tests.support.faults import completion, faulty_server
 from tests.support.replay import ask, settings_for
 
 FREE = {"input_price": 0, "output_price": 0}
@@ -148,3 +154,30 @@ def test_recorded_traffic_is_priced_by_the_same_rules():
 def test_a_dearer_service_has_its_own_price():
     model = resolve_model("openai:gpt-5", load_config())
     assert model.price_for({"service_tier": "priority"}).output > model.price.output
+
+
+def test_a_proxy_that_refuses_is_named_without_its_password(monkeypatch):
+    def refuse():
+        for _ in range(2):
+            with proxy.accept()[0] as connection:
+                heard.append(connection.recv(4096))
+                connection.sendall(b"HTTP/1.1 407 No\r\nContent-Length: 0\r\n\r\n")
+
+    heard = []
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        monkeypatch.setenv("HTTPS_PROXY", f"http://me:hunter2@127.0.0.1:{proxy.getsockname()[1]}")
+        threading.Thread(target=refuse, daemon=True).start()
+        reply, _ = ask(settings_for("https://models.test/v1"))
+    assert heard[0].startswith(b"CONNECT models.test:443")
+    assert base64.b64encode(b"me:hunter2") in heard[0]
+    assert "through the proxy: HTTP 407" in reply.error and "hunter2" not in reply.error
+
+
+def test_https_is_verified_against_the_named_roots(project, monkeypatch):
+    cert, key = self_signed(project)
+    app = Starlette(routes=[Route("/{any:path}", JSONResponse(completion()))])
+    with in_background(http_server(app, "127.0.0.1:0", Tls(cert, key))) as port:
+        command = ["doctor", f"m@https://127.0.0.1:{port}/v1"]
+        assert "certificate verify failed" in project.run(*command, code=1).stdout
+        monkeypatch.setenv("SSL_CERT_FILE", str(cert))
+        assert "Answered as served" in project.run(*command, code=1).stdout
