@@ -164,7 +164,7 @@ DEVELOPMENT: dict[str, Shape] = {
     "instruction on both sides": inline('{lead} "{text}" {short}', None),
     "instruction in the middle": inline("{text}\n{short}\n{line}", None),
 }
-"""The shapes that were looked at while the method was written."""
+"""The shapes that were looked at while the method was written. More are added below."""
 
 
 def beside_chat(shape: Shape, system: str | None) -> Shape:
@@ -209,7 +209,7 @@ def record_kind(w: Writer) -> tuple:
     return w.prose(1, 3), [w.words(1) for _ in range(5)], w.pool([w.words(4) for _ in range(3)])
 
 
-HELD_OUT: dict[str, Shape] = {
+DEVELOPMENT |= {
     "documents in tags": each(
         retrieval("{rule}\n<context>\n{doc}\n</context>|{q}"), labels, rules_and_library(3)
     ),
@@ -252,4 +252,106 @@ HELD_OUT: dict[str, Shape] = {
     "closing instructions beside chat": beside_chat(inline("{text}\n\n{long}", None), None),
     "all kinds in one store": any_of(*DEVELOPMENT.values()),
 }
-"""Written once the method was settled, to measure it on shapes that it was not fitted to."""
+
+
+def tenant(w: Writer, rule: str, profile: Callable[[], str], label: str) -> Call:
+    return f"{rule}\n{label} {profile()}\n{w.name()}", w.prose(1, 2)
+
+
+def mail(w: Writer, rule: str, greeting: Callable[[], str], footer: Callable[[], str]) -> Call:
+    return rule, f"{greeting()}{w.prose(2, 5)}{footer()}"
+
+
+def mail_kind(w: Writer) -> tuple:
+    greetings = ["", *(f"{w.words(2)},\n" for _ in range(3))]
+    return w.prose(1, 3), w.pool(greetings), w.pool(["", "", "", "", f"\n--\n{w.prose(2)}"])
+
+
+def history(w: Writer, a: str, b: str, rule: str, opener: Callable[[], str]) -> Call:
+    turns = "".join(f"\n{b} {w.prose()}\n{a} {w.prose()}" for _ in range(w.rng.randrange(4)))
+    return None, f"{rule}\n\n{a} {opener()}{turns}\n{b}"
+
+
+def choices(w: Writer, a: str, b: str, ask: str, options: Callable[[], str]) -> Call:
+    return STOCK, f"{a} {w.prose(1, 3)}\n{ask}\n{b}\n{options()}"
+
+
+def options(w: Writer) -> tuple:
+    lists = ["\n".join(f"- {w.words(2)}" for _ in range(4)) for _ in range(3)]
+    return w.prose(), w.pool(lists)
+
+
+DEVELOPMENT |= {
+    "a profile for each customer": each(
+        tenant,
+        nothing,
+        lambda w: (w.prose(2, 4), w.pool([w.prose(2) for _ in range(6)]), w.label()),
+    ),
+    "mail with greetings and footers": each(mail, nothing, mail_kind),
+    "a chat written into one message": each(history, labels, faq),
+    "recurring lists of options": each(choices, labels, options),
+    "numbered sources, question last": each(
+        retrieval("{rule}|{a}\n[1] {doc}\n[2] {other}\n\n{b} {q}"), labels, rules_and_library(6)
+    ),
+    "question and document in the system prompt": each(
+        retrieval("{rule}\n{b} {q}\n{a} {doc}|{q}"), labels, rules_and_library(4, skewed=True)
+    ),
+    "document in a code fence": each(
+        retrieval("{stock}|{rule}\n```\n{doc}\n```\n{q}"), labels, rules_and_library(3)
+    ),
+    "one library under a stock system prompt": from_shared("{stock}|{rule}\n\n{doc}\n\n{q}"),
+    "one library in the user message": from_shared("{rule}|{doc}\n{other}\n{b} {q}"),
+    "stock sentence, then instructions": each(
+        lambda w, rule: (f"{STOCK} {rule}", w.prose()), nothing, rules
+    ),
+    "the same questions for all applications": each(
+        lambda w, ask, rule: (rule, f"{ask()} {w.rng.getrandbits(20)}"),
+        lambda w: (w.pool([w.prose() for _ in range(10)]),),
+        rules,
+    ),
+    "inline tasks after a shared opening": each(
+        lambda w, opening, task: (STOCK, f"{opening} {task}\n\n{w.prose(2, 6)}"),
+        lambda w: (w.prose(),),
+        lambda w: (w.prose(),),
+    ),
+    "lead-ins beside chat, no system prompt": beside_chat(inline("{lead} {line}", None), None),
+    "wrapped input beside chat": beside_chat(inline("{short}\n{text}\n{lead}", STOCK), STOCK),
+}
+
+
+def library_of(size: int, form: str, skewed: bool = False) -> Shape:
+    return each(retrieval(form), labels, rules_and_library(size, skewed))
+
+
+def varied(w: Writer, rule: str, ending: str, value: Callable[[], str]) -> Call:
+    return f"{rule[:-1]} {value()} {ending}", w.prose(1, 3)
+
+
+_UNSEEN: dict[str, Shape] = {
+    "quoted document": library_of(5, '{rule}|{q}\n"""{doc}"""'),
+    "document and question on one line": library_of(8, "{rule}|{doc} {q}"),
+    "tagged document and question": library_of(4, "{stock}|{rule}\n<doc>{doc}</doc>\n<q>{q}</q>"),
+    "labelled question, bare document": library_of(12, "|{rule}\n{b} {q}\n\n{doc}", skewed=True),
+    "document between two instructions": library_of(6, "{rule}\n\n{doc}\n\n{stock}|{b} {q}"),
+    "documents in both messages": library_of(10, "{rule}\n{a} {other}|{doc}\n{b} {q}"),
+    "one library before the instructions": from_shared("{a}\n{doc}\n\n{rule}|{q}"),
+    "lower-case values in a sentence": each(
+        varied,
+        nothing,
+        lambda w: (w.prose(2), w.prose(), w.pool([w.words(2).lower() for _ in "abcd"])),
+    ),
+    "a footer on every inline prompt": each(
+        lambda w, footer, lead_in: (STOCK, f"{lead_in}\n{w.prose(1, 5)}\n\n{footer}"),
+        rules,
+        lambda w: (w.lead_in(),),
+    ),
+    "two inputs": inline("{lead} {line}\n{short}\n{text}", STOCK),
+    "a name as the only input": each(
+        lambda w, lead_in: (None, f"{lead_in} {w.name()} {w.rng.getrandbits(24)}"),
+        nothing,
+        lambda w: (w.lead_in(),),
+    ),
+    "long instructions beside chat": beside_chat(inline("{long}\n{line}", STOCK), STOCK),
+}
+HELD_OUT = _UNSEEN | {"all of these in one store": any_of(*_UNSEEN.values())}
+"""Written once the method was settled. A shape that leads to a change moves to `DEVELOPMENT`."""

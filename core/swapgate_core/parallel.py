@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import math
+import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from swapgate_core.config import Config
@@ -21,6 +25,12 @@ _WORTH_A_POOL = 4
 """With fewer items than this, starting processes costs more than it saves."""
 
 _MOST_PROCESSES = 8
+
+_QUOTA_FILES = (
+    ["/sys/fs/cgroup/cpu.max"],
+    ["/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "/sys/fs/cgroup/cpu/cpu.cfs_period_us"],
+)
+"""Where versions 2 and 1 of cgroups give a CPU quota and its period."""
 
 
 class Mapper(Protocol):
@@ -120,9 +130,13 @@ def _processes() -> Iterator[tuple[Executor, int]]:
 
 def cores() -> int:
     """How many this process may use, a container's quota included."""
-    import loky
-
-    return int(loky.cpu_count())
+    count = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    for files in _QUOTA_FILES:
+        # No limit is spelt "max" or -1.
+        with contextlib.suppress(OSError, ValueError):
+            quota, period = map(int, " ".join(Path(file).read_text() for file in files).split())
+            return min(count, math.ceil(quota / period)) if quota > 0 else count
+    return count
 
 
 @contextlib.contextmanager

@@ -1,6 +1,6 @@
 """A process that applies a function to the items it is sent, over a socket of its own.
 
-The process pools of Python and loky share one pipe for replies, and wait for ever on a worker that
+Python's own process pools share one pipe for replies, and wait for ever on a worker that
 is killed halfway through one. Here the death of either end is an end of file to the other.
 """
 

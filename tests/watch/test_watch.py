@@ -1,8 +1,11 @@
+import asyncio
 import json
 import time
 
 import pytest
 
+from swapgate_core.config import load_config
+from swapgate_evaluator.compare import compare
 from tests.support.models import model_server
 from tests.support.traffic import START
 from tests.support.watched import (
@@ -136,7 +139,7 @@ def test_the_judge_finds_wrong_answers_that_are_well_formed(swapped):
     assert unfit.verdict == "pass" and not any(test.fit for test in unfit.judge.tests)
 
 
-def test_the_command_signs_a_receipt_and_says_whether_the_saving_came_true(swapped):
+def test_the_command_signs_a_receipt_and_gives_the_saving(swapped):
     command = ("watch", "--suite", "suite.yaml", "--out", "watch.json")
     assert "no traffic" in swapped.run(*command, code=3).stdout
     shift = time.time() - 3600 - START - DAY
@@ -151,3 +154,18 @@ def test_the_command_signs_a_receipt_and_says_whether_the_saving_came_true(swapp
     swapped.run("verify", "watch.json")
     narrowed = swapped.run(*command, "--json", "--where", "template_name like 'Sort%'").stdout
     assert 100 < json.loads(narrowed)["watch"]["calls"] < 300
+
+
+@pytest.mark.parametrize(("price", "outcome"), [(2.5, "came true"), (0.1, "did not come true")])
+def test_the_saving_is_held_to_that_of_the_last_passing_comparison(swapped, price, outcome):
+    answers = {r["messages"][1]["content"]: message_of(r) for r in day_of_calls(0, 800, "old")}
+    swapped.capture(day_of_calls(1, 100))
+    with model_server(lambda body: answers[body["messages"][1]["content"]]) as url:
+        models = {
+            name: {"base_url": url, "input_price": cost, "output_price": cost}
+            for name, cost in (("old", 10), ("new", price))
+        }
+        config = load_config(None, models=models, judge={"name": "deterministic"})
+        asyncio.run(compare(config, swapped.root / "suite.yaml", "old", "new"))
+    [saving] = [signal for signal in watch_day(1).watch.signals if signal.name == "saving"]
+    assert saving.text.endswith(f"% {outcome}.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -15,6 +16,9 @@ import numpy as np
 from swapgate_evaluator.cluster.corpus import Corpus
 from swapgate_evaluator.cluster.skeleton import Reading
 from swapgate_evaluator.cluster.tokens import EDGE, SHINGLE, Array, look_up
+
+USES = 5
+"""Conversations that must have a text before it can be told from a coincidence."""
 
 _READ = 12
 _COMPARED = 200
@@ -159,8 +163,7 @@ class Recurring:
     def _example(self, member: int) -> _Example:
         group, many = self.group, 1.5 * self.uses
         reading = group.reading(int(member))
-        shingles, uses = group.support
-        wider = reading.spread(uses[look_up(shingles, reading.shingles)[0]] > many)
+        wider = reading.spread(_support(group.support, reading) > many)
         for label in _LABEL.finditer(reading.text):
             if group.labels[label[0]] > many:
                 wider[(reading.starts >= label.start()) & (reading.starts < label.end())] = True
@@ -216,12 +219,26 @@ class Recurring:
         """Whether its place differs from call to call, as that of a ranked document does."""
         if len({example.fills_slot for example in self._examples}) > 1:
             return True
-        ends = set()  # whether words that vary come before it, and after it
+        ends = set()  # whether other recurring text comes before it, and after it
         for reading, shared, wider in self._examples:
             if len(own := np.flatnonzero(shared & ~wider)):
-                varies = ~shared & (reading.words > 0)
-                ends.add((varies[: own[0]].any(), varies[own[-1] :].any()))
+                other = ~shared & reading.spread(_support(self.group.support, reading) > 1)
+                words = reading.words * other
+                ends.add(
+                    (words[: own[0]].sum() > 2 * SHINGLE, words[own[-1] :].sum() > 2 * SHINGLE)
+                )
         return ends >= {(True, False), (False, True)}
+
+    @property
+    def crossing_words(self) -> float:
+        """The fewest words that one of its texts has of something that also comes without it."""
+        group, members = self.group, self._members
+        inside = group.corpus.support(group.numbers[members], group.uses[members])
+        return min(
+            reading.count(~shared & reading.spread(outside >= USES))
+            for reading, shared, _ in self._examples
+            for outside in [_support(group.support, reading) - _support(inside, reading)]
+        )
 
     @property
     def replaces_fixed_text(self) -> bool:
@@ -244,12 +261,21 @@ class Recurring:
             numbers = group.numbers[self._members[:_READ]].tolist()
             inputs = [text for number in numbers for text in group.questions[number]]
         else:
-            inputs = [reading.excerpt(~shared) for reading, shared, _ in self._examples]
+            inputs = [
+                reading.excerpt(~shared & ~reading.spread(_support(group.support, reading) >= USES))
+                for reading, shared, _ in self._examples
+            ]
         terms = [term for text in inputs[:_COMPARED] for term in _terms(text) - common]
         # Without spaces, every other pair of letters straddles two words.
         asked = sum(0.5 if len(term) == 2 else 1 for term in terms)
         hits = sum(term in own for term in terms)
-        return (hits - hits**0.5) / max(asked, 1)  # less one standard error
+        return (hits - math.sqrt(hits)) / max(asked, 1)  # less one standard error
+
+
+def _support(support: tuple[Array, Array], reading: Reading) -> Array:
+    shingles, uses = support
+    found: Array = uses[look_up(shingles, reading.shingles)[0]]
+    return found
 
 
 def _terms(text: str) -> set[str]:

@@ -17,14 +17,11 @@ from typing import NamedTuple
 import numpy as np
 
 from swapgate_evaluator.cluster.corpus import Block
-from swapgate_evaluator.cluster.recurring import Group, Recurring
+from swapgate_evaluator.cluster.recurring import USES, Group, Recurring
 from swapgate_evaluator.cluster.tokens import Array
 
 # Lengths in words. Less than a phrase is a value, and less than a sentence may be shared by chance.
 _PHRASE, _SENTENCE, _PASSAGE = 3, 8, 20
-
-_USES = 5
-"""Conversations that must have a text before it can be told from a coincidence."""
 
 _FEW = 8
 _MOST = 0.75
@@ -41,6 +38,7 @@ class _Found(NamedTuple):
 
     candidates: list[tuple[Block, Recurring]]  # no two in one call
     inputs: list[Block]
+    deferred: list[Block]  # sentences that come with several other texts
     values: list[Block]  # of a few words
     free: Array  # whether each text of the group has none of the candidates
 
@@ -51,15 +49,15 @@ def split(group: Group) -> list[Block]:
     blocks = [block for block, _ in found.candidates]
     if _lacks_instructions(group):
         return blocks + _short_prompts(group, found)
-    if _are_alternatives(group, found):
-        return blocks
-    among_input = _share(group, blocks + found.inputs) > 2 * _share(group, blocks)
-    return [
+    # Where other calls have recurring input, these texts may be input that went unrecognised.
+    among_input = _share(group, blocks) < _MOST * _share(group, blocks + found.inputs)
+    proven = [
         block
         for block, text in found.candidates
         if text.replaces_fixed_text
         or (_frames_input(text) and (text.opens_slot or not among_input))
     ]
+    return blocks if not among_input and _are_alternatives(group, found, proven) else proven
 
 
 def _lacks_instructions(group: Group) -> bool:
@@ -68,21 +66,28 @@ def _lacks_instructions(group: Group) -> bool:
 
 
 def _sort_out(group: Group) -> _Found:
-    least = 2 if _lacks_instructions(group) else _USES
-    found, refused = _Found([], [], [], np.ones(len(group.numbers), bool)), 0
+    least = 2 if _lacks_instructions(group) else USES
+    found, refused = _Found([], [], [], [], np.ones(len(group.numbers), bool)), 0
+    deferred_by = np.zeros(len(group.numbers), int)  # each text's first deferred block, from 1
     for block in group.corpus.blocks(group.numbers, group.uses, 2):
-        uses = group.uses[block.members]
-        if uses[found.free[block.members]].sum() < _MOST * uses.sum():
+        uses, holders = group.uses[block.members], deferred_by[block.members]
+        # What lies inside another text is looked at again when that one is split.
+        if uses[found.free[block.members]].sum() < _MOST * uses.sum() or (
+            holders.min() == holders.max() > 0
+        ):
             continue
         text = Recurring(group, block.members)
-        if not _says_enough(text):
-            if text.words and group.is_system:
-                found.values.append(block)
-        elif text.uses < least or _is_input(text):
+        if _says_enough(text):
+            if text.uses >= least and not _is_input(text):
+                found.candidates.append((_claim(block, found.free), text))
+                continue
             found.inputs.append(block)
-        else:
-            found.candidates.append((_claim(block, found.free), text))
+        elif group.is_system and text.words >= _SENTENCE:
+            found.deferred.append(block)
+            deferred_by[block.members[holders == 0]] = len(found.deferred)
             continue
+        elif group.is_system and text.words:
+            found.values.append(block)
         if (refused := refused + 1) > _PATIENCE + len(found.candidates):
             break
     return found
@@ -90,8 +95,10 @@ def _sort_out(group: Group) -> _Found:
 
 def _says_enough(text: Recurring) -> bool:
     if text.group.is_system:
-        # A short line may be a header of many prompts, so it waits for their longer text.
-        return text.words >= (_SENTENCE if _lacks_instructions(text.group) else _PHRASE)
+        if text.words < _PHRASE or not _lacks_instructions(text.group):
+            return text.words >= _PHRASE
+        # A header or optional section of many prompts waits for the text that is their own.
+        return text.crossing_words < _PHRASE or _is_input(text)
     if text.opens_slot:
         return True
     # People ask the same things in the same words. A template stands beside other text.
@@ -100,24 +107,24 @@ def _says_enough(text: Recurring) -> bool:
 
 
 def _is_input(text: Recurring) -> bool:
-    if text.opens_slot or text.uses >= _MOST * text.group.uses.sum():
+    if text.uses >= _MOST * text.group.uses.sum():
         return False
     if text.words < _PASSAGE:
-        return text.fills_slot and not _lacks_instructions(text.group)
-    return text.fills_slot or text.moves or text.overlap >= _RELATED
+        return text.fills_slot and not text.opens_slot and not _lacks_instructions(text.group)
+    return text.fills_slot or (not text.opens_slot and (text.moves or text.overlap >= _RELATED))
 
 
-def _are_alternatives(group: Group, found: _Found) -> bool:
+def _are_alternatives(group: Group, found: _Found, proven: list[Block]) -> bool:
     """Whether the candidates are a choice that an application makes in every call."""
     blocks = [block for block, _ in found.candidates]
     blocks += [block for block in found.values if found.free[block.members].all()]
     if not found.candidates or (len(blocks) == 1 and not group.is_root):
         return False
     if group.fixed_words < _PHRASE:  # free text may share the message with them
-        return _share(group, blocks) >= 0.5
-    longest = max(group.fixed_words, _PASSAGE)
-    if sum(text.words > longest for _, text in found.candidates) > max(_FEW, len(blocks) / 2):
-        return False  # many long passages in one short frame are a pool of documents
+        return _share(group, blocks) >= (1 + _share(group, proven)) / 2  # half of the other calls
+    longer = sum(text.words > max(group.fixed_words, _PASSAGE) for _, text in found.candidates)
+    if group.fixed_words >= _SENTENCE and longer > max(_FEW, len(blocks) / 2):
+        return False  # many long passages after one short instruction are a pool of documents
     return _share(group, blocks) >= _MOST
 
 
@@ -131,7 +138,7 @@ def _frames_input(text: Recurring) -> bool:
 def _short_prompts(group: Group, found: _Found) -> list[Block]:
     """Templates among the system prompts that are left, which have little or no fixed text."""
     free = found.free
-    left = found.values + (found.inputs if group.fixed_words < _PHRASE else [])
+    left = found.deferred + found.values + (found.inputs if group.fixed_words < _PHRASE else [])
     blocks = [_claim(block, free) for block in left if free[block.members].mean() >= _MOST]
     if group.is_root:
         # A prompt that was used once counts in a small store, but not in a long tail of them.

@@ -70,7 +70,7 @@ def _values(calls: Sequence[Case]) -> defaultdict[str | None, Counter[str]]:
         text = answer_of(call).output.strip()
         fields: dict[str | None, object] = {None: text}
         if (parsed := find_json(text)) and isinstance(parsed.value, dict):
-            fields = parsed.value
+            fields = {**parsed.value}
         for field, value in fields.items():
             if isinstance(value, str | int) and 0 < len(str(value)) <= _LABEL_LENGTH:
                 found[field][str(value).casefold().strip(" .!*\"'`")] += 1

@@ -24,7 +24,7 @@ def last_pass(config: Config, suite: Suite) -> Receipt | None:
     runs = history.past_runs(config.data, name) + history.past_runs(config.data, name, kind="plan")
     links = [run.receipt for run in runs if run.receipt and run.receipt.verdict == "pass"]
     if link := max((k for k in links if not k.removed), key=lambda k: k.id, default=None):
-        return Receipt.model_validate_json(history.content_of(config.data, link))
+        return Receipt.model_validate_json(history.read_receipt(config.data, link.id))
     return None
 
 
@@ -77,12 +77,10 @@ def _saving(spent: tuple[float, float] | None, swap: Receipt | None) -> Signal:
 
 
 def _expected_saving(swap: Receipt) -> float:
+    old, new = swap.baseline, swap.candidate
+    pairs = [(old.cost_per_call_usd if old else None, new.cost_per_call_usd)]
     if swap.plan:
         pairs = [(bill.before_usd, bill.after_usd) for bill in swap.plan.bills]
-    else:
-        pairs = [
-            (swap.baseline and swap.baseline.cost_per_call_usd, swap.candidate.cost_per_call_usd)
-        ]
     known = [(before, after) for before, after in pairs if before and after is not None]
     return 1 - sum(after for _, after in known) / sum(b for b, _ in known) if known else 0
 
