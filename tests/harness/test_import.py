@@ -1,11 +1,14 @@
 """`swapgate import`: promptfoo's tests and spreadsheets as catalogs."""
 
+import contextlib
 import json
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from swapgate_core.config import load_config
-from swapgate_core.errors import InputError, UsageError
+from swapgate_core.errors import InputError, SwapgateError, UsageError
 from swapgate_evaluator.importers.output import write_catalog
 from swapgate_evaluator.importers.promptfoo import import_promptfoo
 from swapgate_evaluator.importers.sheet import import_sheet
@@ -132,6 +135,68 @@ def test_prompts_scenarios_and_templates(project):
         ("prompts-2", "12"),
     ]
     assert "environment variables" in next(iter(left_out))
+
+
+KEYS = [
+    "prompts",
+    "providers",
+    "config",
+    "tests",
+    "defaultTest",
+    "scenarios",
+    "vars",
+    "assert",
+    "options",
+    "type",
+    "value",
+    "raw",
+    "id",
+    "label",
+    "tools",
+    "metadata",
+    "description",
+    "prefix",
+    "threshold",
+    "path",
+    "$ref",
+    "role",
+    "content",
+]
+LEAVES = [None, True, 0, 1.5, "", "x", "{{ x }}", "{{", "file://", "#/tests", '[{"role": 1}]']
+LEAVES += ["equals", "contains-any", "is-json", "assert-set", "llm-rubric", "factuality", "regex"]
+ANYTHING = st.recursive(
+    st.sampled_from(LEAVES),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner),
+    max_leaves=8,
+)
+
+
+def with_keys(*keys, **nested):
+    return st.fixed_dictionaries({}, optional=dict.fromkeys(keys, ANYTHING) | nested)
+
+
+ASSERTION = with_keys("value", type=st.sampled_from(LEAVES))
+TEST = with_keys("vars", "options", "metadata", **{"assert": st.lists(ASSERTION, max_size=2)})
+PROVIDER = with_keys(config=with_keys("tools", "temperature", "response_format"))
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, suppress_health_check=HealthCheck)
+@given(
+    with_keys(
+        "defaultTest",
+        "scenarios",
+        prompts=ANYTHING,
+        tests=ANYTHING | st.lists(TEST, max_size=2),
+        providers=ANYTHING | st.lists(PROVIDER, max_size=2),
+    )
+)
+def test_any_configuration_gives_a_catalog_that_loads_or_a_clear_error(project, config):
+    source = project.write("any/config.json", json.dumps({"prompts": "Hi {{ x }}"} | config))
+    imported = None
+    with contextlib.suppress(SwapgateError):
+        imported = import_promptfoo(source)
+    if imported and imported.tasks:
+        assert len(tasks_of(project, imported)) == len(imported.tasks)
 
 
 SHEET = [

@@ -14,7 +14,7 @@ from swapgate_core.files import write_atomic
 from swapgate_evaluator.catalog.model import TaskEntry
 from swapgate_evaluator.suite.yaml_writer import Commented, comment, to_yaml
 
-MOST_TASKS = 100_000
+_MOST_TASKS = 100_000
 
 
 class UnsupportedError(Exception):
@@ -32,8 +32,8 @@ class Imported:
 
     def add(self, name: str, task: dict[str, Any], lost: list[str]) -> None:
         """`lost` is what could not be carried over for it. A name that repeats gets a number."""
-        if len(self.tasks) == MOST_TASKS:
-            raise InputError(f"That would be more than {MOST_TASKS:,} tasks", "Split the file.")
+        if len(self._ids) == _MOST_TASKS:
+            raise InputError(f"That would be more than {_MOST_TASKS:,} tasks", "Split the file.")
         name = task_id = " ".join(name.split())[:150]
         while self._ids[task_id]:
             self._ids[name] += 1

@@ -38,7 +38,7 @@ def files(link: str, folder: Path) -> list[Path]:
         raise UnsupportedError(f"{link}, which is code, media or remote")
     if (folder / name).is_file():
         return [folder / name]
-    pattern = f"{name}/*" if (folder / name).is_dir() else name
+    pattern = str(Path(name, "*")) if (folder / name).is_dir() else name
     found = [folder / path for path in glob.glob(pattern, root_dir=folder, recursive=True)]  # noqa: PTH207
     if not (found := sorted(filter(Path.is_file, found))):
         raise InputError(f"{folder / name} does not exist", "Correct the path that names it.")

@@ -34,7 +34,6 @@ _WORDS: dict[str, Any] = {"": None, "~": None} | {
     for word, value in (("null", None), ("true", True), ("false", False))
     for spell in (str.lower, str.title, str.upper)
 }
-_LONGEST_WORD = max(map(len, _WORDS))
 _SYNTAX = re.compile("token|tab character|not allowed in this context|did not find expected")
 _NUMBER = re.compile(r"-?(?:(0|[1-9][0-9]*)|([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+)([eE][-+]?[0-9]+)?)")
 _MISTAKES = {
@@ -67,7 +66,8 @@ def read_suite_bytes(path: Path) -> bytes:
             pass
     except UnicodeDecodeError as error:
         raise UsageError(f"{path} is not UTF-8 text", "Save it as UTF-8.") from error
-    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = data.removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
 def read_suite_text(path: Path) -> str:
@@ -142,14 +142,17 @@ def _describe(path: Path, error: ValidationError, most: int = 5) -> str:
     return f"{path}, {'; '.join(mistakes)}"
 
 
-def _plain(text: str) -> Any:
+def _plain(event: Any) -> Any:
     """The value of an unquoted scalar."""
-    if text in _WORDS:
+    if (text := event.value) in _WORDS:
         return _WORDS[text]
     if text[0] not in "0123456789-." or not (number := _NUMBER.fullmatch(text)):
         return text
     if number[1]:
-        return int(text)
+        try:
+            return int(text)
+        except ValueError:
+            raise _mistake(event, "this number has too many digits; quote it") from None
     return float(text) if not text.lstrip("-").isdigit() and math.isfinite(float(text)) else text
 
 
@@ -173,10 +176,6 @@ class _Builder:
 
     def _value(self, event: Any, depth: int) -> Any:
         kind = type(event)
-        if kind is yaml.ScalarEvent and not (event.anchor or event.tag):  # nearly all of them
-            text = event.value
-            if event.style or (text[:1].isalpha() and len(text) > _LONGEST_WORD):
-                return text
         if kind is yaml.AliasEvent:
             return self._alias(event, depth)
         if event.tag and event.tag != "tag:yaml.org,2002:str":
@@ -187,10 +186,7 @@ class _Builder:
             self._claim(event)
         repeated, end = self._repeated, event
         if kind is yaml.ScalarEvent:
-            try:
-                value = event.value if event.style or event.tag else _plain(event.value)
-            except ValueError:
-                raise _mistake(event, "this number has too many digits; quote it") from None
+            value = event.value if event.style or event.tag else _plain(event)
         elif kind is yaml.MappingStartEvent:
             value, end = self._mapping(depth + 1)
         else:
@@ -212,7 +208,11 @@ class _Builder:
             if key.anchor:
                 self._claim(key)
                 self._anchors[key.anchor] = key.value, len(key.value)
-            name, value = key.value, self._value(self._next(), depth)
+            name, event = key.value, self._next()
+            if type(event) is yaml.ScalarEvent and not (event.anchor or event.tag):  # most values
+                value = event.value if event.style else _plain(event)
+            else:
+                value = self._value(event, depth)
             if name in own:
                 raise _mistake(key, f"the key {name} is given twice")
             if name != "<<" or key.style:
