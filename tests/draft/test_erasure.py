@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 from swapgate_core.config import load_config
-from swapgate_core.store.tombstones import read_tombstones
+from swapgate_core.erasure.tombstones import edit_tombstones
 from swapgate_evaluator.erasure.copies import delete, erase_copies
 from swapgate_evaluator.load import load_suite
 from swapgate_evaluator.suite import approve, open_suite
@@ -23,15 +23,6 @@ MARK = "zebramark"
 def holding(root, text=MARK):
     paths = (path for path in root.rglob("*") if path.suffix in (".yaml", ".json", ".jsonl"))
     return sorted(path.name for path in paths if text in path.read_text())
-
-
-def bury(**fields):
-    """What the store notes when it forgets or expires events."""
-    data = load_config().data
-    tombstones = read_tombstones(data)
-    for name, value in fields.items():
-        setattr(tombstones, name, value)
-    tombstones.save(data)
 
 
 @pytest.fixture
@@ -69,9 +60,12 @@ def test_a_suite_that_was_drafted_elsewhere_is_reached(project, hers, tmp_path_f
     draft(project, far / "other.yaml")  # it is still an untouched draft
 
 
-def test_a_copy_out_of_reach_is_not_replayed(project, hers):
-    bury(events={hers})
-    suite = load_suite(load_config(), project.root / "suite.yaml")
+def test_a_copy_out_of_reach_is_not_replayed(project, hers, tmp_path_factory):
+    copy = tmp_path_factory.mktemp("far") / "copy.yaml"
+    shutil.copy(project.root / "suite.yaml", copy)
+    project.run("forget", MARK, "--text", "--yes")
+    assert holding(copy.parent) == ["copy.yaml"]
+    suite = load_suite(load_config(), copy)
     assert (len(suite.cases), suite.erased) == (39, 1)
     assert MARK not in repr(suite.cases)
     assert suite.hash == open_suite(project.root / "suite.yaml").hash
@@ -82,7 +76,8 @@ def test_retention_reaches_what_was_drafted_from_this_store_only(project, hers, 
     foreign = tmp_path_factory.mktemp("far") / "foreign.yaml"
     foreign.write_text((project.root / "suite.yaml").read_text().replace(hers, "0" * 32))
     approve(foreign, "Bo")
-    bury(expired_before=datetime.fromtimestamp(START + 0.5, UTC).replace(tzinfo=None))
+    with edit_tombstones(load_config().data) as tombstones:
+        tombstones.expired_before = datetime.fromtimestamp(START + 0.5, UTC).replace(tzinfo=None)
     assert len(load_suite(load_config(), foreign).cases) == 40
     assert holding(project.root) == []
     assert len(load_suite(load_config(), project.root / "suite.yaml").cases) == 39

@@ -13,9 +13,9 @@ import re2
 
 from swapgate_core.config import Config
 from swapgate_core.erasure.matching import Holding
+from swapgate_core.erasure.tombstones import read_tombstones
 from swapgate_core.errors import SwapgateError
 from swapgate_core.history import remove_receipts
-from swapgate_core.store import tombstones
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.erasure.checkpoints import Answer, erase_answers, is_in_use
 from swapgate_evaluator.erasure.expiry import expired
@@ -59,7 +59,7 @@ def delete(config: Config, paths: Iterable[Path]) -> None:
 class _Erasure:
     def __init__(self, config: Config, events: Collection[str], terms: Collection[str]) -> None:
         self._config, self._asked = config, frozenset(events)
-        self._events = {*events, *expired(config)}
+        self._events = {*events, *expired(config), *read_tombstones(config.data).ids}
         self._holding = Holding(list(terms)) if terms else None
         self._root = config.data.root.resolve()
         self._suites: set[str] = set()  # the hashes of those that lost a case
@@ -151,10 +151,7 @@ class _Erasure:
         self._result.deletable.append(path)
 
     def _names_an_event(self, text: str) -> bool:
-        """Whether it names an erased event. Those that were forgotten earlier are added."""
-        ids = set(_EVENT_ID.findall(text))
-        self._events |= tombstones.erased(self._config, ids)
-        return not self._events.isdisjoint(ids)
+        return not self._events.isdisjoint(_EVENT_ID.findall(text))
 
     def _holds(self, text: str) -> bool:
         """A file is many records, so each match is judged alone."""

@@ -10,7 +10,7 @@ import contextlib
 import logging
 import math
 from collections.abc import Collection, Iterable, Iterator
-from datetime import UTC
+from datetime import UTC, datetime
 from pathlib import Path
 
 from swapgate_core.config import Config
@@ -44,15 +44,16 @@ def gone(config: Config, ids: Collection[str]) -> set[str]:
 
 
 def expired(config: Config) -> set[str]:
-    if tombstones.expired_before(config) is None:
+    if (before := tombstones.expired_before(config)) is None:
         return set()
     copied = _read(config)
-    return {*copied.expired, *_due(config, copied)}
+    return {*copied.expired, *_due(copied, before)}
 
 
 def erase_expired(config: Config) -> None:
     """Erase the copies of what has expired since the last call."""
-    if tombstones.expired_before(config) is None or not (due := _due(config, _read(config))):
+    before = tombstones.expired_before(config)
+    if before is None or not (due := _due(_read(config), before)):
         return
     from swapgate_evaluator.erasure.copies import erase_copies  # slow to import
 
@@ -65,9 +66,8 @@ def erase_expired(config: Config) -> None:
         log.warning("%s still holds expired calls: %s.", path, why)
 
 
-def _due(config: Config, copied: _Copied) -> list[str]:
-    before = tombstones.expired_before(config)
-    limit = before.replace(tzinfo=UTC).timestamp() if before else -math.inf
+def _due(copied: _Copied, before: datetime) -> list[str]:
+    limit = before.replace(tzinfo=UTC).timestamp()
     return [key for key, time in copied.waiting.items() if time < limit]
 
 
