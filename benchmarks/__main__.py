@@ -15,7 +15,18 @@ from pathlib import Path
 import click
 import psutil
 
-from benchmarks import commands, gate, ingest, interfaces, redaction, review, store, ui, verdicts
+from benchmarks import (
+    commands,
+    gate,
+    ingest,
+    interfaces,
+    redaction,
+    repair,
+    review,
+    store,
+    ui,
+    verdicts,
+)
 from benchmarks.lab import Lab
 from benchmarks.process import BenchmarkError, Row
 
@@ -30,6 +41,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "archive": store.archive,
     "compare": gate.compare,
     "plan": gate.plan,
+    "repair": repair.gain,
     "verdicts": verdicts.accuracy,
     "receipts": gate.receipts,
     "interfaces": interfaces.embedded,

@@ -12,6 +12,7 @@ import rfc8785
 
 MAX_DEPTH = 64
 _EXACT_INTEGERS = 2**53
+_AS_IT_IS = {str, bool, type(None)}  # most values, so they are not worth a call
 
 
 def content_hash(value: Any) -> str:
@@ -42,7 +43,10 @@ def _arranged(value: Any, depth: int) -> Any:
         raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
     if isinstance(value, dict):
         keys = sorted(value, key=None if "".join(value).isascii() else _utf16)
-        return {key: _arranged(value[key], depth + 1) for key in keys}
+        return {
+            key: item if type(item := value[key]) in _AS_IT_IS else _arranged(item, depth + 1)
+            for key in keys
+        }
     return [_arranged(item, depth + 1) for item in value]
 
 
@@ -75,7 +79,12 @@ def json_safe(value: Any, depth: int = 0) -> Any:
     if depth >= MAX_DEPTH // 2:
         return "…"
     if isinstance(value, dict):
-        return {json_safe(str(key)): json_safe(item, depth + 1) for key, item in value.items()}
+        return {
+            key if type(key) is str and key.isascii() else json_safe(str(key)): (
+                item and json_safe(item, depth + 1)
+            )
+            for key, item in value.items()
+        }
     if isinstance(value, (list, tuple)):
         return [json_safe(item, depth + 1) for item in value]
     return json_safe(str(value))

@@ -2,13 +2,15 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pytest
+import yaml
 from starlette.responses import JSONResponse
 
 import swapgate
 from swapgate_evaluator.receipt import evidence, wording
-from tests.support.swaps import as_recorded, parcels, reworded, tickets, wrong
+from tests.support.swaps import as_recorded, number, parcels, reworded, tickets, wrong
 
 UNFIT = {
     "lenient": lambda material: "PASS",
@@ -139,3 +141,40 @@ def test_a_dry_run_counts_the_judge_and_calls_nothing(team):
         *(("baseline", 10), ("candidate", 10), ("judge", 36))
     ]
     assert not team.calls
+
+
+def edit_suite(**changes):
+    content = yaml.safe_load(Path("suite.yaml").read_text())
+    [cluster] = content["clusters"]
+    cluster["cases"][-1].update(changes.pop("last_case", {}))
+    cluster.update(changes)
+    Path("suite.yaml").write_text(yaml.safe_dump(content))
+    swapgate.approve("suite.yaml", by="tester")
+    return cluster
+
+
+def test_a_cluster_can_have_its_own_judge_and_rubric(team):
+    team.approve(parcels(10))
+    edit_suite(judge="llm", rubric="Is kind.")
+    assert deciders(team.compare(judge={"model": "referee"})) == {"judge"}
+    assert "Is kind." in team.requests[-1]["messages"][0]["content"]
+    assert deciders(team.compare(judge={"name": "deterministic"})) == {"same"}
+
+
+def test_a_must_pass_case_is_graded_though_the_sample_stops_early(team):
+    team.approve(parcels(160))
+    marked = edit_suite(last_case={"must_pass": True})["cases"][-1]
+    spoiled = number(json.dumps(marked).replace("order", "Parcel"))
+    team.models["new"] = lambda n, request: (wrong(1) if n == spoiled else reworded)(n, request)
+    assert team.compare().reasons == ["1 must-pass case regressed."]
+
+
+def test_an_eval_of_open_answers_grades_only_what_changed(team):
+    team.approve(parcels(12))
+    team.models["new"] = reworded
+    assert swapgate.evaluate("suite.yaml", model="new", save_baseline=True).verdict == "pass"
+    graded = team.calls["judge"]
+    assert swapgate.evaluate("suite.yaml", model="new", compare=True).verdict == "pass"
+    assert team.calls["judge"] == graded > 0
+    team.models["new"] = wrong(4)
+    assert swapgate.evaluate("suite.yaml", model="new", compare=True).overall.broke == 3

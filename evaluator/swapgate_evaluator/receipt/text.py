@@ -24,7 +24,12 @@ def salted(case: Json) -> Json:
 def erased(value: Any) -> Any:
     """What is left of a case without its text. This is the form that is signed."""
     if isinstance(value, dict):
-        return {key: _EMPTY[key] if key in _EMPTY else erased(item) for key, item in value.items()}
+        kept = {
+            key: erased(item)
+            for key, item in value.items()
+            if type(item) in (dict, list) and key not in _EMPTY
+        }
+        return value | kept | {key: empty for key, empty in _EMPTY.items() if key in value}
     if isinstance(value, list):
         return [erased(item) for item in value]
     return value

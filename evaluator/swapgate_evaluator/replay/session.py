@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import hashlib
+import math
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
@@ -203,7 +204,7 @@ class Session:
             return None
         if stored.encrypted and not self.privacy.decrypt(stored.encrypted):
             return None
-        at = stored.at or self.checkpoint.modified_at
+        at = min(stored.at or math.inf, self.checkpoint.modified_at)
         self.oldest_answer_at = min(at, self.oldest_answer_at or at)
         return stored
 
