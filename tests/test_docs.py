@@ -58,6 +58,8 @@ def test_the_guide_from_the_first_span_to_the_watch(project):
                     link = page.stdout.readline()
                     page.terminate()
                 assert link.startswith("http://127.0.0.1")
+            elif words[0] == "doctor":  # which rightly finds that a script can call no tool
+                assert project.run(*words, code=1).stdout.count("Answered as") == len(PRICES)
             else:
                 if words[0] == "watch":
                     project.capture(traffic_after_the_swap())
