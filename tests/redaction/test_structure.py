@@ -1,7 +1,9 @@
 """JSON stays JSON, requests stay replayable, and odd input neither fails nor leaks."""
 
+import base64
 import json
 import pickle
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
@@ -208,3 +210,17 @@ def test_threads_and_pickled_copies_agree():
         clean = list(pool.map(redactor().text, texts))
     assert clean == list(map(pickle.loads(pickle.dumps(redactor())).text, texts))
     assert len(set(clean)) == len(texts)
+
+
+def test_more_hits_than_are_held_at_a_time_and_a_table_among_them():
+    emails = "".join(f"u{n}@b.co " for n in range(70_000))
+    text = f"id,ssn\n1,536221234\n{emails}\nid,ssn\n2,536221235"
+    want = f"id,ssn\n1,<SSN>\n{'<EMAIL> ' * 70_000}\nid,ssn\n2,<SSN>"
+    assert kinds(redactor().text(text)) == want
+
+
+@pytest.mark.parametrize("size", [6000, 6144, 12_300, 50_000])
+def test_values_beside_a_long_run_of_base64_are_found(size):
+    noise = base64.b64encode(random.Random(size).randbytes(size)).decode()
+    text = f"{EMAIL} {noise} {CARD} {noise}\n{EMAIL}"
+    assert kinds(redactor().text(text)) == f"<EMAIL> {noise} <CARD> {noise}\n<EMAIL>"

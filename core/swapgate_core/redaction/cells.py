@@ -23,6 +23,7 @@ _OWN_COLUMNS = frozenset(
 )
 # These are shared by many records, or name things, so one record's values say nothing about them.
 _SHARED_COLUMNS = _OWN_COLUMNS | {"tools", "model", "provider", "service", "prompt_name", "name"}
+_CHAT_COLUMNS = frozenset({"messages", "output", "tool_calls"})
 _SETTINGS_COLUMNS = frozenset({"params", "content"})  # a reject's content holds its parameters
 _REPETITIVE_COLUMNS = {"tools": repeats.cells, "messages": repeats.prompts}
 
@@ -67,7 +68,7 @@ def edit_records(
 ) -> pa.Table:
     """Pass the text cells of some rows to `edit`.
 
-    In those rows, one of the patterns `markers` matches, or a cell holds the row's own needle.
+    In those rows, one of the patterns `markers` matches, or the chat holds the row's own needle.
     """
     columns = {
         index: column.combine_chunks()
@@ -77,10 +78,10 @@ def edit_records(
         and column.null_count < len(column)
     }
     marked = np.zeros(len(table), np.bool_)
-    for column in columns.values():
+    for index, column in columns.items():
         if markers:
             marked |= np.array(pc.match_substring_regex(column, "|".join(markers)).fill_null(False))
-        if any(needles):
+        if any(needles) and table.field(index).name in _CHAT_COLUMNS:
             marked |= _rows_holding(column, needles)
     if not marked.any():
         return table

@@ -6,6 +6,7 @@ import bisect
 import functools
 import json
 import re
+from array import array
 from collections.abc import Iterator
 from operator import itemgetter
 
@@ -30,38 +31,40 @@ class Structure:
     def __init__(self, text: bytes) -> None:
         self._text = text
         self._cell = (0, 0)
-        self._marks: list[int] = []
-        self._strings: list[tuple[Range, int]] = []  # the innermost one after each mark
+        self._marks = array("q")
+        self._strings = array("q")  # the start, end and depth of each, in threes
+        self._innermost = array("q")  # where in `_strings` the one after each mark is
         self._documents: dict[tuple[Range, int], list[Range]] = {}
 
     def quote_for(self, place: int) -> bytes | None:
         """The quote that would open a string here, if `place` is in JSON but in no string."""
         if place >= self._cell[1]:
             self._read_cell(place)
-        around = self._strings[bisect.bisect_left(self._marks, place)]
-        if around not in self._documents:
+        at = self._innermost[bisect.bisect_left(self._marks, place)]
+        start, end, depth = self._strings[at : at + 3]
+        if (around := ((start, end), depth)) not in self._documents:
             self._documents[around] = sorted(self._find_documents(*around))
         documents = self._documents[around]
         index = bisect.bisect_right(documents, place, key=itemgetter(0))
         if index and place < documents[index - 1][1]:
-            return b"\\" * ((1 << around[1]) - 1) + b'"'
+            return b"\\" * ((1 << depth) - 1) + b'"'
         return None
 
     def _read_cell(self, place: int) -> None:
         text = self._text
         start, end = self._cell = text.rfind(END, 0, place) + 1, text.find(END, place)
-        self._marks = [mark.start() for mark in _MARKS.finditer(text, start, end)]
-        stack = [[start, end, 0]]
-        innermost = [stack[0]]
+        self._marks = array("q", (mark.start() for mark in _MARKS.finditer(text, start, end)))
+        self._strings = strings = array("q", (start, end, 0))
+        self._innermost, stack = array("q", [0]), [0]
         for mark in self._marks:
             depth = max(QUOTES.find(text[mark]), 0)  # no string holds a raw line break
-            if stack[-1][2] <= depth and text[mark] != ord("\n"):
-                stack.append([mark + 1, end, depth + 1])
+            if strings[stack[-1] + 2] <= depth and text[mark] != ord("\n"):
+                stack.append(len(strings))
+                strings.extend((mark + 1, end, depth + 1))
             else:
-                while stack[-1][2] > depth:
-                    stack.pop()[1] = mark
-            innermost.append(stack[-1])
-        self._strings = [((start, end), depth) for start, end, depth in innermost]
+                while strings[stack[-1] + 2] > depth:
+                    strings[stack.pop() + 1] = mark
+            self._innermost.append(stack[-1])
         self._documents = {}
 
     def _find_documents(self, within: Range, depth: int) -> Iterator[Range]:
@@ -74,8 +77,12 @@ class Structure:
     def _is_json(self, start: int, end: int, depth: int) -> bool:
         if not _OPENS.match(self._text, start, end) or depth >= len(QUOTES):
             return False
-        try:
-            json.loads(self._text[start:end].translate(_skeleton(depth)), parse_int=len)
+        try:  # `len` stands in for each value, so that checking builds nothing
+            json.loads(
+                self._text[start:end].translate(_skeleton(depth)),
+                parse_int=len,
+                object_pairs_hook=len,
+            )
         except ValueError:
             return False
         except RecursionError:

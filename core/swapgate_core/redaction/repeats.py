@@ -15,7 +15,7 @@ Distinct = tuple[pa.Array, Callable[[pa.Array], pa.Array]]
 """The texts to search, and how to make the column again from their redacted forms."""
 
 _SYSTEM = '[{"role":"system","content":"'
-_NEXT_MESSAGE = '},{"role":'
+_NEXT_MESSAGE = r'\},\{"role":'
 _FEWEST_ROWS = 16  # below which cutting costs more than it saves
 
 
@@ -34,18 +34,14 @@ def prompts(messages: pa.Array) -> Distinct:
     """Cut `[system,rest]` into ` system` and `[rest]`, which are JSON and of the same length."""
     if len(messages) < _FEWEST_ROWS:
         return as_it_is(messages)
-    offsets = offsets_of(messages)
-    pieces = pc.split_pattern(messages, _NEXT_MESSAGE, max_splits=1)
-    firsts = offsets_of(pieces)
-    opens = pc.starts_with(messages, _SYSTEM).to_numpy(zero_copy_only=False).astype(bool)
-    rows = np.flatnonzero(opens & (np.diff(firsts) == 2))
+    offsets, cuts = offsets_of(messages), _cuts(messages)
+    rows = np.flatnonzero(cuts >= 0)
     if not len(rows):
         return as_it_is(messages)
     bounds = offsets.repeat(2)[1:]
-    bounds[2 * rows + 1] = (
-        offsets[rows] + np.diff(offsets_of(pieces.values))[firsts[rows]] + len("}")
-    )
-    coded = strings(bounds, _marked(messages, bounds, rows, b" [")).dictionary_encode()
+    bounds[2 * rows + 1] = cuts[rows] + len("}")
+    data = _bytes_of(messages, bounds).copy()
+    coded = strings(bounds, _marked(data, bounds, rows, b" [")).dictionary_encode()
     heads = coded.dictionary.take(coded.indices.take(2 * rows).unique())
     if any(head.count(b'{"') > 1 for head in heads.view(pa.binary()).to_pylist()):
         return as_it_is(messages)  # a cut may have fallen inside a nested list
@@ -53,13 +49,24 @@ def prompts(messages: pa.Array) -> Distinct:
     def join(redacted: pa.Array) -> pa.Array:
         parts = redacted.take(coded.indices)
         bounds = offsets_of(parts)
-        return strings(bounds[::2].copy(), _marked(parts, bounds, rows, b"[,"), messages)
+        data = _marked(_bytes_of(parts, bounds), bounds, rows, b"[,")
+        return strings(bounds[::2].copy(), data, messages)
 
     return coded.dictionary, join
 
 
-def _marked(texts: pa.Array, bounds: Offsets, rows: Places, marks: bytes) -> Bytes:
-    """The bytes of `texts`, with these marks at the start of the rows' two parts."""
-    data = np.frombuffer(texts.buffers()[2], np.uint8, bounds[-1]).copy()
+def _cuts(messages: pa.Array) -> Places:
+    """Where each row's system message ends in the column's bytes, or -1."""
+    found = pc.find_substring_regex(messages, _NEXT_MESSAGE).fill_null(-1).to_numpy()
+    opens = pc.starts_with(messages, _SYSTEM).fill_null(False).to_numpy(zero_copy_only=False)
+    return np.where(opens & (found >= 0), offsets_of(messages)[:-1] + found, -1)
+
+
+def _bytes_of(texts: pa.Array, bounds: Offsets) -> Bytes:
+    return np.frombuffer(texts.buffers()[2], np.uint8, bounds[-1])
+
+
+def _marked(data: Bytes, bounds: Offsets, rows: Places, marks: bytes) -> Bytes:
+    """Put these marks at the start of the rows' two parts."""
     data[bounds[2 * rows]], data[bounds[2 * rows + 1]] = marks
     return data

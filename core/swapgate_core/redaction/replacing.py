@@ -21,6 +21,8 @@ _UNQUOTED = pattern(r"[\d\s.,:+\[\]{}EINaefilnrstuy-]*")  # all that JSON has ou
 _ENDS_VALUE = pattern(r"[\d.eE+-]{0,400}\s{0,400}[,\]}]")
 _NUMERALS = b"0123456789.eE+-"
 _BUILT_IN = frozenset(KINDS)
+_CONTEXTUAL = _BUILT_IN - SELF_EVIDENT
+_MOST_VALUES = 50_000  # of one text, whose other mentions are looked for; this bounds the memory
 
 
 def replacements(
@@ -28,6 +30,7 @@ def replacements(
 ) -> Edits:
     """Edits to the scan's text. Values that may be mentioned elsewhere are added to `values`."""
     text, structure, done, parts = scan.text, Structure(scan.text), 0, []
+    most_values = len(values) + _MOST_VALUES
     for hits in batches:
         starts, ends, pseudonyms = [], [], []
         for start, end, kind in hits:
@@ -45,7 +48,7 @@ def replacements(
             if (quote and not _NUMBER.fullmatch(found)) or not (pseudonym := replace(kind, found)):
                 scan.left.append(start)
                 continue
-            if kind not in SELF_EVIDENT and kind in _BUILT_IN and is_worth_finding(kind, found):
+            if kind in _CONTEXTUAL and len(values) < most_values and is_worth_finding(kind, found):
                 values.setdefault(pseudonym, Value(kind, found))
             starts.append(start)
             ends.append(done := end)

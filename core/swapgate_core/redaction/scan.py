@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import functools
 import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,6 +21,8 @@ _DFA_MEMORY = 64 << 20  # a ceiling: states are built as text needs them
 _ENCODED = re.compile(rb"[A-Za-z0-9+/]*")
 _ENCODED_RUN = 120
 _ALPHABET = frozenset(byte for byte in range(128) if _ENCODED.fullmatch(bytes([byte])))
+_GROUP = 8
+_PROBE, _PROBE_STEP = 256, 8192
 _OPENS_PSEUDONYM = ord("<")
 _LONGEST_PSEUDONYM = 64
 _NO_HIT = (0, 0, "")
@@ -131,42 +134,77 @@ class Rule(NamedTuple):
     sign: str = ""
 
 
+class _Group:
+    """Tells which of a few rules was triggered. Most groups are never asked, nor compiled."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._rules = rules
+        self.readers = [rule.read for rule in rules]
+
+    @functools.cached_property
+    def match(self) -> Any:
+        return pattern("|".join(f"({rule.sign or rule.trigger})" for rule in self._rules)).match
+
+
 class Scanner:
     def __init__(self, rules: Sequence[Rule]) -> None:
         options = re2.Options()
         options.encoding = re2.Options.Encoding.LATIN1
-        options.max_mem = _DFA_MEMORY
+        options.max_mem, options.log_errors = _DFA_MEMORY, False
         triggers = [rule.trigger for rule in rules]
-        signs = [rule.sign or rule.trigger for rule in rules]
         self._triggers: Any = re2.compile("|".join(triggers).encode(), options).finditer
-        self._which: Any = pattern("|".join(f"({sign})" for sign in signs)).match
-        self._readers = [rule.read for rule in rules]
+        self._groups = [_Group(rules[at : at + _GROUP]) for at in range(0, len(rules), _GROUP)]
 
     def find(self, scan: Scan) -> Iterator[list[Hit]]:
         """Batches of hits, from the start of the text on. Those of one batch may overlap."""
-        text, hits, place = scan.text, scan.hits, 0
-        which, readers = self._which, self._readers
-        any_pseudonyms, left = b"<" in text, scan.left
-        triggers, end = self._triggers(text), 0
-        while trigger := next(
-            triggers if place >= end else (triggers := self._triggers(text, place)), None
-        ):
+        place = 0
+        for start, end in _unencoded(scan.text):
+            place = max(place, start)
+            while (place := self._search(scan, place, end)) < end:
+                yield _take(scan, scan.hits[-_REVISABLE][0])
+        yield scan.hits + scan.ahead if scan.ahead else scan.hits
+
+    def _search(self, scan: Scan, place: int, limit: int) -> int:
+        """Read at each trigger up to `limit`, or until a batch is full. Returns where to go on."""
+        text, hits, left = scan.text, scan.hits, scan.left
+        any_pseudonyms, resumes_at = (
+            text.find(b"<", max(place - _LONGEST_PSEUDONYM, 0), limit) >= 0,
+            place,
+        )
+        triggers = self._triggers(text, place, limit)
+        while len(hits) <= _BATCH:
+            if place < resumes_at:
+                triggers = self._triggers(text, place, limit)
+            if (trigger := next(triggers, None)) is None:
+                return max(place, limit)
             start, end = trigger.span()
-            if start < place:  # it lies in what the last rule read
-                end = place + 1
-                continue
-            if any_pseudonyms and (place := _pseudonym_end(text, start)) > start + 1:
+            resumes_at = end
+            if start < place:  # it began in what the last rule read, and may have covered another
+                resumes_at = place + 1
+            elif any_pseudonyms and (place := _pseudonym_end(text, start)) > start + 1:
                 place -= 1  # its bracket may lead a number
-                continue
-            place = readers[which(text, start).lastindex - 1](scan, start, end) or start + 1
-            first, last, _ = hits[-1] if hits else _NO_HIT
-            if first > start + 1 or last < end or last < place:
-                left.extend((start, end, place))
-            if last > place:
-                place = last
-            if len(hits) > _BATCH:
-                yield _take(scan, hits[-_REVISABLE][0])
-        yield hits + scan.ahead if scan.ahead else hits
+            else:
+                place = start + 1
+                for group in self._groups:
+                    if rule := group.match(text, start):
+                        place = group.readers[rule.lastindex - 1](scan, start, end) or place
+                        break
+                first, last, _ = hits[-1] if hits else _NO_HIT
+                if first > start + 1 or last < end or last < place:
+                    left.extend((start, end, place))
+                if last > place:
+                    place = last
+        return place
+
+
+def _unencoded(text: bytes) -> Iterator[tuple[int, int]]:
+    """The stretches between long runs of base64, in which RE2's automaton would grow and thrash."""
+    start = 0
+    for probe in range(_PROBE_STEP, len(text), _PROBE_STEP):
+        if probe > start + _PROBE and _ENCODED.fullmatch(text, probe - _PROBE, probe + _PROBE):
+            yield start, probe
+            start = reach(_ENCODED, text, probe) - _PROBE
+    yield start, len(text)
 
 
 def _take(scan: Scan, end: int) -> list[Hit]:

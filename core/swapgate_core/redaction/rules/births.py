@@ -10,11 +10,11 @@ from swapgate_core.redaction.scan import Rule, Scan, as_bytes, behind, pattern
 from swapgate_core.redaction.view import QUOTE
 
 _LABEL = (
-    r"(?:\b|_)(?i:d\.?o\.?b|date[ _-]?of[ _-]?birth|birth[ _-]?date|geburtsdatum|geboortedatum"
+    r"(?:\b|_)(?i:d\.?o\.?b\b|date[ _-]?of[ _-]?birth|birth[ _-]?date|geburtsdatum|geboortedatum"
     r"|fecha de nacimiento|date de naissance|data d[ei] nasci(?:mento|ta))"
     rf"|{as_bytes('जन्म ?(?:तिथि|दिन)|出生日期|生年月日|생년월일|ата рождения')}"
 )
-_VERB = rf"(?:\b|_)(?i:birth[ _-]?day|born|geboren|nacid[oa]|{as_bytes('née?|nací')} [el]{{2}}\b)"
+_VERB = rf"(?:\b|_)(?i:birth[ _-]?day|born\b|geboren|nacid[oa]|{as_bytes('née?|nací')} [el]{{2}}\b)"
 _MONTH = r"(?:jan|feb|m[aä]+r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = pattern(

@@ -111,20 +111,20 @@ def rules(level: Level) -> list[Rule]:
         if form.level <= level
     ]
     if level >= Level.BHARAT:
-        found.append(
+        found += [
             Rule(
                 rf"\b\d\d{_PAN}[1-9A-Za-z][Zz][A-Za-z0-9]\b",
                 functools.partial(_gstin, strict),
                 ["«GSTIN 27AAPFU0939F1ZV»"],
-            )
-        )
+            ),
+            Rule(
+                rf"\b{_PAN}\b|\b[A-Z]{{5}}[ -]\d{{4}}[ -][A-Z]\b",
+                functools.partial(_pan, strict),
+                ["Mine is «PAN ABCPE1234F»", "SKU ABCPE1234F"],
+            ),
+        ]
     return [
         *found,
-        Rule(
-            rf"\b{_PAN}\b|\b[A-Z]{{5}}[ -]\d{{4}}[ -][A-Z]\b",
-            functools.partial(_pan, level),
-            ["PAN: «PAN ABCDE1234F»", "SKU ABCPE1234F"],
-        ),
         Rule(
             _IBAN_START,
             functools.partial(_iban, strict),
@@ -190,10 +190,10 @@ def _gstin(strict: bool, scan: Scan, start: int, end: int) -> None:
         scan.hide(start, end, Kind.GSTIN)
 
 
-def _pan(level: Level, scan: Scan, start: int, end: int) -> None:
+def _pan(strict: bool, scan: Scan, start: int, end: int) -> None:
     found, label = scan.text[start:end], label_before(scan, start)
     plausible = len(found) == 10 and not _HEX.fullmatch(found) and label != NOT_PERSONAL
     plausible = plausible and (found.isupper() or scan.text[start - 1] not in b".+-/~")
-    well_formed = found.upper()[3] in _PAN_HOLDERS or (level >= Level.STRICT and found.isupper())
-    if label.name in (Kind.PAN, Kind.CARD) or (level >= Level.BHARAT and plausible and well_formed):
+    well_formed = found.upper()[3] in _PAN_HOLDERS or (strict and found.isupper())
+    if label.name in (Kind.PAN, Kind.CARD) or (plausible and well_formed):
         scan.hide(start, end, Kind.PAN)

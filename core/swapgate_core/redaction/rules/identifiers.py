@@ -26,6 +26,7 @@ _LABELLED = (
         f"passport|reisepass|passnummer|passeport|pasaporte|passaport[eo]|{as_bytes('पासपोर्ट')}",
         ["passport no. «PASSPORT C01X00T47», please", "The passport costs 130 dollars"],
     ),
+    Labelled(Kind.PAN, r"(?-i:PAN)\b", ["PAN card no. «PAN ABCDE1234F»"]),
     Labelled(Kind.VOTER_ID, "voter|epic[ _-]?(?:no|number)", ["Voter ID «VOTER_ID abc1234567»"]),
     Labelled(
         Kind.DRIVING_LICENCE,
@@ -65,6 +66,7 @@ _NOT_ID = pattern(
     r"|\d{3}-\d\d-\d{4}"  # an SSN, which has a rule of its own
     r"|(?i:(?:u?int|varchar|uuid|base|sha)\d+)"
 )
+_PAN_LENGTH = 10
 _SHORTEST = 5  # a shorter id is a count or a row's number, and identifies nobody by itself
 
 _END_USER = "safety_?identifier|end[_-]?user(?:[._-]?id)?"
@@ -98,6 +100,8 @@ def _labelled(kind: Kind, label: re.Pattern[bytes], scan: Scan, start: int, _: i
     found = _VALUE.match(scan.text, reach(label, scan.text, start))
     if found and not _NOT_ID.fullmatch(found["id"]):
         compact = found["id"].translate(None, b" ./-")
+        if kind == Kind.PAN and len(compact) != _PAN_LENGTH:  # it is also a card's number
+            return
         if len(compact) >= _SHORTEST and sum(map(compact.count, b"0123456789")) >= 2:
             scan.hide(*found.span("id"), kind)
 

@@ -30,10 +30,8 @@ ROLES = f"{_PERSONS}|{_PERSONS_OR_THINGS}"
 RELATIVES = "father|mother|spouse|husband|wife|guardian|son|daughter|kid|child|brother|sister"
 _CAPITAL = r"[A-Z\xc3-\xd0]"
 _WORD = rf"{_CAPITAL}[a-z\x80-\xbf\xc3-\xc5]{{1,16}}"
-_BEFORE_CONTACT = (
-    rf" {_WORD}(?:{ANY_QUOTE}?(?: [<(]|, | - |(?:\r?[\n\v])+)(?:[\w.+-]+@|\+\d|\d+ [A-Z])| here\b)"
-)
-_GIVEN_NAME_BEFORE = pattern(rf"(?<![\w\x80-\xf4]){_WORD}(?: [A-Z]\.?)?\Z")
+_CONTACT = rf"[a-z\x80-\xbf]{ANY_QUOTE}?(?: [<(][\w.+-]+@|(?:, |(?:\r?[\n\v])+)(?:\+\d|\d+ [A-Z]))"
+_FULL_NAME_BEFORE = pattern(rf"(?<![\w\x80-\xf4]){_WORD}(?: [A-Z]\.?)? {_WORD}\Z")
 _INITIAL = re.compile(r"[A-Z]\.")
 
 _ENDS_CLAUSE = pattern(rf"[,!.?;)\0\r\n\v{QUOTE}]|:\s| -|'[,)}}\]]| ?[(<|]| \xe2\x80")
@@ -200,7 +198,7 @@ def rules(level: Level) -> list[Rule]:
             for cue in _CUES
         ),
         Rule(
-            _BEFORE_CONTACT,
+            _CONTACT,
             _before_contact,
             [
                 "«NAME Sarah Connor» <«EMAIL s@example.com»> wrote:",
@@ -241,7 +239,7 @@ def _after(test: Test, any_case: bool, scan: Scan, _: int, end: int) -> None:
 
 def _before_contact(scan: Scan, start: int, _: int) -> None:
     """A full name that an e-mail address, a phone number or a street follows."""
-    if given := _GIVEN_NAME_BEFORE.search(scan.text, max(start - 24, 0), start):
-        name = name_at(scan.text, given.start(), any_case=False)
-        if name.end > start and is_known(scan.text, name):
+    if found := _FULL_NAME_BEFORE.search(scan.text, max(start - 48, 0), start + 1):
+        name = name_at(scan.text, found.start(), any_case=False)
+        if name.end == found.end() and is_known(scan.text, name):
             scan.hide(*name, Kind.NAME)

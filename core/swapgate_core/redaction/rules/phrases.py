@@ -137,7 +137,7 @@ def rules(_: Level) -> list[Rule]:
         ),
         Rule(_SHORT_CODE, _short_code, ["Your verification code is «SECRET 482913»"]),
         Rule(
-            r" is your (?:[A-Za-z-]+ ){0,3}(?:OTP|code|PIN)\b",
+            r"\d is your (?:[A-Za-z-]+ ){0,3}(?:OTP|code|PIN)\b",
             _code_before,
             ["«SECRET 482913» is your login code"],
         ),
@@ -221,7 +221,7 @@ def _short_code(scan: Scan, start: int, end: int) -> None:
 
 
 def _code_before(scan: Scan, start: int, _: int) -> None:
-    if code := _CODE_BEFORE.search(scan.text, max(start - 8, 0), start):
+    if code := _CODE_BEFORE.search(scan.text, max(start - 7, 0), start + 1):
         scan.hide(*code.span(), Kind.SECRET)
 
 

@@ -27,6 +27,7 @@ _PHRASE = (
     r"\b(?i:address is|(?:lives?|living|resides?|residing|stay|staying) at|(?:ship|deliver)"
     rf"(?:ped|ed)?(?: it)? to):? |{as_bytes('मेरा पता')} "
 )
+_PHRASE_END = pattern(_PHRASE)
 _KEY_END = pattern(f"{_KEY}|{_DESTINATION}")
 _NOT_POSTAL = pattern(
     r"(?i)(?:\bip|ipv\d|mail|mac|web|wallet|server|memory|remote|host|contract|bind)[ _-]?\Z"
@@ -117,7 +118,7 @@ def rules(level: Level) -> list[Rule]:
             ['{"ship_to": "«ADDRESS 7 Old Forge, Ely»"}'],
         ),
         Rule(
-            _PHRASE,
+            rf"(?:{_PHRASE})(?:[^a-z]|flat|house|plot|apt|no)",
             _phrase,
             ["I live at «ADDRESS 7 Old Forge, Ely».", "We ship to 40 countries a week."],
         ),
@@ -188,9 +189,9 @@ def _field(strict: bool, scan: Scan, start: int, _: int) -> None:
                 scan.hide(*value, Kind.ADDRESS)
 
 
-def _phrase(scan: Scan, start: int, end: int) -> None:
+def _phrase(scan: Scan, start: int, _: int) -> None:
     text = scan.text
-    line = _sentence_at(text, end)
+    line = _sentence_at(text, reach(_PHRASE_END, text, start))
     found = text[line.start : line.end]
     is_own = text[start : start + 1] in (b"a", b"A", b"\xe0") and re.search(rb"\d|, [A-Z]", found)
     is_postal = _POSTAL.match(found) and not _NOT_POSTAL.search(behind(text, start, 12))
