@@ -76,7 +76,8 @@ def to_params(given: dict[str, Any]) -> Params:
             continue
         if known := _READERS.get(key):
             name, read = known
-            if (setting := read(value)) is not None and not _has_schema(params.get(name)):
+            setting = read(value)
+            if setting is not None and (name not in params or not _has_schema(params[name])):
                 params[name] = setting
             if name == "tool_choice" and as_object(value).get("disable_parallel_tool_use"):
                 params["parallel_tool_calls"] = False

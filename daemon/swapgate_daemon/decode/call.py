@@ -97,7 +97,7 @@ def to_event(call: RawCall, source: str) -> TraceEvent:
         params=to_params(params) or None,
         output=reply.output,
         tool_calls=reply.tool_calls,
-        finish_reason=_finish_reason(reply.finish_reason, to_finish_reason(call.finish_reason)),
+        finish_reason=reply.finish_reason,
         input_tokens=as_count(call.input_tokens) or reply.input_tokens,
         output_tokens=as_count(call.output_tokens) or reply.output_tokens,
         cost_usd=cost if cost and cost > 0 else None,
@@ -105,6 +105,11 @@ def to_event(call: RawCall, source: str) -> TraceEvent:
         cached_tokens=reply.cached_tokens,
         reasoning_tokens=reply.reasoning_tokens,
     )
+    # Instrumentation writes `stop` on a message when it knows no better.
+    if call.finish_reason and event.finish_reason in (None, "stop"):
+        reason = to_finish_reason(call.finish_reason)
+        if not event.finish_reason or reason in ("error", "content_filter", "length"):
+            event.finish_reason = reason
     if call.cached_tokens or call.reasoning_tokens:
         _count_details(call, event)
     if event.output and event.output[0] in "[{" and not event.tool_calls:
@@ -143,13 +148,6 @@ def _find_calls_in_text(event: TraceEvent) -> None:
     is_typed = all(item.get("type") in _CALL_TYPES and "id" in item for item in items)
     if all(call["function"]["name"] for call in calls) and (event.finish_reason or is_typed):
         event.output, event.tool_calls = "", calls
-
-
-def _finish_reason(of_answer: str | None, of_call: str | None) -> str | None:
-    """Instrumentation writes `stop` on a message when it knows no better."""
-    if of_answer == "stop" and of_call in ("error", "content_filter", "length"):
-        return of_call
-    return of_answer or of_call
 
 
 def fingerprint(event: TraceEvent) -> bytes:

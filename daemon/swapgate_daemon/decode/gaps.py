@@ -56,8 +56,8 @@ def mark_gaps(event: TraceEvent, known: Iterable[str] = ()) -> TraceEvent:
         reasons.append(SCHEMA_LOST)
     if not messages:
         reasons.insert(0, NO_CONTENT)
-    elif not (reasons or event.tool_calls) and event.status == "ok" and _lost_answer(event):
-        reasons.append(ANSWER_LOST)
+    elif event.output is None or event.finish_reason == "tool_calls":
+        reasons = reasons or _lost_answer(event)
     if reasons:
         event.incomplete = SEPARATOR.join(dict.fromkeys(reasons))
         if WITHHELD in reasons:
@@ -86,10 +86,9 @@ def _lost_tools(event: TraceEvent) -> bool:
     return False
 
 
-def _lost_answer(event: TraceEvent) -> bool:
-    if event.finish_reason in ("content_filter", "length"):
-        return False
-    return event.output is None or event.finish_reason == "tool_calls"
+def _lost_answer(event: TraceEvent) -> list[str]:
+    is_explained = event.status == "error" or event.finish_reason in ("content_filter", "length")
+    return [] if is_explained or event.tool_calls else [ANSWER_LOST]
 
 
 def _gaps_in_text(text: str) -> list[str]:

@@ -16,7 +16,7 @@ from swapgate_daemon.redact import Redacted
 
 _MOST_PROCESSES = 3  # the one writer keeps up with no more
 _JOBS_EACH = 3  # the thread in the collector shares its core with the writer, so gets only the rest
-_WORTH_SENDING = range(2**18, 2**23)  # bytes: less is quick here, and more is stored in slices
+_WORTH_SENDING = range(2**16, 2**23)  # bytes: less is quick here, and more is stored in slices
 _IDLE_SECONDS = 10.0
 
 

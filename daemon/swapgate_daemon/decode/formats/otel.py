@@ -35,8 +35,11 @@ def read(record: bytes, origin: Origin, batch: Batch) -> None:
 
 
 def _read_row(row: dict[str, Any], origin: Origin, batch: Batch) -> None:
-    if found := bare.record_of(row):
-        _read_one(found, origin, batch, reader := logs.Reader(origin, batch))
+    if isinstance(found := bare.record_of(row), Span):
+        add_span(found, origin, batch)
+    elif found:
+        reader = logs.Reader(origin, batch)
+        reader.read(found)
         reader.finish()
     elif "traceID" in row and isinstance(spans := row.get("spans"), list):
         read_rows(spans, functools.partial(_read_jaeger, row.get("processes")), origin, batch)
@@ -78,17 +81,13 @@ def read_groups(groups: Iterable[Group], origin: Origin, batch: Batch) -> None:
             record = None
             try:
                 record = decode(item, resource)
-                _read_one(record, origin, batch, log_reader)
+                if isinstance(record, Span):
+                    add_span(record, origin, batch)
+                else:
+                    log_reader.read(record)
             except UNREADABLE as error:
                 batch.reject(origin, reject_reason(error), _show(record) or show(item))
     log_reader.finish()
-
-
-def _read_one(record: Span | LogRecord, origin: Origin, batch: Batch, reader: logs.Reader) -> None:
-    if isinstance(record, LogRecord):
-        reader.read(record)
-    else:
-        add_span(record, origin, batch)
 
 
 def _show(record: Span | LogRecord | None) -> str | None:

@@ -87,7 +87,9 @@ class Plan:
         return call
 
     def params(self, values: list[Any]) -> dict[str, Any]:
-        params = {name: values[position] for name, position in self._params}
+        params = {}
+        for name, position in self._params:
+            params[name] = values[position]
         for name, build in self._nested_params:
             params.setdefault(name, build(values))
         return params
