@@ -296,3 +296,11 @@ def test_every_call_needs_its_result(calls, results, paired):
         {"role": "user"},
     ]
     assert pair_calls(messages) is paired
+
+
+def test_a_turn_of_reasoning_alone_is_left_out_and_calls_of_one_turn_are_joined():
+    thought = {"role": "assistant", "parts": [{"type": "reasoning", "content": "Hm"}]}
+    called = {"role": "assistant", "tool_calls": [CALL]}
+    assert to_messages([thought, called, called]) == [
+        {"role": "assistant", "content": None, "tool_calls": [CALL, CALL]}
+    ]

@@ -79,7 +79,7 @@ def test_records_outlast_a_failed_commit_of_their_span(config, joined, monkeypat
         raise OSError("No space left on device")
 
     monkeypatch.setattr(join, "SETTLE", timedelta(0))
-    monkeypatch.setattr("swapgate_daemon.upkeep.chores._SWEEP_SECONDS", 0)
+    monkeypatch.setattr("swapgate_daemon.upkeep.chores.SWEEP_SECONDS", 0)
     with Pipeline(config) as pipeline:
         send(pipeline, *records())
         with monkeypatch.context() as disk:
@@ -112,7 +112,7 @@ def test_records_whose_span_never_comes_end_in_the_rejects(config, monkeypatch):
 def test_joined_calls_do_not_crowd_out_records_that_still_wait(config, joined, monkeypatch):
     monkeypatch.setattr(join, "MOST_WAITING", 20)
     monkeypatch.setattr(join, "MOST_FINISHED", 1)
-    monkeypatch.setattr("swapgate_daemon.upkeep.chores._SWEEP_SECONDS", 0)
+    monkeypatch.setattr("swapgate_daemon.upkeep.chores.SWEEP_SECONDS", 0)
     span_id = re.search(r'"spanId": ?"(\w+)"', SPAN)[1]
     with Pipeline(config) as pipeline:
         send(pipeline, *records())
@@ -161,7 +161,7 @@ def test_a_late_span_takes_the_place_of_its_record(config, sealed):
 
 def test_an_answer_that_comes_long_after_its_question_is_joined(config, joined, monkeypatch):
     monkeypatch.setattr(join, "MOST_FINISHED", 0)
-    monkeypatch.setattr("swapgate_daemon.upkeep.chores._SWEEP_SECONDS", 0)
+    monkeypatch.setattr("swapgate_daemon.upkeep.chores.SWEEP_SECONDS", 0)
     *question, answer = records()
     with Pipeline(config) as pipeline:
         send(pipeline, *question, SPAN, answer)

@@ -152,8 +152,8 @@ def _from_message(role: str, item: dict[str, Any]) -> list[Message]:
         body = [] if body is None else [as_text(body)]
     content, calls, results = sort_parts(few(body, "parts"))
     calls = calls or _calls(item)
-    if results and not content and not calls:
-        return results
+    if not (content or calls) and (results or (role == "assistant" and are_parts(body))):
+        return results  # an assistant's message that held only reasoning is no turn
     if role == "tool" and not results:
         result, media = to_result(item | {"response": body if are_parts(body) else "".join(body)})
         return [result, _message("user", media, [])] if media else [result]

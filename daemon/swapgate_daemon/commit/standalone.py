@@ -47,7 +47,7 @@ class StandaloneRecords:
             self._stored = dict(itertools.islice(self._stored.items(), surplus, None))
         self._until = max(self._until, until)
 
-    def give_way_to(self, spans: pa.Table) -> int:
+    def remove_superseded(self, spans: pa.Table) -> int:
         """Inside a transaction, remove what stood in for these new spans. Returns how many."""
         if not self._stored:
             return 0

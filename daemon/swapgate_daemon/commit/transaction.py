@@ -39,7 +39,7 @@ def commit(store: Store, joiner: Joiner, batches: Sequence[Redacted]) -> list[Ou
         flags = {"traces": iter(fresh), "feedback": iter(fresh_feedback)}
         outcomes = [_outcome(batch, flags) for batch in batches]
         counts = _counts(batches, outcomes)
-        counts["otel", "stored", ""] -= joiner.standalone.give_way_to(events)
+        counts["otel", "stored", ""] -= joiner.standalone.remove_superseded(events)
         for dropped in joiner.reconcile(changed, toolsets):
             counts[dropped.source, "stored", ""] -= 1
             counts[dropped.source, "skipped", nested.REASON] += 1

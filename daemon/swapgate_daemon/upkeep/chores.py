@@ -14,7 +14,7 @@ from swapgate_daemon.upkeep.compactor import Compactor, compaction_stages
 
 _PUBLISH_SECONDS = 0.8
 _TRIM_SECONDS = 10.0
-_SWEEP_SECONDS = 30.0
+SWEEP_SECONDS = 30.0
 _SEAL_SECONDS = 3600.0
 _DELETE_SECONDS = 2.0
 
@@ -29,7 +29,7 @@ class Upkeep:
     def __init__(self, config: Config, store: Store, joiner: Joiner, compactor: Compactor) -> None:
         self._compactor = compactor
         self._store, self._joiner, self._retention = store, joiner, config.store.retention
-        self._sweep, self._hourly = Every(_SWEEP_SECONDS), Every(_SEAL_SECONDS)
+        self._sweep, self._hourly = Every(SWEEP_SECONDS), Every(_SEAL_SECONDS)
         self._trim = Every(_TRIM_SECONDS)
         self._delete = Every(_DELETE_SECONDS)
         self._published_at = time.monotonic()
