@@ -31,7 +31,7 @@ def text_of(receipt, form):
 def test_a_stopped_run_counts_only_what_it_decided(form):
     receipt = receipt_of(cases(pp=25, uu=75), shares={"orders": 1}, stopped="The budget ran out.")
     text = text_of(receipt, form)
-    assert re.search(r"Pass rate:? 100.0% .?baseline 100.0%, from 25 decided of 100 cases", text)
+    assert re.search(r"Pass rate:? 100.0% .?baseline 100.0%, from 25 of 100 cases", text)
     assert re.search(r"Traffic covered:? 25.0%", text)
     assert "Next:" in text
     assert "--resume" in text
@@ -50,6 +50,7 @@ def test_a_case_is_titled_by_its_reason_and_shows_the_end_of_a_long_answer(form)
     after = {"score": 0.68, "reasons": ["names no deadline"], "output": "word " * 900 + "THE END"}
     text = text_of(receipt_of(cases(pp=1, before={"score": 0.95}, after=after), kind="eval"), form)
     assert "names no deadline" in text
+    assert " at 0.68" not in text
     assert re.search(r"characters not shown\] .*THE END", text)
 
 

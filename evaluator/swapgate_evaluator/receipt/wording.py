@@ -12,7 +12,6 @@ from swapgate_evaluator.receipt.model import (
     CaseResult,
     Interval,
     Receipt,
-    Result,
     Role,
     TemplateResult,
 )
@@ -93,13 +92,6 @@ def how_it_broke(case: CaseResult) -> str:
     status = None if after.status == "success" else after.status
     plainly = "it stopped passing" if has_broken(case) else "it did not pass"
     return "; ".join(after.reasons) or status or plainly
-
-
-def outcome(result: Result) -> str:
-    """The verdict, with the score and any unusual ending."""
-    score = "" if result.score is None else f" at {result.score:.2f}"
-    usual = result.status in (None, "success", result.verdict)
-    return result.verdict + score + ("" if usual else f" ({result.status})")
 
 
 def interval_text(interval: Interval | None) -> str:

@@ -42,6 +42,13 @@ _UNDECIDED = {
     "unscored": "was not asked or not scored",
     "needs-review": "awaits a judge or a person",
 }
+VERDICTS = {
+    "pass": "pass",
+    "fail": "fail",
+    "needs-review": "undecided",
+    "error": "call failed",
+    "unscored": "not scored",
+}
 DECIDERS = {
     "same": "both giving the same answer",
     "broken": "a broken answer",
@@ -95,12 +102,7 @@ def pass_rate(receipt: Receipt, side: Side | None) -> float | None:
 def tiles(receipt: Receipt) -> list[Tile]:
     old, new, overall = receipt.baseline, receipt.candidate, receipt.overall
     done, cases = overall.cases - overall.undecided, counted(overall.cases, "case")
-    basis = f"{done:,} decided of {cases}" if overall.undecided else cases
-    covered = receipt.suite.coverage
-    if covered and overall.undecided and (receipt.stopped or receipt.verdict == "inconclusive"):
-        covered = sum(
-            (t.share or 0) * (1 - t.undecided / (t.cases or 1)) for t in receipt.templates
-        )
+    basis = f"{done:,} of {cases}" if overall.undecided else cases
     baseline_rate = f"baseline {rate(pass_rate(receipt, old))}"
     return [
         Tile("Pass rate", rate(pass_rate(receipt, new)), f"{baseline_rate}, from {basis}"),
@@ -110,8 +112,19 @@ def tiles(receipt: Receipt) -> list[Tile]:
             duration(new.latency_p50_ms),
             f"baseline {duration(old.latency_p50_ms if old else None)}",
         ),
-        Tile("Traffic covered", rate(covered), f"by {basis}"),
+        Tile("Traffic covered", rate(_covered(receipt)), f"by {basis}"),
     ]
+
+
+def _covered(receipt: Receipt) -> float | None:
+    """A finished sample speaks for all of its template. Cases that were never reached do not."""
+    if not (receipt.suite.coverage and receipt.overall.undecided):
+        return receipt.suite.coverage
+    unfinished = receipt.stopped or receipt.verdict == "inconclusive"
+    shares = [(t.share, 1 - t.undecided / (t.cases or 1)) for t in receipt.templates if t.share]
+    if not shares:
+        return None
+    return sum(share * (done if unfinished else done > 0) for share, done in shares)
 
 
 def headline_figures(receipt: Receipt) -> dict[str, str]:

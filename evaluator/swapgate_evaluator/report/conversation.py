@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -10,6 +11,7 @@ from swapgate_core.chat import Message, Tool, ToolCall, as_text
 from swapgate_core.escape import one_line
 from swapgate_evaluator.case import Request
 
+_CODE = re.compile(r"\s*(?:[{[]|```|[\w.-]+\()")
 _INLINE_PARAMETER = 60  # characters; a longer one, such as a schema, is folded
 
 
@@ -47,16 +49,17 @@ def as_message(output: str | None, calls: Sequence[ToolCall] | None, role: str) 
     return {"role": role, "content": output, "tool_calls": calls}
 
 
-def answer_blocks(output: str | None, calls: Iterable[ToolCall]) -> list[Block]:
-    return [*([_text(output)] if output else []), *map(call_block, calls)]
-
-
-def call_block(call: ToolCall) -> Block:
+def _call(call: ToolCall) -> Block:
     """Without its id, and in one spacing and order of keys, since those give a provider away."""
     function = call.get("function") if isinstance(call, dict) else None
     named = function if isinstance(function, dict) else {"name": "tool", "arguments": call}
     arguments = indented(as_text(named.get("arguments", "")), sort_keys=True)
     return Block("call", arguments, str(named.get("name")))
+
+
+def is_code(text: str) -> bool:
+    """Whether it opens as JSON, a code block or a call does, and so reads best in a fixed width."""
+    return bool(_CODE.match(text))
 
 
 def indented(text: str, sort_keys: bool = False) -> str:
@@ -76,7 +79,7 @@ def _turns(messages: Iterable[Message]) -> Iterator[Turn]:
         blocks = [block for part in parts if (block := _part(part, role)).text or block.name]
         answered = calls.get(str(message.get("tool_call_id"))) if role == "tool" else None
         for call in message.get("tool_calls") or ():
-            blocks.append(call_block(call))
+            blocks.append(_call(call))
             calls[str(call.get("id")) if isinstance(call, dict) else ""] = blocks[-1]
         note = f"{answered.name}({one_line(answered.text, 80)})" if answered else ""
         yield Turn(role, blocks, note or str(message.get("name") or ""))
@@ -97,7 +100,7 @@ def _part(part: Mapping[str, Any], role: str) -> Block:
 
 
 def _text(text: str) -> Block:
-    return Block("code" if text.lstrip().startswith(("{", "[", "```")) else "text", text)
+    return Block("code" if is_code(text) else "text", text)
 
 
 def _definition(tool: Tool) -> Block:

@@ -102,7 +102,7 @@ def _outcome(receipt: Receipt, case: CaseResult, regressed: bool, below_floor: b
 def _why(receipt: Receipt, case: CaseResult) -> str:
     if content.is_spared(receipt, case):
         return "not needed: a random sample of the cases settled the verdict"
-    return f"{wording.outcome(case.candidate)}: {content.why(case)}"
+    return f"{content.VERDICTS[case.candidate.verdict]}: {content.why(case)}"
 
 
 def _answers(case: CaseResult) -> str:
@@ -110,7 +110,7 @@ def _answers(case: CaseResult) -> str:
     for role, result in (("Baseline", case.baseline), ("Candidate", case.candidate)):
         if result:
             shown = _shortened(answer_text(result))
-            parts.append(f"{role} ({wording.outcome(result)}):\n{shown}")
+            parts.append(f"{role} ({content.VERDICTS[result.verdict]}):\n{shown}")
     return "\n\n".join(parts)
 
 

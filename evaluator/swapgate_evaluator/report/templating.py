@@ -8,6 +8,7 @@ import jinja2
 
 from swapgate_core.escape import one_line, printable
 from swapgate_evaluator.gate import words
+from swapgate_evaluator.report.conversation import is_code
 
 PAGE = Path(__file__).with_name("page")
 
@@ -27,6 +28,7 @@ def environment(*folders: Path) -> jinja2.Environment:
         "duration": words.duration,
         "number": "{:,}".format,
     }
+    made.tests["code"] = is_code
     made.globals["words"] = words
     return made
 
