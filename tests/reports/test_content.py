@@ -65,7 +65,7 @@ def test_it_says_what_the_verdict_rests_on_and_what_the_application_needs(form):
     finished.judge.tests = [JudgeTest(template="orders", fit=True, **counts)]
     with recording(load_config(), finished.suite, "new") as sign:
         text = text_of(sign(finished).receipt, form)
-    said = ("No regression found in 10 cases", "Decided by the judge", "7 of 8 seeded faults")
+    said = ("No regression found in 10 cases", "10 by the judge", "7 of 8 seeded faults")
     for words in (*said, "temperature was dropped", "-Be brief. +Be exact."):
         assert words in text
 

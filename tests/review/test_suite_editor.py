@@ -150,3 +150,13 @@ def test_only_a_page_of_clusters_and_of_cases_is_sent(project):
 )
 def test_a_receipt_is_told_from_a_suite(project, name, text, expected):
     assert is_receipt(project.write(name, text)) == expected
+
+
+def test_a_copy_of_the_edits_does_not_bring_erased_cases_back(project):
+    editor = SuiteEditor(path := write(project))
+    editor.toggle_must_pass(at(editor))
+    editor.save()
+    path.write_text(path.read_text() + "erased: {chat-1: 'sha256:0'}\n")
+    editor.close()
+    [copy] = editor.copies
+    assert [case.id for case in read_suite(copy).clusters[0].cases] == ["chat-0", "chat-2"]
