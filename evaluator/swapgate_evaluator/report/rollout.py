@@ -72,7 +72,11 @@ def watch_tiles(receipt: Receipt) -> list[Tile]:
     return [
         Tile("Calls watched", f"{watch.calls:,}", f"since {moment(watch.since)}"),
         Tile("Alarms", f"{alarms:,}", f"among {counted(len(watch.signals), 'signal')}"),
-        Tile("Their cost", dollars(now), f"{dollars(before)} at the recorded cost per call"),
+        Tile(
+            "Their cost",
+            dollars(now),
+            f"{dollars(before)} at the recorded cost per call" * bool(before),
+        ),
         Tile("Saving", rate(saving)),
     ]
 
