@@ -16,7 +16,7 @@ from swapgate_core.tables import schema_of
 ASSISTANT_TURN = b'"role":"assistant"'
 
 _SAMPLED_ROWS = 16
-_TURNS_OF_A_HISTORY = 3
+_TURNS_OF_A_HISTORY = 5  # compression makes up for shorter ones
 # Pages start afresh, so they are large. Level 3 looks back 2 MB, past a prompt that has changed.
 _FOR_HISTORIES = {
     "column_encoding": dict.fromkeys(["messages", "tools"], "DELTA_BYTE_ARRAY"),

@@ -24,7 +24,7 @@ _MOST_GROUPED = 64
 _MOST_GROUPED_BYTES = 48 * 2**20  # on disk; a round holds its result in memory
 
 _WORTH_A_ROUND = 0.5  # the fresh segments' size on disk, beside that of the grouped ones
-_REST = 3  # times as long as the last round took
+_REST = 3  # times the processor time of the last round
 
 # Few-shot prompts look like conversations, and grouping them saves nothing.
 _LEAST_SAVING = 0.15
@@ -69,9 +69,9 @@ class Compactor:
     def _run(self) -> None:
         while self._wake.wait() and not self._stop.is_set():
             self._wake.clear()
-            start = time.monotonic()
+            start = time.thread_time()
             self.catch_up()
-            self._stop.wait((time.monotonic() - start) * _REST)
+            self._stop.wait((time.thread_time() - start) * _REST)
 
     def catch_up(self) -> None:
         """Do the rounds that are due. A failure costs only disk space."""
