@@ -30,9 +30,10 @@ function isWorthMoving(trial: Trial, maxLatency: number | null): boolean {
 
 /** For each template the cheapest candidate that passed, or else the baseline. */
 export function chooseRoutes(cases: CaseResult[], plan: Plan): Route[] {
+  const trials = groupBy(plan.trials, ({ template }) => template);
   return [...new Set(cases.map(({ template }) => template))].map((template) => {
-    const [best] = plan.trials
-      .filter((trial) => trial.template === template && isWorthMoving(trial, plan.max_latency_ms))
+    const [best] = (trials.get(template) ?? [])
+      .filter((trial) => isWorthMoving(trial, plan.max_latency_ms))
       .sort((a, b) => (a.cost_per_call_usd ?? 0) - (b.cost_per_call_usd ?? 0));
     return { template, model: best?.model ?? plan.baseline };
   });

@@ -108,6 +108,9 @@ def more_reviews(
         gate = Gate(with_rulings(cases, rulings), thresholds, templates)
         return gate.decide().verdict != "inconclusive"
 
-    if not settles(len(waiting)):
-        return None
-    return bisect_left(range(len(waiting)), True, key=settles)
+    enough = 1  # the answer is usually small, and each try costs more the larger it is
+    while not settles(enough):
+        if enough >= len(waiting):
+            return None
+        enough *= 4
+    return bisect_left(range(enough), True, lo=enough // 4, key=settles)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from math import ceil, log
 
@@ -61,7 +62,8 @@ def wrong_trial(cases: Sequence[CaseResult], thresholds: Thresholds, plan: Plan)
 
 def routes_hold(cases: Sequence[CaseResult], thresholds: Thresholds, plan: Plan) -> bool:
     """Whether every move that the plan makes would pass under other thresholds too."""
-    chosen = list(filter(None, (_best_for(template, plan) for template in by_template(cases))))
+    best = (best_trial(trials, plan.max_latency_ms) for trials in trials_by_template(plan).values())
+    chosen = list(filter(None, best))
     return wrong_trial(cases, thresholds, plan.model_copy(update={"trials": chosen})) is None
 
 
@@ -71,13 +73,17 @@ def best_trial(trials: Sequence[Trial], max_latency_ms: float | None) -> Trial |
     return min(passed, key=lambda trial: trial.cost_per_call_usd or 0, default=None)
 
 
-def _best_for(template: str, plan: Plan) -> Trial | None:
-    return best_trial([t for t in plan.trials if t.template == template], plan.max_latency_ms)
+def trials_by_template(plan: Plan) -> defaultdict[str, list[Trial]]:
+    groups = defaultdict(list)
+    for trial in plan.trials:
+        groups[trial.template].append(trial)
+    return groups
 
 
 def choose_routes(cases: Sequence[CaseResult], plan: Plan) -> list[Route]:
     """For each template the cheapest candidate that passed, or else the baseline."""
-    best = {template: _best_for(template, plan) for template in by_template(cases)}
+    trials = trials_by_template(plan)
+    best = {key: best_trial(trials[key], plan.max_latency_ms) for key in by_template(cases)}
     return [Route(template=key, model=t.model if t else plan.baseline) for key, t in best.items()]
 
 

@@ -95,10 +95,9 @@ def _written(search: Search, variant: Variant, prompt: str, amendment: Amendment
     for path, text in ((old, prompt), (new, amendment.prompt)):
         write_atomic(path, text + "\n")
         remember(config, path)
-    files = (f"{path.parent.name}/{path.name}" for path in (old, new))
-    change = describe_change(
-        prompt, amendment.prompt, *files, [search.template] * len(search.cases)
-    )
+    old_file, new_file = (f"{path.parent.name}/{path.name}" for path in (old, new))
+    templates = [search.template] * len(search.cases)
+    change = describe_change(prompt, amendment.prompt, old_file, new_file, templates)
     if amendment.kind != "instruction":
         change.diff = _NOT_SHOWN
     return replace(variant, prompts=[*variant.prompts, change])

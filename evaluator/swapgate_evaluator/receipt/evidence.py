@@ -7,11 +7,14 @@ from collections import Counter
 from collections.abc import Iterator
 
 from swapgate_evaluator.gate.reviews import agreement
-from swapgate_evaluator.gate.tally import is_decided, results_of
+from swapgate_evaluator.gate.tally import is_decided
 from swapgate_evaluator.gate.words import counted, listed, rate
 from swapgate_evaluator.receipt.model import ModelInfo, Receipt
-from swapgate_evaluator.results import OWN_CAP
+from swapgate_evaluator.results import OWN_CAP, CaseResult, Pair
 
+_MORE_CASES = (
+    "Draft a larger suite with `swapgate build-evals --cases`, from more traffic if need be"
+)
 _AFTER_A_WATCH = {
     "pass": "Run it every night as a job, with `swapgate schedule`.",
     "fail": "Read the calls with `swapgate ui`, and move back the templates that got worse.",
@@ -123,31 +126,42 @@ def _needs(info: ModelInfo) -> Iterator[str]:
 
 def next_step(receipt: Receipt, path: str | None = None) -> str:
     """`path` is the receipt's file."""
-    suite = shlex.quote(receipt.suite.file or f"{receipt.suite.name}.yaml")
-    path = shlex.quote(path) if path else "RECEIPT.json"
-    results = [*results_of(receipt.cases, "baseline"), *results_of(receipt.cases, "candidate")]
     if receipt.kind == "watch":
         return _AFTER_A_WATCH[receipt.verdict]
+    suite = shlex.quote(receipt.suite.file or f"{receipt.suite.name}.yaml")
+    path = shlex.quote(path) if path else "RECEIPT.json"
+    step = None
     if receipt.verdict == "inconclusive":
-        if receipt.stopped or any(result.verdict == "error" for result in results):
-            return "Mend the cause, then run the same command with --resume."
-        if receipt.overall.more_reviews:
-            pairs = counted(receipt.overall.more_reviews, "pair")
-            return (
-                f"Rule on about {pairs} with `swapgate review {path}`, or run the same command "
-                "with --rejudge --judge-model and a stronger model."
-            )
-        if receipt.kind == "plan":
-            return "Run the same command with --resume --judge-model and a stronger model."
-    if receipt.verdict == "pass" and receipt.kind in ("compare", "plan"):
-        if receipt.plan and all(r.model == receipt.plan.baseline for r in receipt.routes):
-            return "Try other candidates, or add --repair to look for prompts that suit these."
-        return f"After the swap, check production with `swapgate watch --suite {suite} --since 1d`."
-    if receipt.verdict == "fail" and receipt.kind == "compare" and receipt.baseline:
-        models = shlex.join(["--baseline", receipt.baseline.model])
-        models += " " + shlex.join(["--candidate", receipt.candidate.model])
+        step = _to_settle(receipt, path)
+    elif receipt.verdict == "pass" and receipt.kind != "eval":
+        step = _after_a_pass(receipt, suite)
+    elif receipt.kind == "compare" and receipt.baseline:
+        models = ["--baseline", receipt.baseline.model, "--candidate", receipt.candidate.model]
+        step = f"Read the failures with `swapgate review {path}`"
+        if len(receipt.templates) > 1 and not receipt.candidate.prompts:
+            plan = f"swapgate plan --suite {suite} {shlex.join(models)}"
+            step += f", or find the templates that can move with `{plan}`"
+    return (step or f"See every case with `swapgate report {path} --out report.html`") + "."
+
+
+def _to_settle(receipt: Receipt, path: str) -> str | None:
+    pairs: list[CaseResult | Pair] = [p for case in receipt.cases for p in (case, *case.pairs)]
+    results = (result for pair in pairs for result in (pair.baseline, pair.candidate) if result)
+    if receipt.stopped or any(result.verdict == "error" for result in results):
+        return "Mend the cause, then run the same command with --resume"
+    if more := receipt.overall.more_reviews:
         return (
-            f"Read the failures with `swapgate review {path}`, or find the templates that can "
-            f"move with `swapgate plan --suite {suite} {models}`."
+            f"Rule on about {counted(more, 'pair')} with `swapgate review {path}`, or run the "
+            "same command with --rejudge and a stronger --judge-model"
         )
-    return f"See every case with `swapgate report {path} --out report.html`."
+    if receipt.kind == "plan":
+        return "Run the same command with --resume and a stronger --judge-model"
+    return _MORE_CASES if receipt.thresholds.confidence and receipt.overall.more_cases else None
+
+
+def _after_a_pass(receipt: Receipt, suite: str) -> str:
+    if (plan := receipt.plan) and all(route.model == plan.baseline for route in receipt.routes):
+        if not any(trial.replayed for trial in plan.trials):
+            return _MORE_CASES
+        return "Try other candidates, or add --repair to look for prompts that suit these"
+    return f"After the swap, check production with `swapgate watch --suite {suite} --since 1d`"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from swapgate_evaluator.gate.model import Plan, Trial
-from swapgate_evaluator.gate.routes import obstacle
+from swapgate_evaluator.gate.routes import obstacle, trials_by_template
 from swapgate_evaluator.gate.words import counted, dollars, percent
 from swapgate_evaluator.receipt.model import Receipt, TemplateResult
 
@@ -25,11 +25,12 @@ def grid(receipt: Receipt) -> list[Row]:
     assert receipt.plan
     routes = {route.template: route.model for route in receipt.routes}
     bills = {bill.template: (bill.before_usd, bill.after_usd) for bill in receipt.plan.bills}
+    trials = trials_by_template(receipt.plan)
     rows = [
         Row(
             template,
             routes[template.id],
-            {trial.model: trial for trial in receipt.plan.trials if trial.template == template.id},
+            {trial.model: trial for trial in trials[template.id]},
             *bills.get(template.id, (None, None)),
         )
         for template in receipt.templates
@@ -43,7 +44,7 @@ def cell(trial: Trial | None, plan: Plan) -> str:
         return "-"
     if trial.verdict == "pass" and obstacle(trial, plan.max_latency_ms):
         return "no gain"
-    word = "unsure" if trial.verdict == "inconclusive" else trial.verdict
+    word: str = "unsure" if trial.verdict == "inconclusive" else trial.verdict
     word = f"repaired, {word}" if trial.repaired else word
     return word if trial.pass_rate is None else f"{word} {trial.pass_rate:.0%}"
 

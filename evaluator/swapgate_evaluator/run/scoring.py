@@ -118,7 +118,9 @@ class Scorer:
             for role in (role for role in pair.open if not pair.attempts[role].strayed):
                 passed, reason = await oracle.decide(*pair.attempts[role].moves[-1])
                 if passed is not None:
-                    ruling = Ruling("pass" if passed else "fail", passed + 0, [reason])
+                    ruling = Ruling(
+                        "pass" if passed else "fail", float(passed), [reason] * bool(reason)
+                    )
                     pair.decide(role, ruling, "oracle")
 
     async def _test_judge(self, pairs: Sequence[Pair], session: Session, show: Progress) -> None:

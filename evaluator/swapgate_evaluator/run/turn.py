@@ -75,7 +75,7 @@ class _Turn:
         following = [*(step.results for step in case.later_steps), []]
         self._unmade = [
             _Recorded(
-                n, call, next((m for m in results if m.get("tool_call_id") == call["id"]), None)
+                n, call, next((m for m in results if m.get("tool_call_id") == call.get("id")), None)
             )
             for n, (step, results) in enumerate(zip(self._steps, following, strict=True))
             for call in step.answer.tool_calls
