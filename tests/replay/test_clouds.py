@@ -169,11 +169,11 @@ def test_a_url_on_the_command_line_gets_no_cloud_credentials():
 
 def test_extra_headers_are_sent_and_their_secrets_stay_out_of_errors(monkeypatch):
     monkeypatch.setenv("GATEWAY", "hunter2-hunter2")
-    headers = {"Anthropic-Beta": "a,b", "x-gateway-key": "Key ${GATEWAY}"}
+    headers = {"Anthropic-Beta": "a,b", "x-gateway": "Key ${GATEWAY}"}
     with faulty_server(lambda call: error(400, "a,b is odd, hunter2-hunter2")) as server:
         reply, _ = ask(settings_for(server.url, {"headers": headers}))
     assert server.calls[0].headers["anthropic-beta"] == "a,b"
-    assert server.calls[0].headers["x-gateway-key"] == "Key hunter2-hunter2"
+    assert server.calls[0].headers["x-gateway"] == "Key hunter2-hunter2"
     assert reply.error == "HTTP 400: a,b is odd, [key]"
 
 

@@ -91,8 +91,9 @@ def test_a_server_whose_streams_carry_no_bill_is_asked_for_plain_replies():
     assert [reply.input_tokens for reply in replies] == [None, 10, 10]
 
 
-def test_a_reply_that_runs_past_its_cap_is_cut_off_and_paid_for():
-    endless = itertools.repeat(chunk(content="word "))
+@pytest.mark.parametrize("pieces", [["word "], [" a"], list("a word ")])
+def test_a_reply_that_runs_past_its_cap_is_cut_off_and_paid_for(pieces):
+    endless = (chunk(content=piece) for piece in itertools.cycle(pieces))
     with faulty_server(lambda call: event_stream(slowly(endless, 0.001))) as server:
         reply, _ = ask(settings_for(server.url, DOLLAR_A_THOUSAND, budget_usd=5), capped(40))
     words = len(reply.answer.output.split())

@@ -78,7 +78,7 @@ class Endpoint:
         self.pace.succeeded()
 
     def lost(self, began_at: float, failure: Failure) -> None:
-        """Count a call that was given up. One that others overtook shows no dead server."""
+        """Count a call that was given up. It does not count if the server has answered since."""
         if began_at > (self.answered_at or 0):
             self._lost_calls += 1
             if self._lost_calls >= _DEAD_AFTER_CALLS:

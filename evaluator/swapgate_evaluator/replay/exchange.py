@@ -82,7 +82,7 @@ class Exchange:
         self.latency_ms = self._ms_until(time.monotonic())
         self.first_token_ms = stream.first_token_at and self._ms_until(stream.first_token_at)
         if stream.overran:
-            self.billed = self._at_most(max(stream.bytes // _BYTES_A_TOKEN, self.cap or 0))
+            self.billed = self._at_most(max(stream.text_bytes // _BYTES_A_TOKEN, self.cap or 0))
             return stream.cut_off()
         reply = stream.reply() if response.body is None else decode(response.body)
         completion = None
@@ -103,7 +103,7 @@ class Exchange:
         if completion and completion.usage:
             self.billed = completion.usage
         elif completion or (response.status < 300 and response.body is not None):
-            written = stream.bytes if response.body is None else len(response.body)
+            written = stream.text_bytes if response.body is None else len(response.body)
             self.billed = self._at_most(min(written, self.cap or written))
             if self.streamed and self.bounded and not self.endpoint.model.stream:
                 self.endpoint.adapter.can_stream = False  # its plain replies may carry a bill

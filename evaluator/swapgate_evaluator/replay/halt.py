@@ -53,9 +53,9 @@ class Halt:
     ) -> AsyncIterator[asyncio.Timeout]:
         """Raises TimeoutError after `seconds`, or HaltedError once a stop's grace is over.
 
-        A server may answer one call at a time. So with `may_queue`, the time starts again when an
-        earlier such call ends after a long wait. Calls sent together may arrive in any order, but
-        those sent much later never extend it, so it has a bound.
+        A server may answer one call at a time, and waiting in its queue is no timeout. So with
+        `may_queue`, a slow call that ends restarts the clock of the calls sent with or after it.
+        It never does so for much older calls, which keeps every wait bounded.
         """
         clock = asyncio.get_running_loop().time
         began = clock()

@@ -43,6 +43,7 @@ class Model:
     cloud: str | None = None  # whose credential library signs its requests, if it has no key
     region: str | None = None
     headers: dict[str, str] = field(default_factory=dict, hash=False, repr=False)
+    public_headers: dict[str, str] = field(default_factory=dict, hash=False)  # those with no key
     stream: bool | None = None  # None leaves it to each call
     named_provider: str | None = None
     baseline: bool = False  # production's model, which gets each request as it was recorded
@@ -67,10 +68,6 @@ class Model:
             user, _, password = self.login.partition(":")
             secrets += [unquote(password or user), self.basic_token]
         return list(filter(None, secrets))
-
-    @property
-    def public_headers(self) -> dict[str, str]:
-        return {k: v for k, v in self.headers.items() if not re.search(_SECRET_HEADER, k)}
 
     @property
     def basic_token(self) -> str:
@@ -199,6 +196,11 @@ def _model(label: str, name: str, entry: ModelConfig, config: Config, url: str =
         cloud=cloud,
         region=region,
         headers=headers,
+        public_headers={
+            name.lower(): value
+            for name, value in entry.headers.items()
+            if headers and "${" not in value and not re.search(_SECRET_HEADER, name.lower())
+        },
         stream=entry.stream,
         named_provider=provider,
     )

@@ -21,6 +21,7 @@ MALFORMED = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
 _AWS_STATUSES = {"throttlingException": 429, "validationException": 400}
 # Leaving out white space, English has under four characters a token, and little else has more.
 _MOST_CHARACTERS_A_TOKEN = 5
+_LEAST_TOKENS_A_WORD = 0.9  # a few tokenizers join common words
 
 
 class Stream:
@@ -31,12 +32,13 @@ class Stream:
         self.first_token_at: float | None = None
         self.overran = False
         self._api = api
-        self._most = cap * _MOST_CHARACTERS_A_TOKEN if cap else float("inf")
-        self._characters = 0
+        self._cap = cap or float("inf")
+        self._characters = self._words = 0
+        self._in_word = False
         self._answer: list[str] = []
         self._reasoned = False
-        self.bytes = 0
-        """Of the text that was written, reasoning included."""
+        self.text_bytes = 0
+        """Of all that was written, reasoning included."""
 
     def add(self, event: Json) -> None:
         self.events.append(event)
@@ -46,9 +48,16 @@ class Stream:
                 self.first_token_at = self.first_token_at or time.monotonic()
                 self._answer.append(answer)
                 self._reasoned |= bool(reasoning)
-                self.bytes += len(text.encode())
-                self._characters += len("".join(text.split())) or 1
-                self.overran = self._characters > self._most
+                self.text_bytes += len(text.encode())
+                self.overran = self._least_tokens_with(text) > self._cap
+
+    def _least_tokens_with(self, text: str) -> float:
+        """A lower bound, so that a server that keeps to the cap is not cut off."""
+        words = text.split()
+        self._characters += sum(map(len, words)) or 1
+        self._words += len(words) - (self._in_word and not text[0].isspace())
+        self._in_word = not text[-1].isspace()
+        return max(self._words * _LEAST_TOKENS_A_WORD, self._characters / _MOST_CHARACTERS_A_TOKEN)
 
     def reply(self) -> Any:
         """What an unstreamed call would have got: an error, a completion, or None if neither."""

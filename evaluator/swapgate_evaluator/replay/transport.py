@@ -25,7 +25,7 @@ from swapgate_evaluator.replay.models import Model
 from swapgate_evaluator.replay.stream import EVENT_READERS
 
 _MAX_REPLY_BYTES = 32 * 2**20
-_MAX_STREAM_BYTES = 128 * 2**20  # each token comes in an envelope of about 300 bytes
+_MAX_STREAM_BYTES = 64 * 2**20  # each token comes in an envelope of about 300 bytes
 _LARGE_BODY_BYTES = 2**20  # aiohttp wants a file for more
 _CONNECT_S = 5.0
 _KEEP_ALIVE_S = 4.0  # many servers close an idle connection after five
