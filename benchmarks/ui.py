@@ -19,7 +19,9 @@ def screens(lab: Lab) -> Iterator[Row]:
     project, events = lab.fresh(), lab.scaled(1_000_000, 1000)
     fill(project, events, 20)
     with session(project, "ui") as act:
-        yield from (row | {"Events": events} for row in traffic_screens(act))
+        yield from (
+            {"Screen": "", "Size": f"{events:,} events"} | row for row in traffic_screens(act)
+        )
     project, cases = lab.fresh(), lab.scaled(10_000)
     project.draft_all(cases)
     project.approve()
@@ -28,7 +30,7 @@ def screens(lab: Lab) -> Iterator[Row]:
     receipt = json.loads((project.folder / RECEIPT).read_bytes())
     with session(project, "ui") as act:
         rows = run_screens(act, receipt["id"], receipt["cases"][-1]["id"])
-        yield from (row | {"Cases": cases} for row in rows)
+        yield from ({"Screen": "", "Size": f"{cases:,} cases"} | row for row in rows)
 
 
 def traffic_screens(act: Callable[..., Any]) -> Iterator[Row]:

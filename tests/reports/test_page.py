@@ -94,3 +94,18 @@ def test_a_large_run_makes_a_small_page(page):
     assert show(page, receipt_of(results)).stat().st_size < 1_200_000
     assert page.locator(".interval svg").count() == 2000
     assert "60 of 2,000" in page.locator(".examples h2").inner_text()
+
+
+def test_what_matters_in_an_unfinished_run_is_in_view(page):
+    after = {"score": 0.68, "reasons": ["names no deadline"], "output": "word " * 900 + "THE END"}
+    results = [case for n in range(50) for case in cases(f"t{n}", pp=2)]
+    results += cases("t0", pf=1, after=after) + cases("unreached", uu=99)
+    shares = {"unreached": 0.5} | {f"t{n}": 0.01 for n in range(50)}
+    show(page, receipt_of(results, shares=shares, stopped="The budget ran out."))
+    figures = page.locator(".tiles .figure").all_inner_texts()
+    assert (figures[0], figures[-1]) == ("99.0%", "50.0%")
+    assert "99 undecided" in page.locator("#templates tbody tr").first.inner_text()
+    assert "--resume" in page.locator(".next").inner_text()
+    case = page.locator(".case").first.inner_text()
+    for words in ("names no deadline", "a score of 0.68 out of 1", "not shown]", "THE END"):
+        assert words in case
