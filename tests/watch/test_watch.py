@@ -48,7 +48,7 @@ FAULTS = [
     ({"mix"}, answering(EXTRACT, '{"urgent": true, "summary": "Late."}')),
     ({"tools"}, always_refunds),
     ({"errors"}, lambda n, r: n % 4 or r.update(status="failure", error_str="overloaded")),
-    ({"latency"}, lambda _, r: r.update(endTime=r["endTime"] + 3)),
+    ({"latency"}, lambda _, r: r.update(endTime=r["endTime"] + 5)),
     ({"cost"}, lambda _, r: r.update(response_cost=0.1)),
     ({"broken"}, canary),
 ]

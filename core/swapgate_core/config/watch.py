@@ -16,7 +16,7 @@ class WatchConfig(Section):
         0.2, ge=0, le=1, description="The share of calls by which labels or tools may shift."
     )
     max_latency_ratio: float = Field(
-        2, ge=1, description="How many times the earlier median latency is allowed."
+        3, ge=1, description="How many times the earlier median latency is allowed."
     )
     max_cost_ratio: float = Field(
         2, ge=1, description="How many times the earlier cost of a call is allowed."

@@ -12,15 +12,16 @@ import numpy as np
 from swapgate_core.escape import one_line
 from swapgate_core.redaction.names import likely_names
 from swapgate_evaluator.cluster.corpus import Corpus
-from swapgate_evaluator.cluster.keywords import keywords
+from swapgate_evaluator.cluster.keywords import INSIDE_SENTENCE, keywords
 from swapgate_evaluator.cluster.model import CATCH_ALLS, Model, template_of
 from swapgate_evaluator.cluster.prompts import Prompt
-from swapgate_evaluator.cluster.skeleton import SLOT, Reading, short_names
+from swapgate_evaluator.cluster.skeleton import SLOT, Reading, merge_slots, short_names
 from swapgate_evaluator.cluster.tokens import look_up
 
 EXAMPLES = 100
 """Calls of a cluster that are enough to describe it."""
 
+_COMPARED = 30
 _USUAL = 0.8
 """Text in this share of a template's calls is shown in its skeleton."""
 
@@ -76,26 +77,29 @@ def _outline(model: Model, routed: list[tuple[int, Prompt]]) -> tuple[str, str]:
         return CATCH_ALLS[node][1], SLOT
     if (tool := prompts[0].tool) is not None:
         return prompts[0].name or f"Tool {tool}", f"{tool}({SLOT})"
-    system_title, system = _common([p.system for p in prompts])
-    user_title = user = SLOT
+    system = _skeleton([p.system for p in prompts])
     # What users wrote in one or two calls says nothing about what the application adds.
-    if node in model.by_user or len({p.opening for p in prompts}) > 2:
-        user_title, user = _common([p.opening for p in prompts])
-    title = user_title if node in model.by_user else system_title
-    return prompts[0].name or title, f"system: {system}\nuser: {user}" if system else user
+    told = node in model.by_user or len({p.opening for p in prompts}) > 2
+    user = _skeleton([p.opening for p in prompts]) if told else SLOT
+    title = prompts[0].name or _without_names(user if node in model.by_user else system)
+    return title, f"system: {system}\nuser: {user}" if system else user
 
 
-def _common(texts: list[str]) -> tuple[str, str]:
-    """The skeleton of these texts without any value, such as a name, and with those they share."""
-    texts = list(dict.fromkeys(texts))
+def _skeleton(texts: list[str]) -> str:
+    texts = list(dict.fromkeys(texts))[:_COMPARED]
+    if len(texts) == 1:
+        return merge_slots(texts[0])
     corpus = Corpus(texts)
     numbers = [corpus.number[text] for text in texts]
     usual = corpus.constant(numbers, _USUAL)
     if not len(usual):
-        return SLOT, SLOT
+        return SLOT
     held = [look_up(corpus.shingles[number], usual)[1].sum() for number in numbers[:5]]
-    reading = Reading(texts[np.argmax(held)])
-    title = reading.skeleton(usual, None)
-    for name in likely_names(title):  # those that begin a sentence
+    return Reading(texts[np.argmax(held)]).skeleton(usual, texts)
+
+
+def _without_names(title: str) -> str:
+    """With a slot for each known given name, and each word that is capitalised in mid-sentence."""
+    for name in likely_names(title):
         title = title.replace(name, SLOT)
-    return title, reading.skeleton(usual, texts)
+    return merge_slots(INSIDE_SENTENCE.sub(lambda w: SLOT if w[0].istitle() else w[0], title))

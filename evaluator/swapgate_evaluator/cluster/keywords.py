@@ -17,7 +17,7 @@ _LEAST_TEXTS = 3
 
 # Letters, and the vowel signs of South and South-East Asian scripts, which `\w` leaves out.
 _RUN = re.compile(r"[\w\u0300-\u036f\u0900-\u0963\u0970-\u109f\u1780-\u17d3-]+")
-_INSIDE_SENTENCE = re.compile(r"(?<=[\w,] )[^\W\d_a-z]\w+")
+INSIDE_SENTENCE = re.compile(r"""(?:(?<=[\w,:;}] )|(?<=[("“'’-]))[^\W\d_a-z]\w+""")
 _VALUE = re.compile(r"[\d_]")
 _HAN_PAIR_OR_KATAKANA = re.compile(r"(?=([\u3400-\u9fff]{2}))|([\u30a1-\u30fc]{3,})")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3]")
@@ -30,7 +30,7 @@ def keywords(groups: Sequence[Sequence[str]]) -> list[str]:
     A name is taken to be a word that is capitalised, or that any text capitalises in mid-sentence.
     """
     everything = "\n".join(chain(*groups))
-    proper = {word.lower() for word in _INSIDE_SENTENCE.findall(everything) if word.istitle()}
+    proper = {word.lower() for word in INSIDE_SENTENCE.findall(everything) if word.istitle()}
     proper.update(" ".join(likely_names(everything)).lower().split())
     counts = [Counter(word for text in texts for word in _words(text) - proper) for texts in groups]
     everywhere = sum(counts, Counter[str]())

@@ -41,7 +41,11 @@ class Router:
         return self.users.descend(nodes, [p.opening for p in prompts])
 
     def _start(self, prompt: Prompt) -> int:
-        if (key := prompt.key) and (node := self.keyed.get(template_id(key.encode()))):
+        if (
+            self.keyed
+            and (key := prompt.key)
+            and (node := self.keyed.get(template_id(key.encode())))
+        ):
             return node
         if prompt.tool is not None:
             return RARE_TOOL if prompt.tool else NO_CONTENT

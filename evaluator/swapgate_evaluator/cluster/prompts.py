@@ -62,6 +62,11 @@ def request_prompt(messages: Sequence[Message]) -> Prompt:
 
 
 def _prompt(messages: list[_Message], name: str | None) -> Prompt:
+    if len(messages) == 2:  # the usual call, which is worth a shorter way
+        first, second = messages
+        if first.role == "system" and second.role == "user":
+            text = _clip(_text(second), _USER_ENDS)
+            return Prompt(_clip(_text(first).strip(), _SYSTEM_ENDS), text, text, 1, None, name)
     system, users = [], []
     for message in messages:
         if message.role == "user":

@@ -57,11 +57,8 @@ class Reading:
         spans = self.stretches(tokens)
         return "\n".join(self.text[self.starts[a] : self.ends[b - 1]] for a, b in spans)
 
-    def skeleton(self, constant: Array, others: Sequence[str] | None) -> str:
-        """The text with a slot for each stretch, or single value, that the others do not share.
-
-        With no others to compare, every number and everything that may be a name is a slot.
-        """
+    def skeleton(self, constant: Array, others: Sequence[str]) -> str:
+        """The text with a slot for each stretch, or single value, that the others do not share."""
         covered = self.covered(constant)[EDGE:-EDGE]
         spans = zip(self.starts[EDGE:-EDGE].tolist(), self.ends[EDGE:-EDGE].tolist(), strict=True)
         pieces, done, was_kept = [], 0, True
@@ -69,14 +66,16 @@ class Reading:
             token = self.text[start:end]
             is_value = not word and token[0].isalnum()
             in_place = self.text[max(start - 2, 0) : end + 1]
-            if others is None:
-                kept = shared and not is_value
-            else:
-                kept = shared and (not is_value or all(in_place in other for other in others))
+            kept = shared and (not is_value or all(in_place in other for other in others))
             if kept or was_kept:
                 pieces += [self.text[done:start], token if kept else SLOT]
             done, was_kept = end, kept
-        return _SLOTS.sub(SLOT, _PSEUDONYM.sub(SLOT, "".join(pieces))).strip()
+        return merge_slots("".join(pieces))
+
+
+def merge_slots(text: str) -> str:
+    """Make pseudonyms slots too, and one slot of any that follow each other."""
+    return _SLOTS.sub(SLOT, _PSEUDONYM.sub(SLOT, text)).strip()
 
 
 def short_names(skeletons: Iterable[str]) -> dict[str, str]:

@@ -70,6 +70,8 @@ def _sort_out(group: Group) -> _Found:
     found, refused = _Found([], [], [], [], np.ones(len(group.numbers), bool)), 0
     deferred_by = np.zeros(len(group.numbers), int)  # each text's first deferred block, from 1
     for block in group.corpus.blocks(group.numbers, group.uses, 2):
+        if len(block.members) == len(group.numbers) and not group.is_root:
+            continue
         uses, holders = group.uses[block.members], deferred_by[block.members]
         # What lies inside another text is looked at again when that one is split.
         if uses[found.free[block.members]].sum() < _MOST * uses.sum() or (
