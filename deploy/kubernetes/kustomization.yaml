@@ -13,7 +13,7 @@ resources:
 images:
   - name: swapgate
     newName: registry.example.com/swapgate
-    newTag: 0.1.0
+    newTag: 0.2.0
 
 configMapGenerator:
   - name: swapgate
