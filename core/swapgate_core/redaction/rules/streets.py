@@ -101,6 +101,7 @@ _BEFORE_UNIT = pattern(
 )
 _BEFORE_POSTCODE = pattern(rf"(?<![\w\x80-\xf4])(?:{_PROPER} ){{1,3}}{_NUMBER}\Z")
 _UNIT_AFTER = pattern(rf",?[\s\v]*{_UNIT}")
+_GAP = pattern(r"[\s\v.,]*")
 _LOOK_BACK = 96
 
 
@@ -235,5 +236,7 @@ def _before_postcode(scan: Scan, start: int, _: int) -> None:
 
 
 def _hide_with_locality(scan: Scan, start: int, end: int) -> None:
+    if scan.hits and scan.hits[-1][2] == Kind.ADDRESS and start < scan.hits[-1][1]:
+        start = reach(_GAP, scan.text, scan.hits[-1][1])  # what a label marked keeps its pseudonym
     end = reach(_LOCALITY, scan.text, end)
     scan.hide(start, reach(_LINES_TO_POSTCODE, scan.text, end), Kind.ADDRESS)
