@@ -224,3 +224,8 @@ def test_values_beside_a_long_run_of_base64_are_found(size):
     noise = base64.b64encode(random.Random(size).randbytes(size)).decode()
     text = f"{EMAIL} {noise} {CARD} {noise}\n{EMAIL}"
     assert kinds(redactor().text(text)) == f"<EMAIL> {noise} <CARD> {noise}\n<EMAIL>"
+
+
+def test_escapes_are_undone_all_through_a_text_of_megabytes():
+    line = json.dumps('say "é"\n' * 9000 + "ana@é.example") + "\n"
+    assert kinds(redactor().text(line * 40)) == line.replace("ana@\\u00e9.example", "<EMAIL>") * 40

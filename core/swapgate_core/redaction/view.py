@@ -29,6 +29,8 @@ ESCAPED_NEWLINE = b"\v"
 
 _GAP = 0xFF  # fills what remains of a decoded escape, until it is cut out
 _PADDING = 20  # lets decoders read past the last escape, even once rounded down for `_sparse`
+_PART = 2 << 20
+_BETWEEN_ESCAPES = re.compile(rb"[ ,:\0]")
 _ENTITY = re.compile(rb"&(?:#\d{2,3}|#[xX][0-9a-fA-F]{2}|commat|plus|nbsp|quot|apos|amp);")
 _FORM_PHONE = re.compile(rb"%2[Bb]\d(?:[\d+-]|%2[89]){7,24}")  # forms write a space as a plus
 _ZEROS = (0x660, 0x6F0, *range(0x966, 0xD67, 0x80), 0xE50, 0xFF10)
@@ -68,25 +70,17 @@ _PERCENT = _table(
 
 class View:
     def __init__(self, raw: bytes) -> None:
-        self.text = raw
-        self._gaps: Places | None = None
-        escaped, percent, plain = b"\\" in raw, b"%" in raw, raw.isascii()
-        if b"&" in raw:
-            raw = _ENTITY.sub(_entity, raw)
-        if plain and not escaped and not percent and raw == self.text:
-            return
-        if percent:
-            raw = _FORM_PHONE.sub(lambda number: number[0].replace(b"+", b" "), raw)
-        data = np.empty((len(raw) + _PADDING) // 8 * 8, np.uint8)
-        data[: len(raw)], data[len(raw) :] = np.frombuffer(raw, np.uint8), END[0]
-        if not plain:
-            _fold(data)
-        if escaped:
-            _unescape(data)
-        if percent:
-            _unquote(data)
-        self._gaps = _sparse(data == _GAP)
-        self.text = data[: len(raw)].tobytes().replace(bytes([_GAP]), b"")
+        texts, gaps, start = [], [], 0
+        while start < len(
+            raw
+        ):  # decoding takes over 100 bytes for each escape, so it goes in parts
+            end = cut.end() if (cut := _BETWEEN_ESCAPES.search(raw, start + _PART)) else len(raw)
+            text, removed = _decode(raw[start:end])
+            texts.append(text)
+            gaps += [] if removed is None else [removed + start]
+            start = end
+        self.text = b"".join(texts)
+        self._gaps: Places | None = np.concatenate(gaps) if gaps else None
 
     def raw_places(self, places: Places) -> Places:
         """Where these offsets into `text` lie in the raw bytes."""
@@ -97,6 +91,25 @@ class View:
     def place(self, raw_place: int) -> int:
         """Where an offset into the raw bytes lies in `text`."""
         return raw_place - (0 if self._gaps is None else int(self._gaps.searchsorted(raw_place)))
+
+
+def _decode(raw: bytes) -> tuple[bytes, Places | None]:
+    """The decoded text, and the offsets of the raw bytes that it leaves out."""
+    escaped, percent, plain = b"\\" in raw, b"%" in raw, raw.isascii()
+    text = _ENTITY.sub(_entity, raw) if b"&" in raw else raw
+    if plain and not escaped and not percent and text == raw:
+        return raw, None
+    if percent:
+        text = _FORM_PHONE.sub(lambda number: number[0].replace(b"+", b" "), text)
+    data = np.empty((len(text) + _PADDING) // 8 * 8, np.uint8)
+    data[: len(text)], data[len(text) :] = np.frombuffer(text, np.uint8), END[0]
+    if not plain:
+        _fold(data)
+    if escaped:
+        _unescape(data)
+    if percent:
+        _unquote(data)
+    return data[: len(text)].tobytes().replace(bytes([_GAP]), b""), _sparse(data == _GAP)
 
 
 _UNMARK = bytes.maketrans(QUOTES + ESCAPED_NEWLINE, b'"' * len(QUOTES) + b"\n")

@@ -31,7 +31,7 @@ RELATIVES = "father|mother|spouse|husband|wife|guardian|son|daughter|kid|child|b
 _CAPITAL = r"[A-Z\xc3-\xd0]"
 _WORD = rf"{_CAPITAL}[a-z\x80-\xbf\xc3-\xc5]{{1,16}}"
 _CONTACT = rf"[a-z\x80-\xbf]{ANY_QUOTE}?(?: [<(][\w.+-]+@|(?:, |(?:\r?[\n\v])+)(?:\+\d|\d+ [A-Z]))"
-_FULL_NAME_BEFORE = pattern(rf"(?<![\w\x80-\xf4]){_WORD}(?: [A-Z]\.?)? {_WORD}\Z")
+_FULL_NAME_BEFORE = pattern(rf"(?<![\w\x80-\xf4]){_WORD}(?: [A-Z]\.?| {_WORD})? {_WORD}\Z")
 _INITIAL = re.compile(r"[A-Z]\.")
 
 _ENDS_CLAUSE = pattern(rf"[,!.?;)\0\r\n\v{QUOTE}]|:\s| -|'[,)}}\]]| ?[(<|]| \xe2\x80")
@@ -201,7 +201,7 @@ def rules(level: Level) -> list[Rule]:
             _CONTACT,
             _before_contact,
             [
-                "«NAME Sarah Connor» <«EMAIL s@example.com»> wrote:",
+                "Ask «NAME Sarah Jane Connor» <«EMAIL s@example.com»> wrote:",
                 "Acme Sales\n«PHONE +33612345678»",
             ],
         ),
@@ -239,7 +239,10 @@ def _after(test: Test, any_case: bool, scan: Scan, _: int, end: int) -> None:
 
 def _before_contact(scan: Scan, start: int, _: int) -> None:
     """A full name that an e-mail address, a phone number or a street follows."""
-    if found := _FULL_NAME_BEFORE.search(scan.text, max(start - 48, 0), start + 1):
+    place = max(start - 64, 0)
+    while found := _FULL_NAME_BEFORE.search(scan.text, place, start + 1):
         name = name_at(scan.text, found.start(), any_case=False)
         if name.end == found.end() and is_known(scan.text, name):
             scan.hide(*name, Kind.NAME)
+            return
+        place = found.start() + 1

@@ -46,7 +46,7 @@ _LINES_TO_POSTCODE = pattern(
     r"\b(?:\d{5,6}(?:-\d{4})?|[A-Z]{1,2}\d\w? \d[A-Z]{2})\b"
 )
 _REGION_KEY = pattern(r"(?i)(?:country|state|province|region)\w*\W+\Z")
-_DIGIT = pattern(r"\d")
+_ANY_NUMBER = pattern(r"(?<![a-z])\d(?!-[a-z]{2})")  # not that of IPv6 or a 2-tuple
 
 # The words for a street, by where they stand in its name.
 _LAST = (
@@ -119,7 +119,7 @@ def rules(level: Level) -> list[Rule]:
             ['{"ship_to": "«ADDRESS 7 Old Forge, Ely»"}'],
         ),
         Rule(
-            rf"(?:{_PHRASE})(?:[^a-z]|flat|house|plot|apt|no)",
+            rf"(?:{_PHRASE})(?:[^a-z]|flat|house|plot|apt|no\b)",
             _phrase,
             ["I live at «ADDRESS 7 Old Forge, Ely».", "We ship to 40 countries a week."],
         ),
@@ -184,7 +184,7 @@ def _field(strict: bool, scan: Scan, start: int, _: int) -> None:
         values = [line] if marked and field.separator != b" = " else []
     lines = [text[value.start : value.end][:200] for value in values]
     is_postal = any(_POSTAL.match(line) or (line.istitle() and line.isalpha()) for line in lines)
-    if is_postal and (strict or b"street" in field.words or any(map(_DIGIT.search, lines))):
+    if is_postal and (strict or b"street" in field.words or any(map(_ANY_NUMBER.search, lines))):
         for value in values:
             if strict or not _REGION_KEY.search(behind(text, value.start, 24)):
                 scan.hide(*value, Kind.ADDRESS)
