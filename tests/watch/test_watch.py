@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 import time
 
 import pytest
@@ -48,6 +49,7 @@ FAULTS = [
     ({"mix"}, answering(EXTRACT, '{"urgent": true, "summary": "Late."}')),
     ({"tools"}, always_refunds),
     ({"errors"}, lambda n, r: n % 4 or r.update(status="failure", error_str="overloaded")),
+    ({"errors"}, lambda n, r: n % 4 or r.update(status="failure", messages=None, response=None)),
     ({"latency"}, lambda _, r: r.update(endTime=r["endTime"] + 5)),
     ({"cost"}, lambda _, r: r.update(response_cost=0.1)),
     ({"broken"}, canary),
@@ -169,3 +171,12 @@ def test_the_saving_is_held_to_that_of_the_last_passing_comparison(swapped, pric
         asyncio.run(compare(config, swapped.root / "suite.yaml", "old", "new"))
     [saving] = [signal for signal in watch_day(1).watch.signals if signal.name == "saving"]
     assert saving.text.endswith(f"% {outcome}.")
+
+
+def test_a_suite_finds_its_traffic_under_other_template_ids(swapped):
+    suite = swapped.root / "suite.yaml"
+    suite.write_text(re.sub(r"\bt-([0-9a-f]{10})", r"old-\1", suite.read_text()))
+    swapped.run("approve", "suite.yaml", "--by", "tester")
+    swapped.capture(day_of_calls(1, 200))
+    watched = {s.template for s in watch_day(1).watch.signals if s.verdict == "pass"}
+    assert len(watched) == 3 and all(key.startswith("old-") for key in watched)

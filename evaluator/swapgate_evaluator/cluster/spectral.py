@@ -50,7 +50,7 @@ def _graph(vectors: sparse.csr_array, neighbours: int) -> sparse.csr_array:
     edges = (np.concatenate(weights).ravel(), np.concatenate(columns).ravel(), bounds)
     graph = sparse.csr_array(edges, (size, size))
     graph = graph + graph.T
-    # Bland texts are near to all others and would join topics. Dividing out each end's degree
+    # Generic texts are near to all others and would join topics. Dividing out each end's degree
     # leaves the graph's shape without its density, as in a diffusion map.
     graph = _by_degree(graph, -1, 0)
     # The added tenth stops a few outliers from becoming a cluster of their own.

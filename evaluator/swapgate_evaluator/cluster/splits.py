@@ -29,7 +29,7 @@ _MOST = 0.75
 _RELATED = 0.15
 """The overlap of terms from which a passage was retrieved for its input."""
 
-_PATIENCE = 300
+_MOST_REFUSED = 300
 """Blocks of one group that may be turned down before the rest are left unread."""
 
 
@@ -90,7 +90,7 @@ def _sort_out(group: Group) -> _Found:
             continue
         elif group.is_system and text.words:
             found.values.append(block)
-        if (refused := refused + 1) > _PATIENCE + len(found.candidates):
+        if (refused := refused + 1) > _MOST_REFUSED + len(found.candidates):
             break
     return found
 

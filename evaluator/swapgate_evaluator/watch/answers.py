@@ -64,13 +64,13 @@ def label_mixes(
             yield counts, after[field]
 
 
-def _values(calls: Sequence[Case]) -> defaultdict[str | None, Counter[str]]:
-    found: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
+def _values(calls: Sequence[Case]) -> defaultdict[str, Counter[str]]:
+    found: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for call in calls:
         text = answer_of(call).output.strip()
-        fields: dict[str | None, object] = {None: text}
+        fields: dict[str, object] = {"": text}
         if (parsed := find_json(text)) and isinstance(parsed.value, dict):
-            fields = {**parsed.value}
+            fields = parsed.value
         for field, value in fields.items():
             if isinstance(value, str | int) and 0 < len(str(value)) <= _LABEL_LENGTH:
                 found[field][str(value).casefold().strip(" .!*\"'`")] += 1

@@ -46,6 +46,8 @@ def overall_signals(suite: Suite, traffic: Traffic, swap: Receipt | None) -> Ite
             yield _note("model", f"{text} That is the model which passed.")
         else:
             yield _note("model", f"{text} Compare the two on the suite.", "inconclusive")
+    if not traffic.calls:
+        yield _note("coverage", "Only calls that are later than the suite's own are watched.")
     if traffic.watched:
         yield _saving(costs(traffic.watched), swap)
     if others := traffic.calls - sum(one.now.count for one in traffic.watched):

@@ -27,7 +27,7 @@ from swapgate_evaluator.watch.grading import Grades, grade
 from swapgate_evaluator.watch.notes import costs, last_pass, overall_signals
 from swapgate_evaluator.watch.signals import Comparison
 from swapgate_evaluator.watch.significance import with_verdicts
-from swapgate_evaluator.watch.traffic import Traffic, read_traffic
+from swapgate_evaluator.watch.traffic import Calls, Traffic, Watched, read_traffic
 
 _LISTED = 100
 """Sampled calls of each template and model in the receipt. Only those that failed keep text."""
@@ -64,7 +64,7 @@ async def watch(
                 calls = (calls for one in traffic.watched for calls in (one.then, one.now))
                 note_copies(config, (event for some in calls for event in some.events[:graded]))
                 grades = await grade(judge, traffic.watched, graded, session, progress)
-            signals = _signals(comparisons, grades, session, asked=bool(graded))
+            signals = _signals(config, traffic, comparisons, grades, session, asked=bool(graded))
             before, now = costs(traffic.watched) or (None, None)
             found = Watch(
                 since=start.replace(tzinfo=UTC).isoformat(timespec="seconds"),
@@ -102,7 +102,13 @@ def _read(
 
 
 def _signals(
-    comparisons: Sequence[Comparison], grades: Grades, session: Session, *, asked: bool
+    config: Config,
+    traffic: Traffic,
+    comparisons: Sequence[Comparison],
+    grades: Grades,
+    session: Session,
+    *,
+    asked: bool,
 ) -> list[Signal]:
     changes, ungraded = [], []
     for comparison in comparisons:
@@ -119,6 +125,10 @@ def _signals(
             text = f"{one.title}: the judge was not used: {why.rstrip('.')}."
             verdict: Any = "info" if unfit else "inconclusive"
             ungraded.append(Signal(template=one.template, name="judge", verdict=verdict, text=text))
+    if traffic.contentless[1].bad:  # with no prompt to go by, these belong to no template
+        everything = Comparison(config, Watched("", "All calls", (), Calls(), Calls()))
+        what = "failed and were stored without their prompt"
+        changes += filter(None, [everything.share("errors", what, *traffic.contentless)])
     return with_verdicts(changes) + ungraded
 
 

@@ -19,10 +19,11 @@ from swapgate_core.store.feedback import RATED_CALLS
 from swapgate_core.store.part import engine
 from swapgate_evaluator.case import Case, Suite
 from swapgate_evaluator.cluster.index import Index
-from swapgate_evaluator.cluster.model import CATCH_ALLS
+from swapgate_evaluator.cluster.model import CATCH_ALLS, NO_CONTENT
 from swapgate_evaluator.cluster.prompts import request_prompt
 from swapgate_evaluator.draft.events import case_of
 from swapgate_evaluator.draft.feedback import badly_rated
+from swapgate_evaluator.watch.significance import Count
 
 Row = Sequence[Any]
 
@@ -92,6 +93,7 @@ class Renamed(NamedTuple):
 class Traffic(NamedTuple):
     calls: int  # in the window, whether or not the suite has their template
     watched: list[Watched]  # busiest first
+    contentless: tuple[Count, Count]  # before and now, failed calls that came without a prompt
     served: list[str]
     renamed: list[Renamed]
 
@@ -114,7 +116,14 @@ def read_traffic(
         served = database.execute("select distinct response_model from live order by 1").fetchall()
         renamed = [Renamed(*row) for row in database.execute(_RENAMED).fetchall()]
     watched = _pair_up(index, suite, live, reference)
-    return Traffic(sum(row[2] for row in live), watched, [n for (n,) in served if n], renamed)
+    then, now = (
+        Count(
+            sum(errors for key, _, errors, *_ in rows if key == index.model.ids[NO_CONTENT]),
+            sum(count for _, count, *_ in rows),
+        )
+        for rows in ([(k, *r) for k, r in reference.items()], [(k, *r) for k, _, *r in live])
+    )
+    return Traffic(now.total, watched, (then, now), [name for (name,) in served if name], renamed)
 
 
 def _pair_up(
