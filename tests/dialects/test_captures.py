@@ -11,6 +11,7 @@ from swapgate_core.chat import text_of
 from swapgate_core.event import NO_CONTENT
 from swapgate_daemon.decode.spans.logs import complete
 from tests.support.decoding import read, read_protobuf
+from tests.support.importing import import_files, stored_events
 
 HOME = Path(__file__).parents[1] / "data" / "telemetry"
 CASES = {
@@ -151,3 +152,10 @@ def test_an_image_becomes_an_openai_part(name):
 def test_a_placeholder_is_not_stored_as_a_prompt():
     (event,) = events_of("litellm-jsonl/logging_off_pii")
     assert "redacted-by-litellm" not in repr(event)
+
+
+def test_the_store_has_one_row_for_each_call_under_an_applications_span():
+    wrapped = [CASES[name] for name in CASES if name.endswith("/wrapped")]
+    wrapped = [(folder, case) for folder, case in wrapped if case["format"] == "otel"]
+    import_files("otel", *(folder / name for folder, case in wrapped for name in case["files"]))
+    assert len(stored_events()) == sum(len(case["events"]) for _, case in wrapped)

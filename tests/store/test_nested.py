@@ -11,6 +11,7 @@ BARE = {"messages": None, "incomplete": "no content"}
 FAILED = {"status": "error", "response_id": None}
 NO_ID, ANSWERED = {"response_id": None}, {"output": "Hi"}
 CHILD = NO_ID | {"parent_span_id": "outer"}
+SIBLING = {"parent_span_id": "app"}
 OTHER_QUESTION = {"messages": [{"role": "user", "content": "Another question"}]}
 
 
@@ -39,7 +40,10 @@ def span(name, start, latency, **fields):
         (NO_ID, CHILD | FAILED, ["inner", "outer"]),
         (NO_ID | ANSWERED, ANSWERED | {"trace_id": "other"}, ["inner"]),
         (NO_ID | ANSWERED, NO_ID | ANSWERED, ["inner", "outer"]),
-        ({"parent_span_id": "p"}, {"parent_span_id": "p"}, ["inner", "outer"]),
+        (SIBLING, SIBLING, ["inner"]),
+        (SIBLING, SIBLING | BARE, ["outer"]),
+        (SIBLING | NO_ID | ANSWERED, SIBLING | ANSWERED, ["inner"]),
+        (SIBLING | NO_ID | ANSWERED, SIBLING | NO_ID | ANSWERED, ["inner", "outer"]),
         ({}, {}, ["inner"]),
         ({}, {"incomplete": "tool definitions lost"}, ["outer"]),
         ({}, BARE | {"response_id": "other"}, ["inner", "outer"]),

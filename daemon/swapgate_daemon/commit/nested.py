@@ -58,7 +58,6 @@ where inside.span_id != outside.span_id and inside.ts >= outside.ts
   and inside.latency_ms < outside.latency_ms
   and epoch_us(inside.ts) - epoch_us(outside.ts)
       <= (outside.latency_ms - inside.latency_ms + 5) * 1000
-  and coalesce(inside.parent_span_id != outside.parent_span_id, true)
 """
 
 # A provider's SDK may report the call by itself, without content and in a trace of its own.
@@ -72,7 +71,8 @@ _SAME_RESPONSE_ID = f"""
     or inside.trace_id = outside.trace_id
     and ({_EITHER_IS_EMPTY} or ({_SAME_QUESTION} and {_SAME_ANSWER}))
     and (inside.trace_id, inside.response_id)
-        in (select (trace_id, response_id) from hot_traces group by all having count(*) <= 3)
+        in (select (trace_id, response_id) from hot_traces group by all having count(*) = 2
+            or count(*) = 3 and count(distinct parent_span_id) > 1)
 )
 """
 
