@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from swapgate_evaluator.case import Answer
 from swapgate_evaluator.checks import CHECKS
 from swapgate_evaluator.draft import measure
 from swapgate_evaluator.suite import open_suite, read_suite
@@ -164,7 +165,7 @@ def test_a_check_with_nothing_to_check_says_so(project, page):
     checks = [{"check": "json_values", "fields": ["nope"]}, {"check": "finished", "when": "prose"}]
     records = cluster("records", 1, checks=checks)
     for case in records.cases:
-        case.recorded = type(case.recorded)('{"total": 1}')
+        case.recorded = Answer('{"total": 1}')
     write(project, measure(records))
     with browsing(page, SUITE):
         rows = page.locator(".checks tbody tr")
@@ -172,8 +173,11 @@ def test_a_check_with_nothing_to_check_says_so(project, page):
 
 
 def test_dropping_cases_does_not_clear_weak(project, page):
-    weak = cluster("chat", 0.6, 6, checks=[{"check": "regex", "pattern": "^[a-z]{7,8}$"}])
-    write(project, weak, cluster("other", 0.4))
+    checks = [{"check": "finished"}, {"check": "equals", "text": '{"a": 1}', "when": "json"}]
+    mixed = cluster("chat", 1, 6, checks=checks)
+    mixed.cases[-1].recorded = Answer('{"a": 1}')
+    assert not measure(mixed.model_copy(update={"cases": mixed.cases[-1:]})).self_test.weak
+    write(project, measure(mixed))
     with browsing(page, SUITE):
         press(page, *"xxxxx")
         expect(page.get_by_role("heading", name="Case 1 of 1")).to_be_visible()
