@@ -19,15 +19,16 @@ from swapgate_core.web import serve_http
 
 _CASES = 300
 _CANDIDATES = [name for name in MODELS if name.startswith(("good", "worse"))]
+_GOOD_WITHIN, _WORSE_BY = 2.5, 8  # points; nearer the margin of 5, either verdict can be defended
 _OUTCOMES = ("Right", "Inconclusive", "Worse passed", "Good failed")
 
 
 def accuracy(lab: Lab) -> Iterator[Row]:
     """`compare` with default settings on unedited drafts of eight made-up applications.
 
-    Two candidates are as good as the baseline, and two are 13 points worse. One of each words its
-    answers differently. An able judge is right nine times in ten, a lenient one passes everything,
-    and an absent one refuses to grade.
+    A good candidate is within 2.5 points of the baseline, a worse one is 8 or more below it, and
+    those in between are left out. Half word their answers differently. An able judge is right nine
+    times in ten, a lenient one passes everything, and an absent one refuses to grade.
     """
     tallies: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for name, application in APPLICATIONS.items():
@@ -46,13 +47,15 @@ def _trials(lab: Lab, provider: Provider) -> Iterator[tuple[Ability, Counter[str
     lab.swapgate(f"build-evals --out {SUITE} --cases all")
     lab.approve()
     app = Starlette(routes=[Route("/v1/chat/completions", provider.complete, methods=["POST"])])
+    drops = {name: provider.true_drop(name) for name in _CANDIDATES}
+    is_good = {n: d <= _GOOD_WITHIN for n, d in drops.items() if not _GOOD_WITHIN < d < _WORSE_BY}
     with serve_http(app, "127.0.0.1:0") as port:
         url = f"http://127.0.0.1:{port}/v1"
         for ability in get_args(Ability):
-            for candidate in _CANDIDATES:
+            for candidate, good in is_good.items():
                 provider.ability, provider.calls = ability, Counter()
                 verdict = _verdict(lab, f"baseline@{url}", f"{candidate}@{url}", ability)
-                yield ability, provider.calls + Counter([_outcome(candidate, verdict)])
+                yield ability, provider.calls + Counter([_outcome(verdict, good=good)])
 
 
 def _verdict(lab: Lab, baseline: str, candidate: str, group: str) -> str:
@@ -63,9 +66,9 @@ def _verdict(lab: Lab, baseline: str, candidate: str, group: str) -> str:
     return str(json.loads((lab.folder / RECEIPT).read_bytes())["verdict"])
 
 
-def _outcome(candidate: str, verdict: str) -> str:
+def _outcome(verdict: str, *, good: bool) -> str:
     if verdict == "inconclusive":
         return "Inconclusive"
-    if (verdict == "pass") == candidate.startswith("good"):
+    if (verdict == "pass") == good:
         return "Right"
     return "Worse passed" if verdict == "pass" else "Good failed"

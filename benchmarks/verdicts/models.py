@@ -61,6 +61,15 @@ class Provider:
                 "response": _completion("production", self._answer("production", question)),
             }
 
+    def true_drop(self, name: str) -> float:
+        """By how many points the model's share of right answers is below the baseline's."""
+        gap = sum(
+            (self._answer("baseline", question) in right) - (self._answer(name, question) in right)
+            for question, facts in self._facts.items()
+            for right in [self._application.answers(facts)]
+        )
+        return 100 * gap / len(self._facts)
+
     async def complete(self, request: Request) -> JSONResponse:
         body = await request.json()
         model, text = body["model"], body["messages"][-1]["content"]
