@@ -1,14 +1,18 @@
 """A store of the first format grows the newer columns."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
 
+import pyarrow.parquet as pq
 import pytest
 
 from swapgate_core.config import load_config
+from swapgate_core.errors import StoreError
 from swapgate_core.store import scan
+from swapgate_core.store.repair import repair
 from swapgate_daemon.pipeline import Pipeline
 from tests.formats.sample import SAMPLES
 from tests.support.stores import event, open_client, rows, store_events
@@ -54,3 +58,17 @@ def test_a_stock_client_reads_segments_of_both_formats(project, library):
     with open_client(config, library) as client:
         assert client(COUNTS) == [[41, 41, 1, 7]]
         assert client("select count(*) from feedback") == [[0]]
+
+
+def test_only_files_that_the_first_format_replaced_are_deleted(project):
+    project.write("swapgate.toml", "")
+    [segment] = project.data.glob("segments/traces/*")
+    replaced = shutil.copy(segment, segment.with_name("replaced.parquet"))
+    unknown = shutil.copy(next(project.root.glob("archive/traces/*/*/*")), segment.parent)
+    table = pq.read_table(unknown, partitioning=None)
+    pq.write_table(table.set_column(0, "id", table["response_id"]), unknown)
+    with pytest.raises(StoreError, match="does not list"):
+        Pipeline(load_config())
+    repair(load_config().data, lambda damage: True)
+    assert not replaced.exists()
+    assert rows(load_config(), "select count(*) from traces") == [(50,)]

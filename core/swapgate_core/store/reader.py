@@ -77,12 +77,10 @@ def reading(config: Config) -> Iterator[duckdb.DuckDBPyConnection]:
     with connect(config) as database:
         try:
             yield database
-        except (duckdb.ProgrammingError, duckdb.DataError) as error:
-            if isinstance(error, duckdb.InvalidInputException) and ".parquet" in str(error):
+        except duckdb.Error as error:
+            bad_query = isinstance(error, duckdb.ProgrammingError | duckdb.DataError)
+            if ".parquet" in str(error) or not bad_query:
                 _read_segments(config)
-            raise
-        except duckdb.Error:
-            _read_segments(config)
             raise
 
 

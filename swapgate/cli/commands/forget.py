@@ -62,6 +62,8 @@ def command(
         counts = {"events": found.events, "rejects": found.rejects, "feedback": found.feedback}
         files = {"erased_from": list(erased.rewritten), "still_in": list(remaining)}
         say_json({**counts, "matched": found.matched, "unredacted": left.unredacted, **files})
+    if config.archive.url:
+        say("Other collectors erase their own copies when they next ship.", err=as_json)
     steps = left.steps()
     if remaining.keys() & deletable:
         steps.append("Add --delete-files to delete the files that cannot be edited.")
