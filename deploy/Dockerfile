@@ -1,4 +1,4 @@
-# From the repository's root: docker build --file deploy/Dockerfile --tag swapgate:0.1.0 .
+# From the repository's root: docker build --file deploy/Dockerfile --tag swapgate:0.2.0 .
 FROM python:3.11-slim-trixie AS build
 WORKDIR /src
 COPY . .
