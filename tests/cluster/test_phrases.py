@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from tests.support.prompts import adjusted_rand, chat, clustered, prose, traffic, words
+from benchmarks.clustering import adjusted_rand
+from tests.support.prompts import chat, clustered, prose, traffic, words
 
 SYSTEM = "You are a helpful assistant."
 PHRASES = (

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.clustering import adjusted_rand
 from swapgate_core.chat import tool_call
 from tests.support.prompts import (
     NAMES,
-    adjusted_rand,
     chat,
     clustered,
     date,

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from benchmarks.clustering import adjusted_rand
 from tests.support.prompts import (
-    adjusted_rand,
     chat,
     clustered,
     date,

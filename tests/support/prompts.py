@@ -2,8 +2,6 @@
 
 import json
 import random
-from collections import Counter
-from math import comb
 
 import pyarrow as pa
 
@@ -81,12 +79,3 @@ def clustered(conversations, topics=None, tool_calls=None):
     table = table_of(conversations, tool_calls)
     clusterer = learned(table, topics=topics)
     return [clusterer.clusters[key] for key in clusterer.assign(table.select(COLUMNS))]
-
-
-def adjusted_rand(truth, found):
-    first, second, joint = (
-        sum(comb(size, 2) for size in Counter(labels).values())
-        for labels in (truth, found, zip(truth, found, strict=True))
-    )
-    expected = first * second / comb(len(truth), 2)
-    return (joint - expected) / ((first + second) / 2 - expected)
