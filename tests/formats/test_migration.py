@@ -62,7 +62,7 @@ def test_a_stock_client_reads_segments_of_both_formats(project, library):
 
 def test_only_files_that_the_first_format_replaced_are_deleted(project):
     project.write("swapgate.toml", "")
-    [segment] = project.data.glob("segments/traces/*")
+    segment = max(project.data.glob("segments/traces/*"))
     replaced = shutil.copy(segment, segment.with_name("replaced.parquet"))
     unknown = shutil.copy(next(project.root.glob("archive/traces/*/*/*")), segment.parent)
     table = pq.read_table(unknown, partitioning=None)
