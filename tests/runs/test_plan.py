@@ -65,6 +65,29 @@ def test_each_template_gets_its_cheapest_safe_model_and_both_verifiers_agree(tea
         swapgate.verify(forged)
 
 
+def test_latest_finds_a_plan_behind_a_comparison_of_a_changed_prompt(team, project):
+    team.approve(tickets(70))
+    plan = team.plan("tiny")
+    project.write("old.txt", TICKETS)
+    project.write("new.txt", TICKETS + " Bare word only.")
+    compare = "compare", "--suite", "suite.yaml", "--baseline", "old"
+    project.run(*compare, "--prompt", "old.txt=new.txt")
+    assert swapgate.latest("suite") == plan
+    assert swapgate.latest("suite", prompts=["new.txt"]).kind == "compare"
+    with pytest.raises(swapgate.SwapgateError, match="--kind plan and no --candidate"):
+        swapgate.latest("suite", candidate="tiny")
+    with pytest.raises(swapgate.SwapgateError, match="not its path"):
+        swapgate.latest("suite.yaml")
+
+
+def test_a_draft_and_a_plan_say_what_a_small_template_needs(team, project):
+    team.approve(tickets(70), parcels(10))
+    drafted = project.run("build-evals", "--out", "again.yaml", "--cases", "all").stdout
+    assert "cannot move 1 template with fewer than 59 cases" in drafted
+    shown = project.run("plan", "--suite", "suite.yaml", "--baseline", "old", "--candidate", "tiny")
+    assert "clusters --merge" in shown.stdout and "A month" not in shown.stdout
+
+
 def test_a_small_template_stays_and_says_how_many_cases_it_needs(team):
     team.approve(tickets(70), parcels(10))
     receipt = team.plan("tiny", routes="routes.json")

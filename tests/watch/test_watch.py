@@ -8,6 +8,7 @@ import pytest
 from swapgate_core.config import load_config
 from swapgate_evaluator.compare import compare
 from tests.support.models import model_server
+from tests.support.swaps import PRICES, open_team, tickets
 from tests.support.traffic import START
 from tests.support.watched import (
     AGENT,
@@ -171,6 +172,26 @@ def test_the_saving_is_held_to_that_of_the_last_passing_comparison(swapped, pric
         asyncio.run(compare(config, swapped.root / "suite.yaml", "old", "new"))
     [saving] = [signal for signal in watch_day(1).watch.signals if signal.name == "saving"]
     assert saving.text.endswith(f"% {outcome}.")
+
+
+def test_calls_through_a_plan_s_alias_give_the_saving_in_spite_of_the_proxy_s_delay(project):
+    def calls(day, model, seconds):
+        for record in tickets(70):
+            start = record["startTime"] + day * DAY
+            record["response"]["usage"] = {"prompt_tokens": 30, "completion_tokens": 2}
+            times = {"startTime": start, "endTime": start + seconds}
+            yield record | times | {"id": f"{day}-{record['id']}", "model": model}
+
+    with open_team(project) as team:
+        team.approve(calls(0, "old", 0.015))
+        team.plan("small", routes="routes.json")
+    [route] = json.loads((project.root / "routes.json").read_text())["routes"]
+    project.capture(calls(1, route["alias"], 0.06))
+    receipt = watch_day(1)
+    [saving] = [signal for signal in receipt.watch.signals if signal.name == "saving"]
+    assert saving.now == pytest.approx(70 * 32 * PRICES["small"] / 1e6)
+    assert saving.text.endswith("80.0% less. The expected saving of 80.0% came true.")
+    assert receipt.verdict == "pass"
 
 
 def test_a_suite_finds_its_traffic_under_other_template_ids(swapped):

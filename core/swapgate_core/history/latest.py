@@ -100,9 +100,12 @@ def latest_receipt(data: DataDir, wanted: Selection) -> Latest:
 
 
 def _default_kind(data: DataDir, wanted: Selection) -> Kind:
-    kinds = {run.kind for run in read_ledger(data).runs if run.suite == wanted.suite}
-    only_plans = "plan" in kinds and "compare" not in kinds
-    return "plan" if only_plans and wanted.candidate is None else "compare"
+    """A comparison of other prompts answers another question, so it does not hide a plan."""
+    if wanted.candidate is not None or not past_runs(data, wanted.suite, kind="plan"):
+        return "compare"
+    links = [past.receipt for past in past_runs(data, wanted.suite)]
+    compared = any(link is None or set(link.prompts) == wanted.prompts for link in links)
+    return "compare" if compared else "plan"
 
 
 def _runs_that_count(data: DataDir, wanted: Selection, kind: Kind, what: str) -> list[PastRun]:
@@ -111,6 +114,10 @@ def _runs_that_count(data: DataDir, wanted: Selection, kind: Kind, what: str) ->
         newest = [run for run in reversed(read_ledger(data).runs) if run.kind == kind]
         known = list(dict.fromkeys(f"{run.suite!r} for {run.candidate}" for run in newest))
         hint = f" The latest runs are of {', '.join(known[:_HINTS])}." if known else ""
+        if wanted.candidate and past_runs(data, wanted.suite, kind="plan"):
+            hint += " For the suite's plan, give --kind plan and no --candidate."
+        elif wanted.suite.endswith((".yaml", ".yml")):
+            hint += " --suite takes the `name` in the suite's file, not its path."
         raise NotFoundError(
             f"There is no {what}", f"Check the names, or run `swapgate {kind}`.{hint}"
         )

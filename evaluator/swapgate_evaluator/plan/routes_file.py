@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 from collections import Counter
@@ -9,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from swapgate_core.config import Config
-from swapgate_core.errors import UsageError
+from swapgate_core.errors import SwapgateError, UsageError
 from swapgate_core.files import write_atomic
 from swapgate_evaluator.receipt.model import Receipt
 from swapgate_evaluator.replay import Model
+from swapgate_evaluator.replay.prices import Price
 from swapgate_evaluator.run.variant import variant_model
 
 _ALIAS_WORDS = 5
@@ -54,6 +56,16 @@ def write_routes(config: Config, receipt: Receipt, path: Path) -> None:
     content = {"model_list": deployments, "general_settings": settings}
     text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
     write_atomic(path, f"# One alias for each template, from the receipt {receipt.id}.\n{text}")
+
+
+def alias_prices(config: Config, receipt: Receipt) -> dict[str, Price | None]:
+    """The price of the model behind each alias. A proxy answers under the alias's name."""
+    prices: dict[str, Price | None] = {}
+    for route in _routes(receipt):
+        prices[route["alias"]] = None
+        with contextlib.suppress(SwapgateError):  # the model has since left the config
+            prices[route["alias"]] = variant_model(route["model"], config).price
+    return prices
 
 
 def _routes(receipt: Receipt) -> list[dict[str, Any]]:

@@ -9,6 +9,11 @@ from swapgate_evaluator.gate.routes import obstacle, trials_by_template
 from swapgate_evaluator.gate.words import counted, dollars, percent
 from swapgate_evaluator.receipt.model import Receipt, TemplateResult
 
+MORE_CASES = (
+    "For more cases, collect more traffic, raise --cases, or join templates that are one prompt "
+    "with `swapgate clusters --merge`. Then draft again."
+)
+
 
 class Row(NamedTuple):
     """One template's line in the grid."""

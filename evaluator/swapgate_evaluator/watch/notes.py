@@ -7,9 +7,11 @@ from typing import Literal
 
 from swapgate_core import history
 from swapgate_core.config import Config
+from swapgate_core.history.ledger import Kind
 from swapgate_evaluator.case import Suite
 from swapgate_evaluator.gate.model import Signal
 from swapgate_evaluator.gate.words import counted, dollars, rate
+from swapgate_evaluator.plan.routes_file import alias_prices
 from swapgate_evaluator.receipt.issue import recorded_name
 from swapgate_evaluator.receipt.model import Receipt
 from swapgate_evaluator.watch.traffic import Traffic, Watched
@@ -18,10 +20,22 @@ _NEARLY = 0.8
 """A saving has come true if it is this share of the one that was expected."""
 
 
-def last_pass(config: Config, suite: Suite) -> Receipt | None:
-    """The suite's newest comparison or plan that passed, which is taken to be the swap's."""
+def find_swap(config: Config, suite: Suite, traffic: Traffic) -> tuple[Receipt | None, Traffic]:
+    """The receipt that the swap rests on, and the traffic with that plan's aliases priced.
+
+    It is the newest passing plan if its aliases are called, or else the newest pass.
+    """
+    plan = _last_pass(config, suite, ["plan"])
+    prices = alias_prices(config, plan) if plan else {}
+    if not any(one.model in prices for one in traffic.watched):
+        return _last_pass(config, suite, ["compare", "plan"]), traffic
+    watched = [one.priced_at(prices.get(one.model)) for one in traffic.watched]
+    return plan, traffic._replace(watched=watched)
+
+
+def _last_pass(config: Config, suite: Suite, kinds: Sequence[Kind]) -> Receipt | None:
     name = recorded_name(config, suite.name)
-    runs = history.past_runs(config.data, name) + history.past_runs(config.data, name, kind="plan")
+    runs = [run for kind in kinds for run in history.past_runs(config.data, name, kind=kind)]
     links = [run.receipt for run in runs if run.receipt and run.receipt.verdict == "pass"]
     if link := max((k for k in links if not k.removed), key=lambda k: k.id, default=None):
         return Receipt.model_validate_json(history.read_receipt(config.data, link.id))
@@ -49,7 +63,7 @@ def overall_signals(suite: Suite, traffic: Traffic, swap: Receipt | None) -> Ite
     if not traffic.calls:
         yield _note("coverage", "Only calls that are later than the suite's own are watched.")
     if traffic.watched:
-        yield _saving(costs(traffic.watched), swap)
+        yield _saving(traffic.watched, swap)
     if others := traffic.calls - sum(one.now.count for one in traffic.watched):
         share = rate(others / traffic.calls)
         yield _note("coverage", f"{share} of the calls have templates that the suite lacks.")
@@ -65,24 +79,33 @@ def overall_signals(suite: Suite, traffic: Traffic, swap: Receipt | None) -> Ite
         yield _note("coverage", text)
 
 
-def _saving(spent: tuple[float, float] | None, swap: Receipt | None) -> Signal:
+def _saving(watched: Sequence[Watched], swap: Receipt | None) -> Signal:
+    spent = costs(watched)
     if spent is None or not spent[0]:
-        return _note("saving", "The saving is unknown: no template has a price for both periods.")
+        text = "The saving is unknown: no template has a price for both periods."
+        return _note("saving", f"{text} Set prices under [models], by the names in the calls.")
     before, now = spent
     saved = 1 - now / before
     text = f"These calls cost {dollars(now)} instead of {dollars(before)}"
     text += f": {rate(abs(saved))} {'less' if saved >= 0 else 'more'}."
-    if swap and (expected := _expected_saving(swap)) > 0:
+    if swap and (expected := _expected_saving(swap, watched)) > 0:
         outcome = "came true" if saved >= _NEARLY * expected else "did not come true"
         text += f" The expected saving of {rate(expected)} {outcome}."
     return _note("saving", text).model_copy(update={"then": before, "now": now})
 
 
-def _expected_saving(swap: Receipt) -> float:
+def _expected_saving(swap: Receipt, watched: Sequence[Watched]) -> float:
+    """A plan's templates count by their live calls, as they do in the saving that was made."""
     old, new = swap.baseline, swap.candidate
     pairs = [(old.cost_per_call_usd if old else None, new.cost_per_call_usd)]
     if swap.plan:
-        pairs = [(bill.before_usd, bill.after_usd) for bill in swap.plan.bills]
+        pairs = [
+            (one.now.count * bill.before_per_call_usd, one.now.count * bill.after_per_call_usd)
+            for one in watched
+            for bill in swap.plan.bills
+            if bill.template == one.template and costs([one])
+            if bill.before_per_call_usd and bill.after_per_call_usd is not None
+        ]
     known = [(before, after) for before, after in pairs if before and after is not None]
     return 1 - sum(after for _, after in known) / sum(b for b, _ in known) if known else 0
 

@@ -24,7 +24,7 @@ from swapgate_evaluator.replay import RunOptions, Session, open_session
 from swapgate_evaluator.results import PRODUCTION, CaseResult, JudgeInfo, ModelInfo, Result
 from swapgate_evaluator.watch.answers import answer_of
 from swapgate_evaluator.watch.grading import Grades, grade
-from swapgate_evaluator.watch.notes import costs, last_pass, overall_signals
+from swapgate_evaluator.watch.notes import costs, find_swap, overall_signals
 from swapgate_evaluator.watch.signals import Comparison
 from swapgate_evaluator.watch.significance import with_verdicts
 from swapgate_evaluator.watch.traffic import Calls, Traffic, Watched, read_traffic
@@ -55,6 +55,7 @@ async def watch(
     judge = load_judge(config, suite, config.judge.name or default_judge(suite))
     start = (until or utc_now()) - since
     traffic = _read(config, suite, (start, until or datetime.max), where, progress)
+    swap, traffic = find_swap(config, suite, traffic)
     comparisons = [Comparison(config, watched) for watched in traffic.watched]
     asks_judge = judge.model is not None or judge.name not in ("auto", "deterministic")
     async with open_session(config, suite, [], judge.model, options, identity="watch") as session:
@@ -69,7 +70,7 @@ async def watch(
             found = Watch(
                 since=start.replace(tzinfo=UTC).isoformat(timespec="seconds"),
                 calls=traffic.calls,
-                signals=[*signals, *overall_signals(suite, traffic, last_pass(config, suite))],
+                signals=[*signals, *overall_signals(suite, traffic, swap)],
                 cost_before_usd=before,
                 cost_now_usd=now,
             )

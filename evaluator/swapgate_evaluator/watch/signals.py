@@ -16,6 +16,9 @@ from swapgate_evaluator.watch.answers import Examiner, is_refusal, label_mixes, 
 from swapgate_evaluator.watch.significance import Change, Count
 from swapgate_evaluator.watch.traffic import Calls, Watched
 
+_NOTICEABLE_MS = 100
+"""A smaller rise, such as a proxy adds, can multiply a fast model's latency and harm no one."""
+
 
 class Comparison:
     def __init__(self, config: Config, watched: Watched) -> None:
@@ -94,7 +97,8 @@ class Comparison:
         text = f"the median latency is {duration(after)}, against {duration(before)} before."
         p_value = significance.values_rose(then, now)
         signal = self._signal("latency", text, p_value, len(then), len(now), before, after)
-        return Change(signal, after > before * self._config.watch.max_latency_ratio)
+        limit = max(before * self._config.watch.max_latency_ratio, before + _NOTICEABLE_MS)
+        return Change(signal, after > limit)
 
     def _cost(self) -> Change | None:
         then, now = self.watched.then, self.watched.now

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import duckdb
@@ -23,6 +24,7 @@ from swapgate_evaluator.cluster.model import CATCH_ALLS, NO_CONTENT
 from swapgate_evaluator.cluster.prompts import request_prompt
 from swapgate_evaluator.draft.events import case_of
 from swapgate_evaluator.draft.feedback import badly_rated
+from swapgate_evaluator.replay.prices import Price
 from swapgate_evaluator.watch.significance import Count
 
 Row = Sequence[Any]
@@ -80,6 +82,19 @@ class Watched:
     cases: Sequence[Case]  # the suite's
     then: Calls  # only the suite's recordings if the store no longer has their period
     now: Calls
+    model: str = ""  # as the application named it
+
+    def priced_at(self, price: Price | None) -> Watched:
+        """Where the live calls' cost is unknown, with that of their sample at this price."""
+        if price is None or self.now.cost_usd is not None:
+            return self
+        costs = [
+            price.cost(event.input_tokens, event.output_tokens, event.cached_tokens or 0)
+            for event in self.now.events
+            if event.input_tokens is not None and event.output_tokens is not None
+        ]
+        mean = fmean(costs) if costs else None
+        return replace(self, now=replace(self.now, cost_usd=mean, costs_usd=costs))
 
 
 class Renamed(NamedTuple):
@@ -145,9 +160,8 @@ def _pair_up(
         if origin in earlier:
             then = _calls(reference[origin], events, template)
         now = _calls(totals, events, template)
-        watched.append(
-            Watched(template, title + f" on {model}" * bool(model), cases[origin], then, now)
-        )
+        title += f" on {model}" * bool(model)
+        watched.append(Watched(template, title, cases[origin], then, now, model))
     return watched
 
 

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from swapgate.cli.common import (
 from swapgate.cli.output import progress_bar, say, say_json, say_table
 
 if TYPE_CHECKING:
+    from swapgate_core.config import Config
     from swapgate_evaluator.suite import SuiteFile
 
 _SHOWN = 15
@@ -79,7 +81,10 @@ def command(
     age = parse_duration(since) if since else None
     with progress_bar() as progress:
         suite = build_suite(config, out, since=age, where=where, progress=progress)
-    (_as_json if as_json else _as_text)(out, suite)
+    if as_json:
+        _as_json(out, suite)
+    else:
+        _as_text(config, out, suite)
 
 
 def _as_json(out: Path, suite: SuiteFile) -> None:
@@ -92,7 +97,7 @@ def _as_json(out: Path, suite: SuiteFile) -> None:
     say_json(head | {"path": out, "coverage": suite.coverage, "clusters": clusters})
 
 
-def _as_text(out: Path, suite: SuiteFile) -> None:
+def _as_text(config: Config, out: Path, suite: SuiteFile) -> None:
     from swapgate_core.escape import one_line
     from swapgate_evaluator.gate.words import counted
     from swapgate_evaluator.suite import coverage_statement
@@ -112,7 +117,22 @@ def _as_text(out: Path, suite: SuiteFile) -> None:
     if weak:
         say(f"The checks of {weak} of them are weak: add some, or use an LLM judge.", fg="yellow")
     if unsure := sum(bool(c.self_test and c.self_test.needs_judge) for c in suite.clusters):
-        say(
-            f"The answers of {unsure} of them are open: a judge or an oracle decides their content."
-        )
+        clusters = counted(unsure, "cluster")
+        say(f"In {clusters} many answers can be right, so a judge or an oracle will decide.")
+    _warn_of_small_templates(config, suite)
     say(f"{out} is pending approval. Next: swapgate review {out}")
+
+
+def _warn_of_small_templates(config: Config, suite: SuiteFile) -> None:
+    """Now is the time to say so: the remedy is a new draft, which needs a new review."""
+    from swapgate_evaluator.gate.routes import least_cases
+    from swapgate_evaluator.gate.words import counted
+    from swapgate_evaluator.receipt.issue import thresholds_of
+    from swapgate_evaluator.receipt.plan_wording import MORE_CASES
+
+    sizes, least = Counter[str](), least_cases(thresholds_of(config))
+    for cluster in suite.clusters:
+        sizes[cluster.template or cluster.id] += len(cluster.cases)
+    if small := sum(size < least for size in sizes.values()):
+        text = f"`plan` cannot move {counted(small, 'template')} with fewer than {least} cases."
+        say(f"{text} {MORE_CASES}", fg="yellow")

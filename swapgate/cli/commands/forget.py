@@ -46,7 +46,7 @@ def command(
     left = forget.erase_everywhere(config, found)
     erased = copies.erase_copies(config, found.tombstones.ids, found.terms)
     for path, cases in erased.rewritten.items():
-        say(f"Erased {cases} cases or answers from {path}", err=as_json)
+        say(f"Cases or answers erased from {path}: {cases}", err=as_json)
     damaged = sorted(config.data.damaged.glob("*"))
     remaining = erased.remaining | dict.fromkeys(damaged, "damaged, so it cannot be searched")
     _name(remaining, as_json)
