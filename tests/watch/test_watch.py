@@ -7,6 +7,7 @@ import pytest
 
 from swapgate_core.config import load_config
 from swapgate_evaluator.compare import compare
+from swapgate_evaluator.receipt.evidence import evidence
 from tests.support.models import model_server
 from tests.support.swaps import PRICES, open_team, tickets
 from tests.support.traffic import START
@@ -133,10 +134,12 @@ def test_the_judge_finds_wrong_answers_that_are_well_formed(swapped):
 
     with model_server(grade) as url:
         settings = {"budget_usd": "none", "watch": {"graded": 25}}
-        judge = {"name": "llm", "model": f"judge@{url}"}
+        settings["models"] = {"production": {"model": "judge", "base_url": url}}
+        judge = {"name": "llm", "model": "production"}
         healthy, worse = (watch_day(day, judge=judge, **settings) for day in (1, 2))
         unfit = watch_day(2, judge=judge | {"name": "auto"}, **settings)
     assert (healthy.verdict, alarms(worse)) == ("pass", {"judge"})
+    assert "also the judge" not in " ".join(evidence(worse))
     assert worse.judge.gradings == 3 * 2 * 25
     assert any("wrong" in (case.candidate.output or "") for case in worse.cases)
     assert unfit.verdict == "pass" and not any(test.fit for test in unfit.judge.tests)
@@ -152,6 +155,7 @@ def test_the_command_signs_a_receipt_and_gives_the_saving(swapped):
     )
     shown = swapped.run(*command, "--report", "watch.html").stdout
     assert "PASS" in shown and "latency" in shown and "% less." in shown
+    assert "With --judge-model, a sample is graded." in shown
     found = json.loads((swapped.root / "watch.json").read_text())["watch"]
     assert found["cost_now_usd"] / found["cost_before_usd"] == pytest.approx(0.25, abs=0.02)
     swapped.run("verify", "watch.json")

@@ -44,7 +44,10 @@ def deciders(receipt: Receipt) -> Iterator[str]:
     counts = Counter(filter(None, found))
     if counts:
         yield f"Decided: {', '.join(f'{n:,} by {names[by]}' for by, n in counts.most_common())}."
-    if counts["form"]:
+    if counts["form"] and receipt.kind == "watch":
+        remedy = "" if receipt.judge.model else " With --judge-model, a sample is graded."
+        yield f"Nothing looked at the content of {counted(counts['form'], 'answer')}.{remedy}"
+    elif counts["form"]:
         yield f"Nothing looked at the content of {counted(counts['form'], 'open answer')}."
     spared = sum(case.queue == "judge" and not is_decided(case) for case in receipt.cases)
     if spared and receipt.verdict != "inconclusive" and not receipt.stopped:
@@ -70,13 +73,20 @@ def judging(receipt: Receipt) -> Iterator[str]:
         yield f"The judge was not used for {which}: {why.rstrip('.')}."
     judged = any(case.decided_by == "judge" for case in receipt.cases)
     by_baseline = judge.model and receipt.baseline and judge.model.model == receipt.baseline.model
-    if judged and not by_baseline and judge.model and judge.model.model == receipt.candidate.model:
+    if judged and not by_baseline and _judges_itself(receipt):
         yield "The candidate is also the judge, and may favour its own answers."
     elif judged and by_baseline and receipt.verdict == "fail":
         yield (
             "This rests on the baseline as judge, and a model tends to favour its own "
             "answers. For a second opinion, add --rejudge --judge-model with another model."
         )
+
+
+def _judges_itself(receipt: Receipt) -> bool:
+    judge, candidate = receipt.judge.model, receipt.candidate
+    if judge and receipt.kind == "watch":  # its candidate is a label for all the live models
+        return not set(judge.served).isdisjoint(candidate.served)
+    return judge is not None and judge.model == candidate.model
 
 
 def coverage(receipt: Receipt) -> Iterator[str]:
