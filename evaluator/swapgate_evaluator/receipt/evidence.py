@@ -155,7 +155,7 @@ def next_step(receipt: Receipt, path: str | None = None) -> str:
 
 
 def _to_settle(receipt: Receipt, path: str) -> str | None:
-    pairs: list[CaseResult | Pair] = [p for case in receipt.cases for p in (case, *case.pairs)]
+    pairs: list[CaseResult | Pair] = [*receipt.cases, *(p for c in receipt.cases for p in c.pairs)]
     results = (result for pair in pairs for result in (pair.baseline, pair.candidate) if result)
     if receipt.stopped or any(result.verdict == "error" for result in results):
         return "Mend the cause, then run the same command with --resume"
