@@ -71,7 +71,7 @@ def test_capture_and_forget_go_through_a_running_collector(project):
         outcome = imported("calls", json_lines(calls) + b"INFO\n{broken\n")
         assert (outcome.stored, outcome.duplicates, outcome.rejected) == (2, 1, 1)
         with open_sink(load_config()) as sink:
-            assert sink.forget([row["person"]], []) == 1
+            assert sink.forget([row["person"]], []) == 0  # left in the clear
     assert stored(project) == ["call-1", "call-2"]
     assert "example.com" not in str(stored(project, "messages"))
 
