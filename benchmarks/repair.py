@@ -56,7 +56,7 @@ def gain(lab: Lab) -> Iterator[Row]:
     lab.swapgate("capture --from litellm", lab.write_log("calls.jsonl", calls))
     lab.swapgate(f"build-evals --out {SUITE} --cases all")
     lab.approve()
-    small = f'base_url = "{url}"\nparams = {{ temperature = 0, max_tokens = 40 }}'
+    small = f'base_url = "{url}"\nparams = {{ temperature = 0, max_tokens = 24 }}'
     lab.write("swapgate.toml", f"[models.small]\n{small}\n")
     app = Starlette(routes=[Route("/v1/chat/completions", complete, methods=["POST"])])
     with serve_http(app, "127.0.0.1:0") as port:

@@ -169,6 +169,8 @@ def deliver(
         summarise(receipt)
         path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
         say(f"Receipt: {path}")
+        for report in flags["report"]:
+            say(f"Report: {report}")
         say(f"Next: {next_step(receipt, str(path))}")
     return EXIT_CODES[receipt.verdict]
 

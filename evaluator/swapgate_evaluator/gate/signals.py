@@ -12,4 +12,4 @@ def decide_watch(watch: Watch) -> Decision:
         return Decision("inconclusive", doubts)
     if not any(signal.verdict == "pass" for signal in watch.signals):
         return Decision("inconclusive", ["There was no traffic to watch."])
-    return Decision("pass", ["Nothing that is watched has got worse."])
+    return Decision("pass", ["Every signal is within its limit."])
