@@ -9,11 +9,13 @@ from __future__ import annotations
 import itertools
 import random
 from collections.abc import Callable
+from typing import Any
 
 Call = tuple[str | None, str]
 """A system prompt and a user message."""
 
 App = Callable[[], Call]
+Parts = tuple[Any, ...]  # the fixed pieces that a shape hands to its `call`
 STOCK = "You are a helpful assistant."
 SCRIPTS = {
     "latin": ([c + v for c in "bdfgklmnprstvz" for v in "aeiou"], " ", ".", ":"),
@@ -70,7 +72,7 @@ Shape = Callable[[Writer], Callable[[], App]]
 
 
 def each(
-    call: Callable[..., Call], shared: Callable[[Writer], tuple], own: Callable[[Writer], tuple]
+    call: Callable[..., Call], shared: Callable[[Writer], Parts], own: Callable[[Writer], Parts]
 ) -> Shape:
     def shape(w: Writer) -> Callable[[], App]:
         common = shared(w)
@@ -84,7 +86,7 @@ def each(
     return shape
 
 
-def nothing(w: Writer) -> tuple:
+def nothing(w: Writer) -> Parts:
     return ()
 
 
@@ -92,7 +94,7 @@ def rules(w: Writer) -> tuple[str]:
     return (w.prose(1, 5),)
 
 
-def rules_and_library(size: int, skewed: bool = False) -> Callable[[Writer], tuple]:
+def rules_and_library(size: int, skewed: bool = False) -> Callable[[Writer], Parts]:
     return lambda w: (w.prose(1, 4), w.library(size, skewed))
 
 
@@ -103,7 +105,9 @@ def labels(w: Writer) -> tuple[str, str]:
 def retrieval(form: str) -> Callable[..., Call]:
     """`form` has the system prompt before a bar, and the user message after it."""
 
-    def call(w: Writer, first: str, second: str, rule: str, library: Callable) -> Call:
+    def call(
+        w: Writer, first: str, second: str, rule: str, library: Callable[[], tuple[str, str]]
+    ) -> Call:
         (doc, question), (other, _) = library(), library()
         fields = {"a": first, "b": second, "rule": rule, "doc": doc, "other": other, "q": question}
         system, user = form.format(**fields, stock=STOCK).split("|")
@@ -120,7 +124,7 @@ def inline(form: str, system: str | None) -> Shape:
     return each(call, nothing, lambda w: (w.prose(), w.prose(3, 7), w.lead_in()))
 
 
-def faq(w: Writer) -> tuple:
+def faq(w: Writer) -> Parts:
     return w.prose(1, 4), w.pool([w.prose() for _ in range(12)], skewed=True)
 
 
@@ -186,7 +190,7 @@ def any_of(*shapes: Shape) -> Shape:
     return mixed
 
 
-def shared_library(w: Writer) -> tuple:
+def shared_library(w: Writer) -> Parts:
     return *labels(w), w.library(15, skewed=True)
 
 
@@ -205,7 +209,7 @@ def record(w: Writer, rule: str, keys: list[str], states: Callable[[], str]) -> 
     return rule, "{" + ", ".join([*fields, f'"state": "{states()}"']) + "}"
 
 
-def record_kind(w: Writer) -> tuple:
+def record_kind(w: Writer) -> Parts:
     return w.prose(1, 3), [w.words(1) for _ in range(5)], w.pool([w.words(4) for _ in range(3)])
 
 
@@ -262,7 +266,7 @@ def mail(w: Writer, rule: str, greeting: Callable[[], str], footer: Callable[[],
     return rule, f"{greeting()}{w.prose(2, 5)}{footer()}"
 
 
-def mail_kind(w: Writer) -> tuple:
+def mail_kind(w: Writer) -> Parts:
     greetings = ["", *(f"{w.words(2)},\n" for _ in range(3))]
     return w.prose(1, 3), w.pool(greetings), w.pool(["", "", "", "", f"\n--\n{w.prose(2)}"])
 
@@ -276,7 +280,7 @@ def choices(w: Writer, a: str, b: str, ask: str, options: Callable[[], str]) -> 
     return STOCK, f"{a} {w.prose(1, 3)}\n{ask}\n{b}\n{options()}"
 
 
-def options(w: Writer) -> tuple:
+def options(w: Writer) -> Parts:
     lists = ["\n".join(f"- {w.words(2)}" for _ in range(4)) for _ in range(3)]
     return w.prose(), w.pool(lists)
 
