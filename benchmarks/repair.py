@@ -19,34 +19,31 @@ from swapgate_core.web import serve_http
 
 _THINGS = ("kettle", "lamp", "headset", "backpack", "monitor", "jacket", "chair", "keyboard")
 _OPINIONS = {
-    "positive": ("I love this {}.", "The {} is excellent.", "A great {}, and I am very happy."),
-    "negative": ("I hate this {}.", "The {} is terrible.", "An awful {}, and it broke at once."),
+    "happy": ("I love this {}.", "The {} is excellent.", "A great {}, and I am very happy."),
+    "angry": ("I hate this {}.", "The {} is terrible.", "An awful {}, and it broke at once."),
 }
 
 
 def _calls(count: int) -> Iterator[Call]:
     rng = random.Random(3)
-    for number in range(2 * count):
-        thing, code = rng.choice(_THINGS), rng.randint(10_000, 99_999)
-        if number % 2:
-            system, answer = "Say if the review is positive or negative.", rng.choice([*_OPINIONS])
-            text = f"Review {code}: {rng.choice(_OPINIONS[answer]).format(thing)}"
-        else:
-            system = "Extract the item and the order number as JSON."
-            text = f"My {thing} from order {code} has not come."
-            answer = json.dumps({"item": thing, "order": code})
-        yield Call(number, [("system", system), ("user", text)], answer)
+    for number in range(count):
+        feeling, thing = rng.choice([*_OPINIONS]), rng.choice(_THINGS)
+        text = (
+            f"Review {rng.randint(10_000, 99_999)}: {rng.choice(_OPINIONS[feeling]).format(thing)}"
+        )
+        yield Call(number, [("system", "How does the customer feel?"), ("user", text)], feeling)
 
 
 def gain(lab: Lab) -> Iterator[Row]:
     """A scripted baseline that is always right, and the model at $SMALL_MODEL_URL as candidate.
 
+    The prompt does not name the two labels that production gives.
     The margin is 30 points. The repaired rate is of cases that the prompt was not chosen on.
     """
     if not (url := os.environ.get("SMALL_MODEL_URL")):
         yield {"Template": "Not run: set SMALL_MODEL_URL to an OpenAI-compatible server"}
         return
-    calls = list(_calls(lab.scaled(120, 60)))
+    calls = list(_calls(lab.scaled(60, 60)))
     answers = {call.messages[-1][1]: call.answer for call in calls}
 
     async def complete(request: Request) -> JSONResponse:
@@ -56,7 +53,7 @@ def gain(lab: Lab) -> Iterator[Row]:
     lab.swapgate("capture --from litellm", lab.write_log("calls.jsonl", calls))
     lab.swapgate(f"build-evals --out {SUITE} --cases all")
     lab.approve()
-    small = f'base_url = "{url}"\nparams = {{ temperature = 0, max_tokens = 24 }}'
+    small = f'base_url = "{url}"\nparams = {{ temperature = 0, max_tokens = 8 }}'
     lab.write("swapgate.toml", f"[models.small]\n{small}\n")
     app = Starlette(routes=[Route("/v1/chat/completions", complete, methods=["POST"])])
     with serve_http(app, "127.0.0.1:0") as port:
