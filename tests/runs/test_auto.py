@@ -178,3 +178,13 @@ def test_an_eval_of_open_answers_grades_only_what_changed(team):
     assert team.calls["judge"] == graded > 0
     team.models["new"] = wrong(4)
     assert swapgate.evaluate("suite.yaml", model="new", compare=True).overall.broke == 3
+
+
+def test_each_repeat_gets_its_own_ruling(team, project):
+    tasks = [{"id": f"t{n}", "description": f"Ticket {n}", "keywords": ["bill"]} for n in range(9)]
+    project.write("tasks.yaml", json.dumps({"tasks": tasks}))
+    team.configure("[eval]\nburn_passes = 8")
+    flags = ("--model", "new", "--burn", "--fail-under", "0", "--out", "receipt.json")
+    project.run("eval", "--suite", "tasks.yaml", *flags)
+    for case in swapgate.verify("receipt.json").cases:
+        assert [repeat.verdict for repeat in case.repeats] == [case.candidate.verdict] * 8

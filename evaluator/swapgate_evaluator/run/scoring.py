@@ -36,7 +36,7 @@ class Scorer:
         self._oracles = load_oracles(config, suite) if config.oracles else {}
         self._sizes = Counter(case.template for case in suite.cases)
         self._tests: dict[str, JudgeTest] = {}
-        self._rulings: dict[int, Ruling] = {}  # by attempt, since a plan's baseline has many pairs
+        self._rulings: dict[Attempt, Ruling] = {}  # a plan's baseline is in many pairs
 
     @property
     def model(self) -> Model | None:
@@ -109,8 +109,8 @@ class Scorer:
             pair.decide(role, ruling, "judge")
 
     async def _rule(self, judge: Judge, attempt: Attempt, session: Session) -> Ruling:
-        if (ruling := self._rulings.get(id(attempt))) is None:
-            ruling = self._rulings[id(attempt)] = await judge.rule(*attempt.moves[-1], session)
+        if (ruling := self._rulings.get(attempt)) is None:
+            ruling = self._rulings[attempt] = await judge.rule(*attempt.moves[-1], session)
         return ruling
 
     async def _ask_oracle(self, pair: Pair) -> None:

@@ -26,7 +26,7 @@ class Move(NamedTuple):
     answer: Answer
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Attempt:
     reply: Reply  # of a whole turn: every call, the last text, and the total cost and time
     moves: list[Move]  # empty if there is no answer
