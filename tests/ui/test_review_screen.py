@@ -88,6 +88,16 @@ def test_a_double_click_or_a_key_after_it_rules_on_one_case(page):
         expect(page.locator("#tools")).to_contain_text("1 of 5 ruled")
 
 
+def test_a_button_that_is_redrawn_while_held_down_does_not_take_the_focus(page):
+    with browsing(page, review_of(cases(rr=5))):
+        page.get_by_role("button", name="Both pass").click()
+        page.mouse.down(click_count=2)
+        press(page, "n")
+        page.mouse.up(click_count=2)
+        press(page, "Space", "Enter")
+        expect(page.locator("#tools")).to_contain_text("1 of 5 ruled")
+
+
 def test_names_are_hidden_whole_and_the_reference_is_shown_when_asked_for(project, page):
     topic = cluster("orders-rr", 1, 1).model_copy(update={"rubric": "Agrees with the reference."})
     approve(path := write(project, topic), "tester")

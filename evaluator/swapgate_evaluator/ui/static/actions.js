@@ -37,3 +37,10 @@ addEventListener("click", (event) => {
   event.preventDefault();
   event.stopPropagation();
 }, true);
+
+// A redraw between press and release leaves no click to blur it, so a press never focuses it.
+addEventListener("mousedown", (event) => {
+  if (!event.target.closest("button[data-once]")) return;
+  event.preventDefault();
+  document.activeElement.blur();
+}, true);
