@@ -84,12 +84,19 @@ class Reject(msgspec.Struct, kw_only=True, gc=False):
 
 
 class Fragment(msgspec.Struct, gc=False):
-    """Content that travels apart from its span, and waits for it."""
+    """Content that travels apart from its span, and waits for it.
+
+    A plain exchange, which is texts and their answer with nothing missing, has fields of its own
+    and no body, so that it can be joined without being decoded.
+    """
 
     id: str  # stable across resends
     event_id: str  # the `TraceEvent.id` of its span
     sequence: int  # fragments of one span are joined in this order
-    body: Any  # fields of an event
+    body: Any = None  # fields of an event
+    messages: list[Message] | None = None
+    output: str | None = None
+    finish_reason: str | None = None
 
 
 STREAMS: dict[str, type[TraceEvent | Reject | Feedback]] = {

@@ -62,13 +62,13 @@ def _array(field: pa.Field, values: Sequence[Any]) -> pa.Array:
 
 def from_table(kind: type[Record], table: pa.Table) -> list[Record]:
     """The reverse of `to_table`. Columns that the table lacks keep their defaults."""
-    filled = [
-        name
-        for name in kind.__struct_fields__
-        if name in table.column_names and table[name].null_count < len(table)
-    ]
-    rows = zip(*(values_of(table, name) for name in filled), strict=True)
-    return [kind(**dict(zip(filled, row, strict=False))) for row in rows]
+    if not (rows := len(table)):
+        return []
+    columns = zip(table.column_names, table.columns, strict=True)
+    known = kind.__struct_fields__
+    filled = [name for name, column in columns if name in known and column.null_count < rows]
+    values = zip(*(values_of(table, name) for name in filled), strict=True)
+    return [kind(**dict(zip(filled, row, strict=False))) for row in values]
 
 
 def values_of(table: pa.Table, name: str) -> list[Any]:

@@ -15,12 +15,14 @@ from swapgate_daemon.commit import join
 from swapgate_daemon.decode.batch import Batch, Origin
 from swapgate_daemon.decode.documents import read_record
 from swapgate_daemon.pipeline import Pipeline
+from tests.support.decoding import START, log, logs, span, traces
 from tests.support.project import TELEMETRY, eventually
 from tests.support.stores import files_holding, rows
 
 EVENTS = TELEMETRY / "otel-openai-v2-events"
 SPAN = (EVENTS / "pii.traces.json").read_text()
 CONTENT = "select messages, output, tool_calls, incomplete from traces"
+CHAT = {"gen_ai.operation.name": "chat", "gen_ai.request.model": "m"}
 
 
 def records():
@@ -168,3 +170,72 @@ def test_an_answer_that_comes_long_after_its_question_is_joined(config, joined, 
         waiting = "select count(*) from fragments"
         eventually(lambda: pipeline.call(lambda s: s.sql.execute(waiting).fetchall()) == [(0,)])
     assert rows(config, CONTENT) == [joined]
+
+
+def exchange(number, question="Where is it?", answer="On its way.", reason="stop"):
+    said = {
+        "system.message": {"content": "Answer briefly."},
+        "user.message": {"content": question},
+        "choice": {"finish_reason": reason, "message": {"content": answer}},
+    }
+    return [
+        log(f"gen_ai.{name}", body, spanId=f"{number:016x}", timeUnixNano=str(START + place))
+        for place, (name, body) in enumerate(said.items())
+    ]
+
+
+@pytest.mark.parametrize("spans_first", [False, True])
+def test_an_exchange_in_one_request_is_joined_as_its_single_records_are(config, spans_first):
+    settings = [
+        {},
+        {"gen_ai.output.type": "json"},
+        {"gen_ai.response.finish_reasons": ["tool_calls"]},
+        {"gen_ai.response.finish_reasons": ["length"]},
+        {"gen_ai.tool.definitions": [{"name": "f"}]},
+    ]
+    contents = [
+        {},
+        {"question": ""},
+        {"question": "__REDACTED__"},
+        {"answer": ""},
+        {"answer": "Cut. litellm_truncated"},
+        *({"reason": reason} for reason in ("error", "tool_calls", None)),
+    ]
+    cases = list(enumerate(itertools.product(settings, contents), 1))
+    spans = json.dumps(traces(*(span(CHAT | setting, n) for n, (setting, _) in cases)))
+    turns = [exchange(n, **content) for n, (_, content) in cases]
+    apart = [json.dumps(logs(*same_turn)) for same_turn in zip(*turns, strict=True)]
+    together = [json.dumps(logs(*itertools.chain(*turns)))]
+    stored = []
+    for name, requests in (("apart", apart), ("together", together)):
+        own = config.model_copy(update={"data_dir": config.data_dir / name})
+        with Pipeline(own) as pipeline:
+            send(pipeline, *([spans, *requests] if spans_first else [*requests, spans]))
+        stored.append(rows(own, "from traces order by id"))
+        assert rows(own, f"{CONTENT} order by id limit 1")[0][1:] == ("On its way.", None, None)
+    assert stored[0] == stored[1]
+    assert len(stored[0]) == len(cases)
+
+
+@pytest.mark.parametrize("sealed", [False, True])
+def test_a_record_that_comes_after_the_rest_of_its_exchange_is_joined(config, sealed):
+    system, *rest = exchange(1)
+    with Pipeline(config) as pipeline:
+        send(pipeline, json.dumps(logs(*rest)), json.dumps(traces(span(CHAT))))
+        if sealed:
+            pipeline.call(seal)
+    with Pipeline(config) as pipeline:
+        send(pipeline, json.dumps(logs(system)), json.dumps(logs(system, *rest)))
+    assert rows(config, "select messages->>'$[*].role', output, incomplete from traces") == [
+        (["system", "user"], "On its way.", None)
+    ]
+
+
+def test_an_exchange_whose_span_never_comes_is_whole_in_the_rejects(config, monkeypatch):
+    with Pipeline(config) as pipeline:
+        send(pipeline, json.dumps(logs(*exchange(1))))
+    monkeypatch.setattr(join, "LONGEST_WAIT", timedelta(0))
+    with Pipeline(config):
+        pass
+    query = "select content->>'$.turn[1].content', content->>'output' from rejects"
+    assert rows(config, query) == [("Where is it?", "On its way.")]

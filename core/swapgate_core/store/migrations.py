@@ -33,6 +33,9 @@ _STEPS = {
         create or replace table seen as
             select *, if(ts = timestamp 'epoch', make_timestamp(epoch_us(now())), null) as arrived
             from seen;
+        alter table if exists fragments add column messages varchar;
+        alter table if exists fragments add column output varchar;
+        alter table if exists fragments add column finish_reason varchar;
     """,
 }
 

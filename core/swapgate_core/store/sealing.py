@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -106,19 +106,33 @@ def remove_events(store: Store, events: pa.Table) -> None:
     _edit(store, events, keep=False)
 
 
+def stored_events(store: Store, events: pa.Table) -> pa.Table:
+    """The stored rows with the ids and times of these, wherever they lie."""
+    hot, ids = store.hot("traces"), events["id"].combine_chunks()
+    found = hot.filter(pc.is_in(hot["id"], ids))
+    sealed = events.filter(pc.invert(pc.is_in(ids, found["id"])))
+    tables = (segment.read(store.data) for segment, _ in _segments_with(store, sealed))
+    return pa.concat_tables([found, *(t.filter(pc.is_in(t["id"], ids)) for t in tables)])
+
+
 def _edit(store: Store, events: pa.Table, *, keep: bool) -> None:
     is_hot = pc.is_in(events["id"], store.hot("traces")["id"].combine_chunks())
-    if len(hot := events.filter(is_hot)):
+    if len(hot := only(events, is_hot)):
         store.remove_hot("traces", hot["id"].to_pylist())
         store.append("traces", hot if keep else hot[:0])
-    sealed = events.filter(pc.invert(is_hot))
-    times = sealed["ts"].to_pylist()
+    for segment, here in _segments_with(store, events.filter(pc.invert(is_hot))):
+        table = segment.read(store.data)
+        others = table.filter(pc.invert(pc.is_in(table["id"], here["id"])))
+        rows = pa.concat_tables([others, here]) if keep else others
+        new = [write_segment(store.data, "traces", rows)] if len(rows) else []
+        store.swap_segments([segment], new)
+
+
+def _segments_with(store: Store, events: pa.Table) -> Iterator[tuple[Segment, pa.Table]]:
+    """Each segment that holds some of these events, with those events."""
+    times = events["ts"].to_pylist()
     for segment in list(store.segments) if times else ():
         if segment.stream == "traces" and any(not t or segment.spans(t) for t in times):
-            here = sealed.filter(has_id(sealed, segment.read(store.data, ["id"])["id"].to_pylist()))
-            if len(here):
-                table = segment.read(store.data)
-                others = table.filter(pc.invert(has_id(table, here["id"].to_pylist())))
-                rows = pa.concat_tables([others, here]) if keep else others
-                new = [write_segment(store.data, "traces", rows)] if len(rows) else []
-                store.swap_segments([segment], new)
+            ids = segment.read(store.data, ["id"])["id"]
+            if len(here := events.filter(pc.is_in(events["id"], ids))):
+                yield segment, here

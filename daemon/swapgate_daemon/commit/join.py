@@ -1,33 +1,31 @@
 """Joining log records to their span, whichever comes first.
 
-A span is stored at once, with or without content. A copy of a bare span waits in the `fragments`
-table beside the (already redacted) records. Each arrival rebuilds the event from that copy and all
-its records so far, so the order of arrival cannot matter.
+A span is stored at once, with or without content. A marker of a bare span waits in the `fragments`
+table beside the (already redacted) records. Each arrival completes the event anew from all its
+records so far, so the order of arrival cannot matter.
 """
 
 from __future__ import annotations
 
 import itertools
 import time
-from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from swapgate_core.event import NO_CONTENT, Fragment, Reject, TraceEvent
 from swapgate_core.store.live import Store
-from swapgate_core.store.sealing import replace_events
-from swapgate_core.tables import from_table, has_id, only, to_table, values_of
+from swapgate_core.store.sealing import replace_events, stored_events
+from swapgate_core.tables import only, schema_of, to_table, values_of
 from swapgate_core.times import utc_now
+from swapgate_daemon.commit.completion import completed
 from swapgate_daemon.commit.nested import Merge, merge_nested
 from swapgate_daemon.commit.standalone import StandaloneRecords
 from swapgate_daemon.commit.toolsets import Toolsets
-from swapgate_daemon.decode.faults import UNREADABLE
-from swapgate_daemon.decode.spans.logs import OF_ANY_SPAN, WHOLE_CALL, complete
+from swapgate_daemon.decode.spans.logs import OF_ANY_SPAN, WHOLE_CALL
 
 SETTLE = timedelta(minutes=1)
 """How long a bare span is kept out of segments. Content that comes later costs a rewrite."""
@@ -38,9 +36,11 @@ MOST_WAITING = 250_000
 
 _MOST_UNSETTLED = 8192
 MOST_FINISHED = 4096  # whole events whose records are kept, in case a straggler follows
-_SPAN = "span:"  # starts the id of the fragment that is a bare span
+# Starts the id of a span's marker. Its sequence is the event's time, and its body is empty unless
+# it gives the `id` and `ts` of the event that has taken the span's place.
+_SPAN = "span:"
+_TIME = pa.timestamp("us")
 _SPANS = f"select event_id from fragments where starts_with(id, '{_SPAN}')"
-_read_span = msgspec.json.Decoder(TraceEvent).decode
 
 
 class Joined(NamedTuple):
@@ -82,21 +82,23 @@ class Joiner:
 
         Events that were stored earlier are replaced here.
         """
-        bare = []
-        if events["incomplete"].null_count < len(events):
-            bare = from_table(TraceEvent, only(events, is_bare(events)))
-        if not (bare or len(fragments)):
+        if events["incomplete"].null_count == len(events) and not len(fragments):
             return Joined(events, events, [])
-        new = dict.fromkeys((span.id for span in bare), time.monotonic())
-        self._unsettled.update(new)
-        joined = self._join(bare, fragments)
-        earlier = to_table(TraceEvent, [event for event in joined if event.id not in new])
-        if len(earlier):
-            replace_events(self._store, earlier)
-        if filled := [event for event in joined if event.id in new]:
-            others = events.filter(pc.invert(has_id(events, [event.id for event in filled])))
-            events = pa.concat_tables([others, to_table(TraceEvent, filled)])
-        whole = [event.id for event in joined if _is_whole(event)]
+        bare = only(events, is_bare(events))
+        if not (len(bare) or len(fragments)):
+            return Joined(events, events, [])
+        self._unsettled.update(dict.fromkeys(bare["id"].to_pylist(), time.monotonic()))
+        markers, records = self._keep(_markers(bare), fragments)
+        if len(markers) and len(records):
+            earlier, records = self._earlier_spans(markers, records)
+            replace_events(self._store, earlier := completed(earlier, records))
+        else:
+            earlier = events[:0]
+        filled = only(bare, pc.is_in(bare["id"], records["event_id"]))
+        if len(filled):
+            others = events.filter(pc.invert(pc.is_in(events["id"], filled["id"])))
+            events = pa.concat_tables([others, filled := completed(filled, records)])
+        whole = _whole(filled) + _whole(earlier)
         for event_id in whole:
             self._unsettled.pop(event_id, None)
         return Joined(events, pa.concat_tables([events, earlier]), whole)
@@ -120,12 +122,14 @@ class Joiner:
         survivors: dict[str, TraceEvent] = {}
         for dropped, kept in reversed(merges):
             survivors[kept.id] = survivors[dropped.id] = survivors.get(kept.id, kept)
-        copies = [
-            Fragment(_SPAN + id_, id_, 0, e) for id_, e in survivors.items() if not e.messages
+        markers = [
+            Fragment(_SPAN + id_, id_, 0, {"id": kept.id, "ts": kept.ts})
+            for id_, kept in survivors.items()
+            if not kept.messages
         ]
-        if copies:
+        if markers:
             sql = self._store.sql
-            sql.register("batch", to_table(Fragment, copies))
+            sql.register("batch", to_table(Fragment, markers))
             sql.execute(
                 "update fragments set body = batch.body from batch where fragments.id = batch.id"
             )
@@ -134,29 +138,35 @@ class Joiner:
         """Let these events' records be swept. Only after the commit: it may fail."""
         self._finished.update(dict.fromkeys(ids, time.monotonic()))
 
-    def _join(self, bare: list[TraceEvent], records: pa.Table) -> list[TraceEvent]:
-        """Add the arrivals to what waits, and rebuild each of their events that has both halves."""
+    def _keep(self, markers: pa.Table, records: pa.Table) -> tuple[pa.Table, pa.Table]:
+        """Store what has arrived. Returns its events' earlier markers, and all their records."""
         sql = self._store.sql
-        copies = [Fragment(_SPAN + span.id, span.id, 0, span) for span in bare]
-        arrivals = pa.concat_tables([records, to_table(Fragment, copies)])
-        waiting = arrivals[:0]
-        ids = arrivals["event_id"].to_pylist()
+        arrivals = pa.concat_tables([records, markers])
+        ids, earlier = arrivals["event_id"].to_pylist(), markers[:0]
         if not self._waiting.isdisjoint(ids):
-            query = "select * exclude arrived from fragments semi join arrivals using (event_id)"
+            columns = ", ".join(arrivals.column_names)
+            query = f"select {columns} from fragments semi join arrivals using (event_id)"
             waiting = sql.sql(query).to_arrow_table()
-            arrivals = only(arrivals, pc.invert(pc.is_in(arrivals["id"], waiting["id"])))
+            arrivals, records = (_not_in(table, waiting) for table in (arrivals, records))
+            is_marker = pc.starts_with(waiting["id"], _SPAN)
+            earlier = waiting.filter(is_marker)
+            records = pa.concat_tables([only(waiting, pc.invert(is_marker)), records])
         self._waiting.update(ids)
-        sql.execute("insert into fragments select *, ? from arrivals", [utc_now()])
-        is_copy = pc.starts_with(waiting["id"], _SPAN)
-        earlier = waiting.filter(is_copy)
-        bodies = map(_read_span, earlier["body"].to_pylist())
-        spans = dict(zip(earlier["event_id"].to_pylist(), bodies, strict=True))
-        spans |= {span.id: span for span in bare}
-        if not spans:
-            return []
-        content = _by_event(pa.concat_tables([only(waiting, pc.invert(is_copy)), records]), spans)
-        joined = (_completed(spans[event_id], own) for event_id, own in content.items())
-        return list({event.id: event for event in joined}.values())
+        sql.execute(
+            "insert into fragments by name select *, ? as arrived from arrivals", [utc_now()]
+        )
+        return earlier, records
+
+    def _earlier_spans(self, markers: pa.Table, records: pa.Table) -> tuple[pa.Table, pa.Table]:
+        """The stored events that have records, and the records under those events' ids."""
+        markers = only(markers, pc.is_in(markers["event_id"], records["event_id"]))
+        keys = pa.table({"id": markers["event_id"], "ts": markers["sequence"].cast(_TIME)})
+        if markers["body"].null_count < len(markers):
+            keys = _redirected(keys, values_of(markers, "body"))
+            owners = keys["id"].take(pc.index_in(records["event_id"], markers["event_id"]))
+            owners = pc.coalesce(owners, records["event_id"])
+            records = records.set_column(1, "event_id", owners)
+        return stored_events(self._store, keys), records
 
     def release(self) -> None:
         """Drop the records of events that have been whole for a while."""
@@ -202,7 +212,8 @@ class Joiner:
         # All of an event's fragments go together: a rebuild from only some would lose content.
         overdue = "event_id in (select event_id from fragments where arrived <= ?)"
         orphans = sql.execute(
-            "select id, event_id, body from fragments "
+            "select id, event_id, coalesce(body, json_object('turn', messages::json, "
+            "'output', output, 'finish_reason', finish_reason)::varchar) from fragments "
             f"where {overdue} and event_id not in ({_SPANS}) "
             f"and not starts_with(id, '{OF_ANY_SPAN}') "
             f"and not starts_with(id, '{WHOLE_CALL}')",  # those are events by now
@@ -221,24 +232,29 @@ def is_bare(events: pa.Table) -> pa.ChunkedArray:
     return pc.and_(pc.starts_with(events["incomplete"], NO_CONTENT), events["span_id"].is_valid())
 
 
-def _is_whole(event: TraceEvent) -> bool:
-    """It may still be incomplete: some senders never say what tools a call had."""
-    return bool(event.messages) and (event.output is not None or event.status == "error")
+def _markers(spans: pa.Table) -> pa.Table:
+    schema, ids = schema_of(Fragment), spans["id"]
+    given = [pc.binary_join_element_wise(_SPAN, ids, ""), ids, spans["ts"].cast(pa.int64())]
+    rest = [pa.nulls(len(spans), kind) for kind in schema.types[len(given) :]]
+    return pa.table([*given, *rest], schema=schema)
 
 
-def _by_event(records: pa.Table, event_ids: Collection[str]) -> dict[str, list[Fragment]]:
-    """The log records of these events, in order of time."""
-    wanted = only(records, pc.is_in(records["event_id"], pa.array(list(event_ids), pa.string())))
-    wanted = wanted.sort_by("sequence")
-    columns = (values_of(wanted, name) for name in Fragment.__struct_fields__)
-    found: dict[str, list[Fragment]] = defaultdict(list)
-    for fragment in map(Fragment, *columns):
-        found[fragment.event_id].append(fragment)
-    return found
+def _redirected(keys: pa.Table, bodies: list[dict[str, Any] | None]) -> pa.Table:
+    others = {name: [body and body.get(name) for body in bodies] for name in keys.column_names}
+    given = pa.table(others, schema=keys.schema)
+    return pa.table({name: pc.coalesce(given[name], keys[name]) for name in others})
 
 
-def _completed(span: TraceEvent, fragments: list[Fragment]) -> TraceEvent:
-    try:
-        return complete(span, fragments)
-    except UNREADABLE:
-        return msgspec.structs.replace(span, incomplete="its log records could not be read")
+def _not_in(fragments: pa.Table, known: pa.Table) -> pa.Table:
+    return only(fragments, pc.invert(pc.is_in(fragments["id"], known["id"])))
+
+
+def _whole(events: pa.Table) -> list[str]:
+    """The ids of those with a request and its end. Some senders never say what tools it had."""
+    if not len(events):
+        return []
+    has_ended = pc.or_(events["output"].is_valid(), pc.equal(events["status"], "error"))
+    ids: list[str] = (
+        events["id"].filter(pc.and_(events["messages"].is_valid(), has_ended)).to_pylist()
+    )
+    return ids

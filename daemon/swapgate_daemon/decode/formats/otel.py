@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Iterable
 from typing import Any, Literal
 
@@ -18,6 +19,8 @@ from swapgate_daemon.decode.otlp import bare, from_json, from_protobuf, jaeger
 from swapgate_daemon.decode.otlp.records import Group, LogRecord, Span, check_count
 from swapgate_daemon.decode.spans import logs
 from swapgate_daemon.decode.spans.reader import add_span
+
+_RECORDS_AT_ONCE = 512
 
 
 def read(record: bytes, origin: Origin, batch: Batch) -> None:
@@ -76,17 +79,20 @@ def read_export(
 
 def read_groups(groups: Iterable[Group], origin: Origin, batch: Batch) -> None:
     log_reader = logs.Reader(origin, batch)
-    for encoded, decode, resource, show in groups:
-        for item in encoded:
-            record = None
-            try:
-                record = decode(item, resource)
-                if isinstance(record, Span):
-                    add_span(record, origin, batch)
-                else:
-                    log_reader.read(record)
-            except UNREADABLE as error:
-                batch.reject(origin, reject_reason(error), _show(record) or show(item))
+    for records, decode, resource, show, decode_all in groups:
+        for start in range(0, len(records), _RECORDS_AT_ONCE):
+            encoded = records[start : start + _RECORDS_AT_ONCE]
+            decoded = (decode_all and decode_all(encoded, resource)) or itertools.repeat(None)
+            record: Span | LogRecord | None
+            for item, record in zip(encoded, decoded, strict=False):
+                try:
+                    record = record or decode(item, resource)
+                    if isinstance(record, Span):
+                        add_span(record, origin, batch)
+                    else:
+                        log_reader.read(record)
+                except UNREADABLE as error:
+                    batch.reject(origin, reject_reason(error), _show(record) or show(item))
     log_reader.finish()
 
 

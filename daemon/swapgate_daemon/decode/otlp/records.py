@@ -58,6 +58,8 @@ class Group(NamedTuple):
     decode: Callable[[Any, Attributes], Span | LogRecord]
     resource: Attributes
     show: Callable[[Any], str]  # a record as text, for the `rejects` view
+    decode_all: Callable[[Sequence[Any], Attributes], Sequence[LogRecord] | None] | None = None
+    """A quicker way for many records, which gives None where it does not apply."""
 
 
 def check_count(records: int) -> None:

@@ -75,7 +75,14 @@ class Reader:
     def finish(self) -> None:
         for event_id, (body, times) in self._by_span.items():
             start = times[0]
-            self._add("", event_id, start, body, ",".join([str(time - start) for time in times]))
+            delays = ",".join([str(time - start) for time in times])
+            if _is_plain_exchange(body, times):
+                # Only a resend has the same span and times, so the content needs no digest.
+                id_ = f"{event_id}-{start}{_DELAYS}{delays}"
+                said = body["turn"], body["output"], body["finish_reason"]
+                self._batch.fragments.append(Fragment(id_, event_id, start, None, *said))
+            else:
+                self._add("", event_id, start, body, delays)
 
     def _read_message(self, name: str, record: LogRecord, event_id: str | None) -> None:
         turns, answer = _turns_or_answer(name, record)
@@ -114,9 +121,24 @@ class Reader:
         self._batch.fragments.append(Fragment(fragment_id, event_id, time, body))
 
 
+def _is_plain_exchange(body: Body, times: list[int]) -> bool:
+    if not body.get("output") or body.get("tool_calls") or times != sorted(times):
+        return False
+    turns, output, reason = body["turn"], body["output"], body["finish_reason"]
+    event = TraceEvent(id="", source="", messages=turns, output=output, finish_reason=reason)
+    has_tools = any(turn["role"] == "tool" or "tool_calls" in turn for turn in turns)
+    return not (has_tools or gaps.mark_gaps(event).incomplete or event.error)
+
+
 def complete(event: TraceEvent, fragments: Sequence[Fragment]) -> TraceEvent:
-    """The event of a span that came without content, with the content of its log records."""
-    joined = msgspec.structs.replace(event)
+    """The event of a span that came without content, with the content of all its log records.
+
+    It may have been completed before, from fewer of them.
+    """
+    joined = msgspec.structs.replace(event, messages=None)
+    if event.messages and event.incomplete:  # the missing message may have come since
+        joined.incomplete = event.incomplete.replace(gaps.MESSAGE_LOST, "")
+    fragments = list(map(_with_body, fragments))
     reasons = []
     for fragment in fragments:
         for name, value in fragment.body.items():
@@ -127,8 +149,15 @@ def complete(event: TraceEvent, fragments: Sequence[Fragment]) -> TraceEvent:
                 joined.tools = value or joined.tools
             elif name == "incomplete" and value:
                 reasons += value.split(gaps.SEPARATOR)
-    joined.messages = joined.messages or _turns(fragments) or None
+    joined.messages = joined.messages or _turns(fragments) or event.messages
     return gaps.recheck_gaps(joined, reasons)
+
+
+def _with_body(fragment: Fragment) -> Fragment:
+    if fragment.messages is None:
+        return fragment
+    answer = {"output": fragment.output, "finish_reason": fragment.finish_reason}
+    return msgspec.structs.replace(fragment, body={"turn": fragment.messages} | answer)
 
 
 def _turns(fragments: Sequence[Fragment]) -> list[Message]:
