@@ -18,7 +18,7 @@ from swapgate_core.store.sealing import merge_small
 from swapgate_daemon.pipeline import Pipeline
 from tests.support.project import Project, eventually
 from tests.support.stores import event, open_client, rows, store_events
-from tests.support.traffic import export, export_request
+from tests.support.traffic import START, export, export_request
 
 STEPS = st.lists(st.tuples(st.lists(st.integers(0, 30)), st.booleans()), max_size=4)
 
@@ -37,6 +37,18 @@ def test_each_event_is_stored_once_across_seals_and_restarts(tmp_path_factory, s
     assert rows(config, "select id from traces order by 1") == [
         (event(n).id,) for n in sorted(sent)
     ]
+
+
+def test_a_resend_is_recognised_however_many_overlapping_batches_came_since(config):
+    batches = [
+        [event(n, ts=START + n % 5000 * 2 + n // 5000 * 4000) for n in range(first, first + 5000)]
+        for first in range(0, 30_000, 5000)
+    ]
+    with Pipeline(config) as pipeline:
+        for count, batch in enumerate(batches, 1):
+            assert store_events(pipeline, batch).stored == len(batch)
+            for earlier in batches[:count]:
+                assert store_events(pipeline, earlier[-1:]).duplicates == 1
 
 
 def test_a_reader_keeps_its_snapshot_while_small_segments_are_merged(project, config):

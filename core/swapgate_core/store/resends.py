@@ -3,6 +3,9 @@
 The `seen` table has the ids of recent records. A resend has its original's time, so only that
 stretch is searched, and an older record is looked for in the segments that span its time. Records
 without a time stand at the epoch, and stay in `seen` until retention erases them.
+
+Calls overlap, so most batches start before the last one ended. The latest ids are therefore kept
+in memory too, which spares those batches the query.
 """
 
 from __future__ import annotations
@@ -23,9 +26,33 @@ from swapgate_core.times import utc_now
 RECENT_IDS = 2_000_000
 """`seen` is cut back to this many dated ids, of 24 bytes each, when it has half as many more."""
 
+_IDS_IN_MEMORY = 8192  # at least; there are two sets of them, and the older is dropped whole
 _NO_TIME = pa.scalar(0, pa.timestamp("us"))
 _DATED = "ts != timestamp 'epoch'"
 _TRIMMED = "seen:trimmed"  # the state key of the newest time that `seen` no longer covers
+
+
+class _LatestIds:
+    """Every id in `seen` whose time is after `start`, and some more."""
+
+    def __init__(self, start: datetime) -> None:
+        self.start = self._older_end = self._end = start
+        self._older: set[str] = set()
+        self._newer: set[str] = set()
+
+    def among(self, ids: set[str]) -> set[str]:
+        return (ids & self._older) | (ids & self._newer)
+
+    def add(self, ids: set[str], last: datetime) -> None:
+        if len(self._newer) >= _IDS_IN_MEMORY:
+            self.start, self._older_end = self._older_end, self._end
+            self._older, self._newer = self._newer, set()
+        self._newer |= ids
+        self._end = max(self._end, last)
+
+    def clear(self) -> None:
+        self.start = self._older_end = self._end
+        self._older, self._newer = set(), set()
 
 
 class Seen:
@@ -33,7 +60,7 @@ class Seen:
         self._sql, self._data = sql, data
         query = f"select max(ts), count(*) filter ({_DATED}) from seen"
         [(newest, self._dated)] = sql.execute(query).fetchall()
-        self._newest: datetime = newest or datetime.min
+        self._latest = _LatestIds(newest or datetime.min)
         trimmed = read_state(sql, _TRIMMED).get(_TRIMMED)
         self._trimmed = datetime.fromisoformat(trimmed) if trimmed else None
 
@@ -46,13 +73,17 @@ class Seen:
             return table, []
         keys = pa.table({"id": table["id"], "ts": table["ts"].fill_null(_NO_TIME)})
         first, last = pc.min_max(keys["ts"]).as_py().values()
-        known = self._recent(keys, first, last) if first <= self._newest else set()
+        ids = keys["id"].to_pylist()
+        distinct = set(ids)
+        known = self._latest.among(distinct)
+        if first <= self._latest.start:
+            known |= self._recent(keys, first, last)
         if self._trimmed and (first <= self._trimmed or last > future()):
             known |= self._sealed(table, segments, self._trimmed)
-        self._newest = max(self._newest, last)
+        self._latest.add(distinct, last)
         fresh = [True] * len(keys)
-        if known or len(keys["id"].unique()) < len(keys):
-            for index, row_id in enumerate(keys["id"].to_pylist()):
+        if known or len(distinct) < len(ids):
+            for index, row_id in enumerate(ids):
                 fresh[index] = row_id not in known
                 known.add(row_id)
             keys, table = keys.filter(fresh), table.filter(fresh)
@@ -118,4 +149,5 @@ class Seen:
         self._dated = min(self._dated, RECENT_IDS)
 
     def expire(self, cutoff: datetime) -> None:
+        self._latest.clear()
         self._sql.execute("delete from seen where coalesce(arrived, ts) < ?", [cutoff])

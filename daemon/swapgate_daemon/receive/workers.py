@@ -17,6 +17,7 @@ from swapgate_daemon.redact import Redacted
 _MOST_PROCESSES = 3  # the one writer keeps up with no more
 _JOBS_EACH = 3  # the thread in the collector shares its core with the writer, so gets only the rest
 _WORTH_SENDING = range(2**16, 2**23)  # bytes: less is quick here, and more is stored in slices
+_SMALL_REQUEST_BYTES = 2**13  # receiving a smaller one costs more than decoding it
 _IDLE_SECONDS = 10.0
 
 
@@ -37,10 +38,9 @@ class Workers:
 
     async def prepare(self, source: str, bodies: Bodies) -> tuple[Replies, Redacted] | None:
         """None if the caller is to do the work itself."""
-        if (
-            self._jobs == self.capacity
-            or sum(len(body) for _, body in bodies) not in _WORTH_SENDING
-        ):
+        size = sum(len(body) for _, body in bodies)
+        is_worthwhile = size in _WORTH_SENDING and size >= _SMALL_REQUEST_BYTES * len(bodies)
+        if self._jobs == self.capacity or not is_worthwhile:
             return None
         self._pool = self._pool or ProcessPool(self._processes)
         self._jobs += 1
