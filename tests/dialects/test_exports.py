@@ -66,6 +66,19 @@ def test_an_export_gives_the_calls_and_their_rating(calls, rating):
         assert given.span_id == answer.span_id
 
 
+@pytest.mark.parametrize("written", ["1234,0", "1.234", "1,234", "1\u202f234", "1234.0"])
+def test_token_counts_survive_a_spreadsheet_of_any_locale(written):
+    with (EXPORTS / "phoenix-frame.csv").open(newline="") as file:
+        rows = list(csv.reader(file))
+    column = rows[0].index("attributes.llm.token_count.prompt")
+    for row in rows[1:]:
+        row[column] = row[column] and written
+    with Path("saved.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, delimiter=";").writerows(rows)
+    import_files("phoenix", "saved.csv")
+    assert [event.input_tokens for event in stored_events()] == [1234, 1234]
+
+
 def test_langfuse_gives_the_same_events_as_a_page_a_trace_and_csv():
     rows = json.loads((EXPORTS / "langfuse-api.json").read_bytes())["data"]
     ask, answer = read("langfuse", {"data": rows}).events

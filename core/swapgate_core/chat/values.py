@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sized
 from typing import Any, TypeVar
 
@@ -21,6 +22,7 @@ Value = TypeVar("Value")
 Items = TypeVar("Items", bound=Sized)
 
 _encode = msgspec.json.Encoder().encode
+_has_thousands = re.compile(r"\s*[1-9]\d{0,2}([,.'\s])\d{3}(\1\d{3})*\s*").fullmatch
 _JSON_NAMES = {str: "text", list: "an array", dict: "an object", bool: "a boolean"}
 
 
@@ -70,9 +72,11 @@ def as_name(value: Any) -> str | None:
 
 
 def as_number(value: Any) -> float | None:
-    """A finite number, which some senders write as text."""
+    """A finite number, which some senders write as text, and spreadsheets with a decimal comma."""
     if value is None or type(value) is bool:
         return None
+    if type(value) is str and "," in value and not _has_thousands(value.lstrip("+-")):
+        value = value.replace(",", ".")
     try:
         number = float(value)
     except (TypeError, ValueError, OverflowError):
@@ -92,6 +96,8 @@ def as_integer(value: Any) -> int | None:
 
 def as_count(value: Any) -> int | None:
     """A number of tokens. Senders write 0 or -1 when they do not know."""
+    if type(value) is str and (grouped := _has_thousands(value)):
+        value = value.replace(grouped[1], "")
     count = value if type(value) is int else as_integer(value)
     return count if count and 0 < count < 2**31 else None
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,7 +12,6 @@ from swapgate_core.event import Feedback
 from swapgate_daemon.decode.batch import Batch, stable_id
 from swapgate_daemon.decode.stamps import SPAN_DIGITS, TRACE_DIGITS, hex_id, nanoseconds
 
-_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d{1,2}|[+-]?0,\d+").fullmatch
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 
@@ -66,7 +64,7 @@ def _score(value: Any) -> float | None:
     text = value.strip().lower().replace("\N{MINUS SIGN}", "-")
     if text.endswith("%"):
         return None if (percent := _score(text.rstrip("%"))) is None else percent / 100
-    return _TRUTH.get(text, as_number(text.replace(",", ".") if _DECIMAL_COMMA(text) else text))
+    return _TRUTH.get(text, as_number(text))
 
 
 def _text(value: Any) -> str | None:
