@@ -9,7 +9,7 @@ import pytest
 
 from swapgate_core.chat import text_of
 from swapgate_core.event import NO_CONTENT
-from swapgate_daemon.decode.spans.logs import complete
+from swapgate_daemon.decode.spans.fragments import complete
 from tests.support.decoding import read, read_protobuf
 from tests.support.importing import import_files, stored_events
 

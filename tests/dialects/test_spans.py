@@ -5,7 +5,7 @@ import json
 import pytest
 
 from swapgate_daemon.decode.batch import UNRECOGNISED
-from swapgate_daemon.decode.spans.logs import complete
+from swapgate_daemon.decode.spans.fragments import complete
 from tests.support.decoding import START, TRACE_ID, log, logs, read, read_protobuf, span, traces
 
 CHAT = {"gen_ai.operation.name": "chat", "gen_ai.request.model": "m"}

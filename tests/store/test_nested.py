@@ -93,6 +93,16 @@ def test_a_span_around_several_calls_is_none_itself(config):
     assert rows(config, "select id from traces order by 1") == [("step1",), ("step2",)]
 
 
+def test_log_records_of_both_spans_give_each_turn_once(config):
+    spans = [span("inner", 0.01, 900, **CHILD, **BARE), span("outer", 0, 1000, **BARE)]
+    turn = {"turn": [{"role": "user", "content": "Late"}]}
+    late = [Fragment(owner, owner, time, turn) for time, owner in enumerate(["outer", "inner"])]
+    with Pipeline(config) as pipeline:
+        store_events(pipeline, spans)
+        pipeline.submit(Batch("otel", fragments=late)).result()
+    assert rows(config, "select id, messages->>'$[*].content' from traces") == [("inner", ["Late"])]
+
+
 @pytest.mark.parametrize(
     ("owner", "restart"), list(itertools.product(["inner", "outer"], [False, True]))
 )

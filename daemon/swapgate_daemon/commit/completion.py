@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from swapgate_core.event import NO_CONTENT, Fragment, TraceEvent
 from swapgate_core.tables import from_table, to_table
 from swapgate_daemon.decode.faults import UNREADABLE
-from swapgate_daemon.decode.spans.logs import complete
+from swapgate_daemon.decode.spans.fragments import complete
 
 
 def completed(spans: pa.Table, fragments: pa.Table) -> pa.Table:

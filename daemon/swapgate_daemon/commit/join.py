@@ -11,17 +11,18 @@ import itertools
 import time
 from collections.abc import Collection
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from swapgate_core.event import NO_CONTENT, Fragment, Reject, TraceEvent
+from swapgate_core.event import NO_CONTENT, Reject, TraceEvent
 from swapgate_core.store.live import Store
-from swapgate_core.store.sealing import replace_events, stored_events
-from swapgate_core.tables import only, schema_of, to_table, values_of
+from swapgate_core.store.sealing import replace_events
+from swapgate_core.tables import only, to_table
 from swapgate_core.times import utc_now
 from swapgate_daemon.commit.completion import completed
+from swapgate_daemon.commit.markers import MARKER, complete_marked, markers_of, redirect
 from swapgate_daemon.commit.nested import Merge, merge_nested
 from swapgate_daemon.commit.standalone import StandaloneRecords
 from swapgate_daemon.commit.toolsets import Toolsets
@@ -36,11 +37,7 @@ MOST_WAITING = 250_000
 
 _MOST_UNSETTLED = 8192
 MOST_FINISHED = 4096  # whole events whose records are kept, in case a straggler follows
-# Starts the id of a span's marker. Its sequence is the event's time, and its body is empty unless
-# it gives the `id` and `ts` of the event that has taken the span's place.
-_SPAN = "span:"
-_TIME = pa.timestamp("us")
-_SPANS = f"select event_id from fragments where starts_with(id, '{_SPAN}')"
+_SPANS = f"select event_id from fragments where starts_with(id, '{MARKER}')"
 
 
 class Joined(NamedTuple):
@@ -88,12 +85,9 @@ class Joiner:
         if not (len(bare) or len(fragments)):
             return Joined(events, events, [])
         self._unsettled.update(dict.fromkeys(bare["id"].to_pylist(), time.monotonic()))
-        markers, records = self._keep(_markers(bare), fragments)
-        if len(markers) and len(records):
-            earlier, records = self._earlier_spans(markers, records)
-            replace_events(self._store, earlier := completed(earlier, records))
-        else:
-            earlier = events[:0]
+        markers, records = self._keep(markers_of(bare), fragments)
+        if len(earlier := complete_marked(self._store, markers, records)):
+            replace_events(self._store, earlier)
         filled = only(bare, pc.is_in(bare["id"], records["event_id"]))
         if len(filled):
             others = events.filter(pc.invert(pc.is_in(events["id"], filled["id"])))
@@ -122,17 +116,7 @@ class Joiner:
         survivors: dict[str, TraceEvent] = {}
         for dropped, kept in reversed(merges):
             survivors[kept.id] = survivors[dropped.id] = survivors.get(kept.id, kept)
-        markers = [
-            Fragment(_SPAN + id_, id_, 0, {"id": kept.id, "ts": kept.ts})
-            for id_, kept in survivors.items()
-            if not kept.messages
-        ]
-        if markers:
-            sql = self._store.sql
-            sql.register("batch", to_table(Fragment, markers))
-            sql.execute(
-                "update fragments set body = batch.body from batch where fragments.id = batch.id"
-            )
+        redirect(self._store, {id_: kept for id_, kept in survivors.items() if not kept.messages})
 
     def finish(self, ids: Collection[str]) -> None:
         """Let these events' records be swept. Only after the commit: it may fail."""
@@ -148,7 +132,7 @@ class Joiner:
             query = f"select {columns} from fragments semi join arrivals using (event_id)"
             waiting = sql.sql(query).to_arrow_table()
             arrivals, records = (_not_in(table, waiting) for table in (arrivals, records))
-            is_marker = pc.starts_with(waiting["id"], _SPAN)
+            is_marker = pc.starts_with(waiting["id"], MARKER)
             earlier = waiting.filter(is_marker)
             records = pa.concat_tables([only(waiting, pc.invert(is_marker)), records])
         self._waiting.update(ids)
@@ -156,17 +140,6 @@ class Joiner:
             "insert into fragments by name select *, ? as arrived from arrivals", [utc_now()]
         )
         return earlier, records
-
-    def _earlier_spans(self, markers: pa.Table, records: pa.Table) -> tuple[pa.Table, pa.Table]:
-        """The stored events that have records, and the records under those events' ids."""
-        markers = only(markers, pc.is_in(markers["event_id"], records["event_id"]))
-        keys = pa.table({"id": markers["event_id"], "ts": markers["sequence"].cast(_TIME)})
-        if markers["body"].null_count < len(markers):
-            keys = _redirected(keys, values_of(markers, "body"))
-            owners = keys["id"].take(pc.index_in(records["event_id"], markers["event_id"]))
-            owners = pc.coalesce(owners, records["event_id"])
-            records = records.set_column(1, "event_id", owners)
-        return stored_events(self._store, keys), records
 
     def release(self) -> None:
         """Drop the records of events that have been whole for a while."""
@@ -230,19 +203,6 @@ class Joiner:
 def is_bare(events: pa.Table) -> pa.ChunkedArray:
     """A mask of the spans that came without content."""
     return pc.and_(pc.starts_with(events["incomplete"], NO_CONTENT), events["span_id"].is_valid())
-
-
-def _markers(spans: pa.Table) -> pa.Table:
-    schema, ids = schema_of(Fragment), spans["id"]
-    given = [pc.binary_join_element_wise(_SPAN, ids, ""), ids, spans["ts"].cast(pa.int64())]
-    rest = [pa.nulls(len(spans), kind) for kind in schema.types[len(given) :]]
-    return pa.table([*given, *rest], schema=schema)
-
-
-def _redirected(keys: pa.Table, bodies: list[dict[str, Any] | None]) -> pa.Table:
-    others = {name: [body and body.get(name) for body in bodies] for name in keys.column_names}
-    given = pa.table(others, schema=keys.schema)
-    return pa.table({name: pc.coalesce(given[name], keys[name]) for name in others})
 
 
 def _not_in(fragments: pa.Table, known: pa.Table) -> pa.Table:

@@ -15,7 +15,8 @@ from swapgate_core.event import Fragment, TraceEvent
 from swapgate_core.store.live import Store
 from swapgate_core.store.sealing import remove_events
 from swapgate_core.tables import from_table, to_table
-from swapgate_daemon.decode.spans.logs import WHOLE_CALL, as_event
+from swapgate_daemon.decode.spans.fragments import as_event
+from swapgate_daemon.decode.spans.logs import WHOLE_CALL
 
 _MOST_REMEMBERED = 250_000
 
