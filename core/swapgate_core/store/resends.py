@@ -36,23 +36,21 @@ class _LatestIds:
     """Every id in `seen` whose time is after `start`, and some more."""
 
     def __init__(self, start: datetime) -> None:
-        self.start = self._older_end = self._end = start
+        self._start = self._older_end = self._end = start
         self._older: set[str] = set()
         self._newer: set[str] = set()
 
-    def among(self, ids: set[str]) -> set[str]:
-        return (ids & self._older) | (ids & self._newer)
+    def may_know(self, ids: set[str], first: datetime) -> bool:
+        """Whether `seen` may hold any of these ids, whose earliest time is `first`."""
+        is_new = ids.isdisjoint(self._older) and ids.isdisjoint(self._newer)
+        return first <= self._start or not is_new
 
     def add(self, ids: set[str], last: datetime) -> None:
         if len(self._newer) >= _IDS_IN_MEMORY:
-            self.start, self._older_end = self._older_end, self._end
+            self._start, self._older_end = self._older_end, self._end
             self._older, self._newer = self._newer, set()
         self._newer |= ids
         self._end = max(self._end, last)
-
-    def clear(self) -> None:
-        self.start = self._older_end = self._end
-        self._older, self._newer = set(), set()
 
 
 class Seen:
@@ -75,9 +73,7 @@ class Seen:
         first, last = pc.min_max(keys["ts"]).as_py().values()
         ids = keys["id"].to_pylist()
         distinct = set(ids)
-        known = self._latest.among(distinct)
-        if first <= self._latest.start:
-            known |= self._recent(keys, first, last)
+        known = self._recent(keys, first, last) if self._latest.may_know(distinct, first) else set()
         if self._trimmed and (first <= self._trimmed or last > future()):
             known |= self._sealed(table, segments, self._trimmed)
         self._latest.add(distinct, last)
@@ -149,5 +145,4 @@ class Seen:
         self._dated = min(self._dated, RECENT_IDS)
 
     def expire(self, cutoff: datetime) -> None:
-        self._latest.clear()
         self._sql.execute("delete from seen where coalesce(arrived, ts) < ?", [cutoff])
