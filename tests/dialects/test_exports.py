@@ -79,6 +79,14 @@ def test_token_counts_survive_a_spreadsheet_of_any_locale(written):
     assert [event.input_tokens for event in stored_events()] == [1234, 1234]
 
 
+@pytest.mark.parametrize("restyle", [str.upper, lambda name: name.replace("_", " ").title()])
+def test_phoenix_headers_may_be_restyled(restyle):
+    header, rows = (EXPORTS / "phoenix-frame.csv").read_text().split("\n", 1)
+    Path("saved.csv").write_text(f"{restyle(header)}\n{rows}")
+    import_files("phoenix", "saved.csv")
+    assert_weather_run(*stored_events())
+
+
 def test_langfuse_gives_the_same_events_as_a_page_a_trace_and_csv():
     rows = json.loads((EXPORTS / "langfuse-api.json").read_bytes())["data"]
     ask, answer = read("langfuse", {"data": rows}).events

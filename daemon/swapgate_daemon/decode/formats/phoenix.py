@@ -18,6 +18,7 @@ from swapgate_daemon.decode.spans.reader import add_span
 Row = dict[str, Any]
 
 _ATTRIBUTES = "attributes."
+_KNOWN_KEYS = ("context", "context.trace_id", "annotator_kind")
 # Phoenix nests the dotted names of attributes, but these hold JSON of their own.
 _WHOLE = (
     *("metadata", ".json_schema", ".invocation_parameters", ".value", ".arguments", ".content"),
@@ -29,6 +30,8 @@ _LONGEST_REPR = 2**22
 
 
 def _read_row(row: Row, origin: Origin, batch: Batch) -> None:
+    if row.keys().isdisjoint(_KNOWN_KEYS):  # a spreadsheet's user may have restyled the header
+        row = {key.lower().replace(" ", "_"): value for key, value in row.items()}
     fields = dict(
         pair for key, value in shallow(row).items() for pair in _flat(key, _value(key, value))
     )
