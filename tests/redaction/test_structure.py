@@ -134,7 +134,7 @@ def test_rejects_and_fragments_are_redacted():
 
 
 def test_repeated_tool_definitions_are_all_redacted():
-    tools = [[{"description": EMAIL}], None, [{"description": "x"}], [{"description": EMAIL}]]
+    tools = [[{"description": EMAIL}], None, [{"description": "x" * 500}], []] * 50
     events = [TraceEvent(id="1", source="otlp", tools=each) for each in tools]
     clean = from_table(TraceEvent, redactor().table(to_table(TraceEvent, events)))
     assert [event.tools for event in clean] == redactor().value(tools) != tools
@@ -152,12 +152,34 @@ def test_repeated_system_prompts_are_redacted_as_each_would_be_alone(nested):
         [system],
         *([system, one] for one in asked),
         *([one] * 2 for one in asked),
-    ]
+    ] * 10
     events = [TraceEvent(id="1", source="otlp", messages=each) for each in requests]
     table = redactor().table(to_table(TraceEvent, events * 2).slice(len(events)))
     table.validate(full=True)
     clean = [event.messages for event in from_table(TraceEvent, table)]
     assert clean == redactor().value(requests) and str(CARD) not in repr(clean)
+
+
+def test_the_turns_that_a_chat_repeats_are_redacted_in_every_batch():
+    file = "data:text/plain;base64," + base64.b64encode(EMAIL.encode()).decode()
+    turns = [
+        ("Anything else?", "No. " * 500),
+        ("What is your password?", "Tr0ub4dor"),
+        ("Who is it?", "My name is Ingrid Halvorsen"),
+        ("Thanks. Is Halvorsen your surname?", file),
+        ("And the card?", f"{EMAIL}4111 1111 1111 1111"),
+    ]
+    chat = [
+        {"role": role, "content": text}
+        for turn in turns
+        for role, text in zip(("assistant", "user"), turn, strict=True)
+    ]
+    requests = [chat[:size] for size in range(2, len(chat) + 1)] + [chat[6:8] + chat[:2]]
+    table = to_table(TraceEvent, [TraceEvent(id="1", source="otlp", messages=m) for m in requests])
+    alone = redactor().values(requests)
+    assert not any(left in repr(alone) for left in ("Tr0ub4dor", "Ingrid", file, "4111 1111"))
+    for _ in range(2):
+        assert [e.messages for e in from_table(TraceEvent, redactor().table(table))] == alone
 
 
 @pytest.mark.parametrize("profile", PROFILES)

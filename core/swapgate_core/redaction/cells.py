@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from swapgate_core.redaction import repeats
-from swapgate_core.redaction.columns import Columns, offsets_of
+from swapgate_core.redaction.columns import Column, Columns, offsets_of
 from swapgate_core.redaction.edits import Edits
+from swapgate_core.redaction.repeats import Clean, Lists, cut
 
 Find = Callable[[bytes, int], Edits]
 """Gives the edits to a text whose request parameters start at some place."""
@@ -25,7 +25,7 @@ _OWN_COLUMNS = frozenset(
 _SHARED_COLUMNS = _OWN_COLUMNS | {"tools", "model", "provider", "service", "prompt_name", "name"}
 _CHAT_COLUMNS = frozenset({"messages", "output", "tool_calls"})
 _SETTINGS_COLUMNS = frozenset({"params", "content"})  # a reject's content holds its parameters
-_REPETITIVE_COLUMNS = {"tools": repeats.cells, "messages": repeats.prompts}
+_REPETITIVE_COLUMNS = frozenset({"tools", "messages"})
 
 
 def in_slices(table: pa.Table, redact: Callable[[pa.Table], pa.Table]) -> pa.Table:
@@ -39,7 +39,10 @@ def in_slices(table: pa.Table, redact: Callable[[pa.Table], pa.Table]) -> pa.Tab
 
 
 def redact_cells(
-    table: pa.Table, find: Find, hide_user: Callable[[str | None], bytes | str | None] | None
+    table: pa.Table,
+    find: Find,
+    clean: Clean,
+    hide_user: Callable[[str | None], bytes | str | None] | None,
 ) -> pa.Table:
     names, columns = table.schema.names, table.columns
     arrays = {
@@ -53,7 +56,7 @@ def redact_cells(
     if hide_user and "user_id" in names and (index := names.index("user_id")) in arrays:
         changed[index] = pa.array(map(hide_user, arrays.pop(index).to_pylist()), _STRING)
     if arrays:
-        changed.update(_edited(arrays, names, find))
+        changed.update(_edited(arrays, names, find, clean))
     if not changed:
         return table
     columns = [changed.get(index, column) for index, column in enumerate(columns)]
@@ -109,15 +112,21 @@ def _rows_holding(column: pa.Array, needles: Sequence[bytes | None]) -> list[boo
     ]
 
 
-def _edited(arrays: dict[int, pa.Array], names: list[str], find: Find) -> dict[int, pa.Array]:
+def _edited(
+    arrays: dict[int, pa.Array], names: list[str], find: Find, clean: Clean
+) -> dict[int, pa.Array]:
     """Redact columns in one pass, and return those that changed."""
-    distinct = {
-        index: _REPETITIVE_COLUMNS.get(names[index], repeats.as_it_is)(array)
-        for index, array in arrays.items()
-    }
     content = [index for index in arrays if names[index] not in _SETTINGS_COLUMNS]
     order = content + [index for index in arrays if index not in content]
-    texts, rebuild = zip(*(distinct[index] for index in order), strict=True)
-    joined = Columns(texts)
-    edits = find(joined.text, joined.starts[len(content)])
-    return {order[place]: rebuild[place](array) for place, array in joined.edited(edits).items()}
+    columns = [
+        cut(arrays[index], clean, is_chat=names[index] == "messages")
+        if names[index] in _REPETITIVE_COLUMNS
+        else Column(arrays[index])
+        for index in order
+    ]
+    joined = Columns(columns)
+    changed = joined.edited(find(joined.text, joined.starts[len(content)]))
+    for column in columns:
+        if isinstance(column, Lists):
+            clean.add(column.new)
+    return {order[place]: array for place, array in changed.items()}

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from swapgate_core.redaction.view import Places
 
@@ -24,9 +25,11 @@ class Edits(NamedTuple):
         first, last = self.starts.searchsorted((start, end)).tolist()
         return Edits(self.starts[first:last], self.ends[first:last], self.texts[first:last])
 
-    def growth(self) -> Places:
-        """How many bytes each adds."""
-        return np.fromiter(map(len, self.texts), np.int64) + self.starts - self.ends
+    def moved(self, places: NDArray[np.integer]) -> Places:
+        """Where places between the edits lie once these are made."""
+        growth = np.fromiter(map(len, self.texts), np.int64) + self.starts - self.ends
+        moved: Places = places + np.append(0, growth.cumsum())[self.starts.searchsorted(places)]
+        return moved
 
 
 NO_EDITS = Edits(np.empty(0, np.int64), np.empty(0, np.int64), [])

@@ -157,8 +157,7 @@ class Job:
 
 def _applied(edits: Edits, raw: bytes, places: Places) -> tuple[bytes, Places]:
     """The edited text, and where the places have moved to."""
-    growth = np.append(0, edits.growth().cumsum())
-    return splice(raw, edits, 0, len(raw)), places + growth[edits.starts.searchsorted(places)]
+    return splice(raw, edits, 0, len(raw)), edits.moved(places)
 
 
 def _in_raw(view: View, edits: Edits) -> Edits:

@@ -23,6 +23,8 @@ from swapgate_core.redaction.view import spelled, unmarked
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from swapgate_core.redaction.repeats import Clean
+
 Choose = Callable[[str, str], str | None]
 """From a value and its pseudonym to what replaces it, or None if it is to stay."""
 
@@ -93,6 +95,12 @@ class Redactor:
             return table
         return cells.in_slices(table, self._slice)
 
+    @functools.cached_property
+    def _clean(self) -> Clean:
+        from swapgate_core.redaction.repeats import Clean
+
+        return Clean()
+
     def _slice(self, table: pa.Table) -> pa.Table:
         from swapgate_core.redaction import cells
 
@@ -100,7 +108,7 @@ class Redactor:
         job = self._job(self._lookup)
         users = table["user_id"].to_pylist() if "user_id" in table.schema.names else []
         hide_user = self._user if has_rules else None
-        table = cells.redact_cells(table, job.edits, hide_user)
+        table = cells.redact_cells(table, job.edits, self._clean, hide_user)
         markers = {f"<{kind}_" for kind, _ in job.values.values()}
         markers |= {TEXT_FILE} if job.has_files else set()
         # Most rows have a user and few mention the id, so each row is searched for its own only.

@@ -1,72 +1,118 @@
-"""Searching once what a batch repeats: tool definitions and system prompts."""
+"""Searching once what many calls repeat: tools, system prompts and the earlier turns of a chat."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Iterable
+from operator import not_
 
+import msgspec
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from swapgate_core.redaction.columns import Offsets, offsets_of, strings
-from swapgate_core.redaction.view import Bytes, Places
+from swapgate_core.redaction.columns import Column, offsets_of
+from swapgate_core.redaction.edits import Edits
+from swapgate_core.redaction.view import Bytes, Places, ranges, where
 
-Distinct = tuple[pa.Array, Callable[[pa.Array], pa.Array]]
-"""The texts to search, and how to make the column again from their redacted forms."""
-
-_SYSTEM = '[{"role":"system","content":"'
-_NEXT_MESSAGE = r'\},\{"role":'
-_FEWEST_ROWS = 16  # below which cutting costs more than it saves
-
-
-def as_it_is(column: pa.Array) -> Distinct:
-    return column, lambda redacted: redacted
+_FEWEST_BYTES = 16 << 10  # below which cutting costs more than it saves
+_REMEMBERED_BYTES = 8 << 20
+_BYTES_PER_ENTRY = 100
+_NEXT_MESSAGE, _MESSAGE, _SYSTEM, _ASSISTANT = np.frombuffer(
+    b'},{"role' + b'{"role":' + b'":"syste' + b'":"assis', np.uint64
+)
+_check_json = msgspec.json.Decoder(msgspec.Raw).decode
 
 
-def cells(column: pa.Array) -> Distinct:
-    if len(column) == 1:
-        return as_it_is(column)
-    coded = column.dictionary_encode()
-    return coded.dictionary, lambda redacted: redacted.take(coded.indices)
+class Clean:
+    """Parts in which earlier batches found nothing. It starts afresh when it is full."""
+
+    def __init__(self) -> None:
+        self.parts: set[bytes] = set()
+        self._size = 0
+
+    def add(self, parts: Iterable[bytes]) -> None:
+        for part in parts:
+            if part.find(b"base64,") < 0:  # a file is found again in each record that holds it
+                self._size += len(part) + _BYTES_PER_ENTRY
+                self.parts.add(part)
+        if self._size > _REMEMBERED_BYTES:
+            self.parts, self._size = set(), 0
 
 
-def prompts(messages: pa.Array) -> Distinct:
-    """Cut `[system,rest]` into ` system` and `[rest]`, which are JSON and of the same length."""
-    if len(messages) < _FEWEST_ROWS:
-        return as_it_is(messages)
-    offsets, cuts = offsets_of(messages), _cuts(messages)
-    rows = np.flatnonzero(cuts >= 0)
-    if not len(rows):
-        return as_it_is(messages)
-    bounds = offsets.repeat(2)[1:]
-    bounds[2 * rows + 1] = cuts[rows] + len("}")
-    data = _bytes_of(messages, bounds).copy()
-    coded = strings(bounds, _marked(data, bounds, rows, b" [")).dictionary_encode()
-    heads = coded.dictionary.take(coded.indices.take(2 * rows).unique())
-    if any(head.count(b'{"') > 1 for head in heads.view(pa.binary()).to_pylist()):
-        return as_it_is(messages)  # a cut may have fallen inside a nested list
+class Lists(Column):
+    """JSON lists, cut between their items. Each part that is new is a piece, and only once."""
 
-    def join(redacted: pa.Array) -> pa.Array:
-        parts = redacted.take(coded.indices)
-        bounds = offsets_of(parts)
-        data = _marked(_bytes_of(parts, bounds), bounds, rows, b"[,")
-        return strings(bounds[::2].copy(), data, messages)
+    opening, closing = b"[", b"]"  # so that a piece is JSON, in which a hidden number gets quotes
 
-    return coded.dictionary, join
+    def __init__(
+        self, array: pa.Array, bounds: Places, recurring: list[bool], clean: Clean
+    ) -> None:
+        """`bounds` holds the start and the end of each part."""
+        buffers = [None, pa.py_buffer(bounds), array.buffers()[2]]
+        parts = pa.Array.from_buffers(pa.large_binary(), len(bounds) - 1, buffers).to_pylist()[::2]
+        self._parts, self._starts, self._recurring = parts, bounds[::2], recurring
+        self.new = set(itertools.compress(parts, recurring)) - clean.parts
+        """The recurring parts that are searched, less those that have been edited."""
+        super().__init__(array, [*self.new, *itertools.compress(parts, map(not_, recurring))])
+
+    def located(self, pieces: Places, edits: Edits) -> Edits:
+        """Each edit is made in every copy of its piece."""
+        starts, ends, texts = edits
+        for whole in np.flatnonzero(starts < 0).tolist():  # it replaces the brackets too
+            starts[whole], ends[whole], texts[whole] = 0, ends[whole] - 1, texts[whole][1:-1]
+        shared, none = len(self.new), len(self.pieces)
+        counts = np.bincount(pieces, minlength=none + 1)
+        changed = {self.pieces[at]: at for at in np.flatnonzero(counts[:shared]).tolist()}
+        self.new.difference_update(changed)
+        recurring = np.array(self._recurring)
+        piece_of = np.where(recurring, none, (~recurring).cumsum() + (shared - 1))
+        if changed:
+            copies = itertools.compress(self._parts, self._recurring)
+            piece_of[recurring] = [changed.get(part, none) for part in copies]
+        chosen = ranges(counts.cumsum()[piece_of], sizes := counts[piece_of])
+        shifts = self._starts.repeat(sizes)
+        texts = [texts[at] for at in chosen.tolist()]
+        return Edits(starts[chosen] + shifts, ends[chosen] + shifts, texts)
 
 
-def _cuts(messages: pa.Array) -> Places:
-    """Where each row's system message ends in the column's bytes, or -1."""
-    found = pc.find_substring_regex(messages, _NEXT_MESSAGE).fill_null(-1).to_numpy()
-    opens = pc.starts_with(messages, _SYSTEM).fill_null(False).to_numpy(zero_copy_only=False)
-    return np.where(opens & (found >= 0), offsets_of(messages)[:-1] + found, -1)
+def cut(array: pa.Array, clean: Clean, *, is_chat: bool) -> Column:
+    """A column of tools or of messages, as `Lists` if it can be cut and is worth it."""
+    offsets = offsets_of(array).astype(np.int64)
+    if offsets[-1] - offsets[0] < _FEWEST_BYTES:
+        return Column(array)
+    data = np.frombuffer(array.buffers()[2], np.uint8, offsets[-1])
+    filled = np.flatnonzero(np.diff(offsets))
+    opens, closes = offsets[filled], offsets[filled + 1] - 1
+    if (data[opens] != ord("[")).any() or (data[closes] != ord("]")).any():
+        return Column(array)
+    commas = _cuts(data[offsets[0] :]) + offsets[0] if is_chat else opens[:0]
+    bounds = np.sort(np.concatenate((opens + 1, commas, commas + 1, closes)), kind="stable")
+    # The end of a chat is what is new in it, so it is not worth comparing.
+    recurring = data[bounds[1::2]] == ord("," if is_chat else "]")
+    if not recurring.any():
+        return Column(array)
+    lists = Lists(array, bounds, recurring.tolist(), clean)
+    return lists if all(map(_is_whole, lists.new)) else Column(array)
 
 
-def _bytes_of(texts: pa.Array, bounds: Offsets) -> Bytes:
-    return np.frombuffer(texts.buffers()[2], np.uint8, bounds[-1])
+def _cuts(data: Bytes) -> Places:
+    """The commas after a system message and before an assistant's.
+
+    A reply stays with the question before it, which may say that it is a password.
+    """
+    words = np.ndarray(len(data) - 7, np.uint64, data, strides=1)  # the 8 bytes from each place on
+    braces = where(data[: len(data) // 8 * 8 - 16] == ord("{"))
+    messages: Places = braces[words[braces] == _MESSAGE]
+    roles = words[messages + len('{"role')]
+    is_cut = (roles[1:] == _ASSISTANT) | (roles[:-1] == _SYSTEM)
+    is_cut &= words[messages[1:] - len("},")] == _NEXT_MESSAGE
+    return messages[1:].compress(is_cut) - len(",")
 
 
-def _marked(data: Bytes, bounds: Offsets, rows: Places, marks: bytes) -> Bytes:
-    """Put these marks at the start of the rows' two parts."""
-    data[bounds[2 * rows]], data[bounds[2 * rows + 1]] = marks
-    return data
+def _is_whole(part: bytes) -> bool:
+    """It is not if a cut fell in a list of messages that is nested in a message."""
+    try:
+        _check_json(b"[%b]" % part)
+    except (msgspec.DecodeError, RecursionError):
+        return False
+    return True

@@ -17,7 +17,9 @@ from swapgate_core.redaction.view import END
 Hit = tuple[int, int, str]
 """Start, end and kind."""
 
-_DFA_MEMORY = 64 << 20  # a ceiling: states are built as text needs them
+# A ceiling, of which the forward search gets a third. States are built as text needs them, and all
+# are thrown away when they no longer fit. Varied prose and code need about 35 MB.
+_DFA_MEMORY = 192 << 20
 _ENCODED = re.compile(rb"[A-Za-z0-9+/]*")
 _ENCODED_RUN = 120
 _ALPHABET = frozenset(byte for byte in range(128) if _ENCODED.fullmatch(bytes([byte])))

@@ -28,7 +28,7 @@ QUOTE = r'"\xf5-\xfd'
 ESCAPED_NEWLINE = b"\v"
 
 _GAP = 0xFF  # fills what remains of a decoded escape, until it is cut out
-_PADDING = 20  # lets decoders read past the last escape, even once rounded down for `_sparse`
+_PADDING = 20  # lets decoders read past the last escape, even once rounded down for `where`
 _PART = 2 << 20
 _BETWEEN_ESCAPES = re.compile(rb"[ ,:\0]")
 _ENTITY = re.compile(rb"&(?:#\d{2,3}|#[xX][0-9a-fA-F]{2}|commat|plus|nbsp|quot|apos|amp);")
@@ -71,9 +71,8 @@ _PERCENT = _table(
 class View:
     def __init__(self, raw: bytes) -> None:
         texts, gaps, start = [], [], 0
-        while start < len(
-            raw
-        ):  # decoding takes over 100 bytes for each escape, so it goes in parts
+        # Decoding takes over 100 bytes for each escape, so it goes in parts.
+        while start < len(raw):
             end = cut.end() if (cut := _BETWEEN_ESCAPES.search(raw, start + _PART)) else len(raw)
             text, removed = _decode(raw[start:end])
             texts.append(text)
@@ -109,7 +108,7 @@ def _decode(raw: bytes) -> tuple[bytes, Places | None]:
         _unescape(data)
     if percent:
         _unquote(data)
-    return data[: len(text)].tobytes().replace(bytes([_GAP]), b""), _sparse(data == _GAP)
+    return data[: len(text)].tobytes().replace(bytes([_GAP]), b""), where(data == _GAP)
 
 
 _UNMARK = bytes.maketrans(QUOTES + ESCAPED_NEWLINE, b'"' * len(QUOTES) + b"\n")
@@ -131,18 +130,23 @@ def _entity(match: re.Match[bytes]) -> bytes:
     return character.encode().ljust(len(match[0]), bytes([_GAP]))
 
 
-def _sparse(mask: NDArray[np.bool_]) -> Places:
-    """Where a mask is set. Few places are, so it pays to look at eight at a time."""
+def where(mask: NDArray[np.bool_]) -> Places:
+    """Where a sparse mask is set. It looks at eight places at once, so eight divides its size."""
     words = np.flatnonzero(mask.view(np.uint64) != 0)
     found = np.flatnonzero(mask.view(np.uint64)[words].view(np.bool_))
     places: Places = words[found >> 3] << 3 | found & 7
     return places
 
 
+def ranges(ends: Places, sizes: Places) -> Places:
+    """The places in each range, one range after another."""
+    places: Places = np.repeat(ends - sizes.cumsum(), sizes) + np.arange(sizes.sum())
+    return places
+
+
 def _put(data: Bytes, starts: Places, ends: Places, values: NDArray[np.integer]) -> None:
     """Replace each range with one byte."""
-    sizes = ends - starts
-    data[np.repeat(ends - sizes.cumsum(), sizes) + np.arange(sizes.sum())] = _GAP
+    data[ranges(ends, ends - starts)] = _GAP
     data[starts] = values
 
 
@@ -153,7 +157,7 @@ def _hex(data: Bytes, places: Places) -> NDArray[np.int32]:
 
 def _fold(data: Bytes) -> None:
     """Turn other scripts' digits, spaces and dashes into ASCII, and drop invisible marks."""
-    starts = _sparse(data >= 0xC2)
+    starts = where(data >= 0xC2)
     starts = starts[_MAY_FOLD[data[starts].astype(np.int32) << 8 | data[starts + 1]] > 0]
     if not len(starts):
         return
@@ -167,7 +171,7 @@ def _fold(data: Bytes) -> None:
 
 def _unescape(data: Bytes) -> None:
     """Read each run of backslashes with what follows it as one character."""
-    slashes = _sparse(data == ord("\\"))
+    slashes = where(data == ord("\\"))
     starts = slashes[data[slashes - 1] != ord("\\")]
     after = slashes[data[slashes + 1] != ord("\\")] + 1
     following, runs = data[after], after - starts
@@ -216,7 +220,7 @@ def _quotes(depths: Bytes) -> Bytes:
 
 def _unquote(data: Bytes) -> None:
     """Undo percent-encoding, up to three layers of it."""
-    starts = _sparse(data == ord("%"))
+    starts = where(data == ord("%"))
     digits = starts + 1
     for _ in range(2):
         digits = digits + 2 * ((_hex(data, digits) == ord("%")) & (_hex(data, digits + 2) >= 0))

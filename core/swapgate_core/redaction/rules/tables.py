@@ -67,10 +67,10 @@ def rules(level: Level) -> list[Rule]:
     triggers: dict[str, _Layout] = {
         # They start a byte early, so that `password` can still trigger a rule of its own.
         # JSON puts a colon after its keys, and prose goes on with more words.
-        rf"(?s:.){heading}(?:{quote}[,;\t|]{quote}[A-Za-z]"
+        rf"[\W_]{heading}(?:{quote}[,;\t|]{quote}[A-Za-z]"
         r"|\*{0,2} +\||, \w+[,\r\n\v])"
         rf"|[,;\t|] ?{quote}{qualifier}{heading}{quote}{line_end}": layouts.delimited,
-        rf"(?s:.){heading}  +[A-Za-z]|  {qualifier}{heading}{line_end}": layouts.aligned,
+        rf"[\W_]{heading}  +[A-Za-z]|  {qualifier}{heading}{line_end}": layouts.aligned,
         rf"(?i:\binsert into) [\w.`\[\]{QUOTE}]+[\s\v]*\("
         rf"|(?:\[|(?i:columns|headers?|fields){ANY_QUOTE}:)[\s\v]*[\[(][\s\v]*{ANY_QUOTE}": (
             layouts.bracketed
