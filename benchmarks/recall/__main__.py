@@ -1,6 +1,7 @@
 """`python -m benchmarks.recall [--ner]` prints the share of each kind that is hidden whole.
 
-It prints no sentence. To keep the figures honest, do not tune rules on these files.
+`date` counts dates that should stay. It prints no sentence.
+To keep the figures honest, do not tune rules on these files.
 """
 
 from __future__ import annotations
