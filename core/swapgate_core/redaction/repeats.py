@@ -102,11 +102,12 @@ def _cuts(data: Bytes) -> Places:
     """
     words = np.ndarray(len(data) - 7, np.uint64, data, strides=1)  # the 8 bytes from each place on
     braces = where(data[: len(data) // 8 * 8 - 16] == ord("{"))
-    messages: Places = braces[words[braces] == _MESSAGE]
+    messages = braces[words[braces] == _MESSAGE]
     roles = words[messages + len('{"role')]
     is_cut = (roles[1:] == _ASSISTANT) | (roles[:-1] == _SYSTEM)
     is_cut &= words[messages[1:] - len("},")] == _NEXT_MESSAGE
-    return messages[1:].compress(is_cut) - len(",")
+    commas: Places = messages[1:][is_cut] - len(",")
+    return commas
 
 
 def _is_whole(part: bytes) -> bool:

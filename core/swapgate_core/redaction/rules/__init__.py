@@ -7,6 +7,7 @@ import functools
 from swapgate_core.redaction.media import TEXT_FILE
 from swapgate_core.redaction.rules import (
     births,
+    credentials,
     formats,
     identifiers,
     name_cues,
@@ -24,7 +25,7 @@ from swapgate_core.redaction.scan import Rule, Scan, Scanner
 
 _LEVELS = {"default": Level.DEFAULT, "bharat": Level.BHARAT, "dpdp-strict": Level.STRICT}
 _FAMILIES = (
-    *(network, numbers, tokens, formats, identifiers, phrases, secrets),
+    *(credentials, network, numbers, tokens, formats, identifiers, phrases, secrets),
     *(streets, name_fields, name_cues, births, tables),
 )
 """Of rules that start at the same place, only the first is tried."""

@@ -10,6 +10,8 @@ from swapgate_core.redaction.kinds import Kind
 from swapgate_core.redaction.rules.context import label_before
 from swapgate_core.redaction.rules.level import Level
 from swapgate_core.redaction.rules.numbers import Numbers
+from swapgate_core.redaction.rules.passwords import is_template
+from swapgate_core.redaction.rules.shapes import Shape
 from swapgate_core.redaction.scan import Rule, Scan, behind, pattern, reach
 from swapgate_core.redaction.view import QUOTE
 
@@ -38,10 +40,6 @@ _LOGIN = pattern(
     rf"://([^\s\0/:{QUOTE}]{{0,128}}:(?!\d+[/?#])[^\s\0@{QUOTE}]{{1,256}}(?:@[^\s\0/@,{QUOTE}]*)*"
     r"|[\w-]{16,256})@"
 )
-_TEMPLATE = pattern(r"[{<]\w+[}>]|\$\{|:\$[A-Z_]+$|%s|:\*+$")
-_BARE_LOGIN = pattern(
-    rf"(\b[\w.-]{{1,32}}:[^\s\0{QUOTE}]{{1,64}})@tcp\(|:thin:(\w+/[^\s\0@{QUOTE}]{{1,64}})@"
-)
 _SPELLED_DOMAIN = pattern(
     r"(?:[A-Za-z0-9-]{1,63}(?:\.| ?[\[(](?i:dot)[\])] ?)){1,8}(?:[a-z]{2,3}|info)\b"
 )
@@ -62,7 +60,6 @@ _PORT = pattern(r":\d{0,5}\Z")
 
 def rules(level: Level) -> list[Rule]:
     return [
-        Rule(r"@tcp\(|:thin:", _connection, ["«SECRET root:Tr0ub4dor»@tcp(db:3306)/shop"]),
         Rule(
             r"@[\w\x80-\xf4\[]",
             functools.partial(_around_at, level >= Level.BHARAT, Numbers(level)),
@@ -78,7 +75,12 @@ def rules(level: Level) -> list[Rule]:
             _spelled_out,
             ["«EMAIL jane [at] example [dot] com»"],
         ),
-        Rule(r"\b(?:ec2|ip)(?:-\d{1,3}){4}\b", _host_name, ["ip-«IP 10-0-0-5».internal"]),
+        Shape(
+            Kind.IP,
+            r"\b(?:ec2|ip)(?:-\d{1,3}){4}\b",
+            r"\w+-((?:\d+-){3}\d+)",
+            ["ip-«IP 10-0-0-5».internal"],
+        ).rule(),
     ]
 
 
@@ -94,7 +96,7 @@ def _around_at(upi: bool, numbers: Numbers, scan: Scan, at: int, _: int) -> int 
     text = scan.text
     scheme = text.rfind(b"://", at - 384 if at > 384 else 0, at)
     if scheme >= 0 and (login := _LOGIN.match(text, scheme, at + 256)) and login.end() > at:
-        if not _TEMPLATE.search(login[1]):
+        if not is_template(login[1]):
             scan.hide(*login.span(1), Kind.SECRET)
         return numbers.read_any(scan, login.end() - 1) or login.end()
     if not (mailbox := _mailbox(text, at)):
@@ -127,17 +129,6 @@ def _spelled_out(scan: Scan, start: int, end: int) -> None:
     mailbox = _mailbox(scan.text, start)
     if mailbox and (domain := _SPELLED_DOMAIN.match(scan.text, end)):
         scan.hide(start - len(mailbox), domain.end(), Kind.EMAIL)
-
-
-def _connection(scan: Scan, _: int, end: int) -> None:
-    """Go's MySQL driver and Oracle's JDBC one take a login that is not in a URL."""
-    for login in _BARE_LOGIN.finditer(scan.text, max(end - 128, 0), end + 128):
-        if login.start() <= end <= login.end() and not _TEMPLATE.search(login[0]):
-            scan.hide(*login.span(login.lastindex or 0), Kind.SECRET)
-
-
-def _host_name(scan: Scan, start: int, end: int) -> None:
-    scan.hide(scan.text.index(b"-", start) + 1, end, Kind.IP)
 
 
 def _ipv6(scan: Scan, start: int, _: int) -> int | None:

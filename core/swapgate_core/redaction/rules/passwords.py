@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from swapgate_core.redaction.rules.labels import Value, is_value
+from swapgate_core.redaction.rules.labels import Value, is_value, string_at
 from swapgate_core.redaction.rules.tokens import secret_kind
 from swapgate_core.redaction.scan import Scan, pattern, reach
 from swapgate_core.redaction.view import QUOTE
@@ -36,6 +36,7 @@ _PLACEHOLDER = pattern(
     r"|(?-i:Password|[A-Z][a-z]+ (?:[a-z]+ ){0,4}[Pp]assword(?: [a-z ]+)?[?.:]?)"  # a form's label
     r"|(?:oauth|sha|md|base|utf|pbkdf|argon|aes|rsa|[hre]s|ntlmv|x)-?\d{1,3}[a-z]{0,2}"
 )
+_TEMPLATE = pattern(r"[{<]\w+[}>]|\$\{|:\$[A-Z_]+$|%s|:\*+$")
 _MIXED = pattern(r"(?=.*[A-Za-z])(?=.*(?:\d|[!@#$%^&*]\w|\w!$))\S{6,128}")
 _NAME_OR_AMOUNT = pattern(
     r"\d+-?[a-z]+|[a-z]+-\d[\w.-]{0,8}|[A-Za-z]+!|"
@@ -53,11 +54,24 @@ def word_at(text: bytes, start: int, limit: int = GLANCE, of: re.Pattern[bytes] 
     return Value(start, start + len(match[0].rstrip(_TRAILING) if match else b""))
 
 
+def closed_string(text: bytes, place: int) -> Value | None:
+    quoted = string_at(text, place)
+    return quoted if quoted and text[quoted.end] == text[place] else None
+
+
+def value_at(text: bytes, place: int) -> Value:
+    return closed_string(text, place) or word_at(text, place)
+
+
 def looks_like_password(word: bytes) -> bool:
     """Letters with digits or symbols, which prose and identifiers seldom are."""
     return bool(_MIXED.fullmatch(word)) and not (
         _NAME_OR_AMOUNT.fullmatch(word) or CODE.fullmatch(word)
     )
+
+
+def is_template(login: bytes) -> bool:
+    return bool(_TEMPLATE.search(login))
 
 
 def looks_like_key(word: bytes) -> bool:

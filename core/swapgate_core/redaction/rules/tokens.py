@@ -42,9 +42,8 @@ _WORDS = pattern(
     r"[a-z]+\d?(?:[_-](?:[a-z]{1,15}\d{0,3}|\d{1,4}))+|[a-z]+[_-](?:[A-Z]+[_-])+[A-Z]+"
 )
 _JWT = pattern(r"eyJ[\w-]{7,}+=*(?:\.[\w-]*+=*\.[\w-]*+(?:\.[\w-]++\.[\w-]++)?|\.eyJ[\w-]++)")
-_LONGEST_KEY = 1024
+_SHORTEST_PREFIX, _LONGEST_KEY = 2, 1024
 _DIGESTS = (b"sha256=", b"sha256-", b"sha512-")
-_BOT_ID = pattern(r"\d{8,10}\Z")
 _SEGMENT = pattern(r"[\w-]*")
 _PEM_LABEL = "[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
 _PEM_REST = pattern(rf"(?:[^\0{QUOTE}-]++|-(?!----)){{1,400}}+-----END {_PEM_LABEL}")
@@ -52,8 +51,6 @@ _PEM_LINE = pattern(
     rf"(?:\s*(?:Proc-Type|DEK-Info): [\w,-]+)*[\s{QUOTE}'+,>\\]{{0,80}}+"
     r"([A-Za-z0-9+/]{20,}+=*(?:\s*+[A-Za-z0-9+/]{20,}+=*)*+|[A-Za-z0-9+/]{2,19}=+)"
 )
-_WEBHOOKS = r"hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/|telegram\.org/bot"
-_WEBHOOK_PATH = pattern(r"\d+:[\w-]{30,}|[\w/-]{20,}")
 _NOT_A_WORD = pattern(r"\d|[A-Za-z]{20}")
 _BEARER = pattern(r"[\w.~+/-]+=*")
 
@@ -73,10 +70,6 @@ def rules(_: Level) -> list[Rule]:
             _private_key,
             ["-----BEGIN PRIVATE KEY-----\n«PRIVATE_KEY Zx81Qm7Lp0Aa93KdTt5Vb2Nn»"],
         ),
-        Rule(
-            r":AA[\w-]{33}", _telegram, ["«API_KEY 123456789:AAHdqTcvCH1vGWJxfSeofSAs0K5PALDsaw1»"]
-        ),
-        Rule(_WEBHOOKS, _webhook, ["hooks.slack.com/services/«SECRET T01/B02/Zx81Qm7Lp0Aa93Kd»"]),
         Rule(
             r"\b[Bb]earer [\w.~+/-]{12}",
             _bearer,
@@ -105,23 +98,22 @@ def _key(scan: Scan, start: int, _: int) -> int:
 
 def _exact_key(scan: Scan, start: int, _: int) -> None:
     text = scan.text
-    key = _any_format().match(text[start : start + _LONGEST_KEY])
+    key = _formats(text[start : start + _SHORTEST_PREFIX]).match(text[start : start + _LONGEST_KEY])
     if key and _RANDOM.search(key[0]) and not _WORDS.fullmatch(key[0]):
         scan.hide(start, reach(_SEGMENT, text, start + key.end()), Kind.API_KEY)
 
 
 @functools.cache
-def _any_format() -> Any:
+def _formats(opening: bytes) -> Any:
+    """Those whose prefix opens so. All of them together are too large for RE2's automaton."""
     options = re2.Options()
-    options.longest_match = True
-    return re2.compile(
-        "|".join(f"{prefix}(?:{rest})" for prefix, rest in _FORMATS).encode(), options
+    options.longest_match, options.log_errors = True, False
+    formats = (
+        f"{prefix}(?:{rest})"
+        for prefix, rest in _FORMATS
+        if prefix.replace("\\", "").encode().startswith(opening)
     )
-
-
-def _telegram(scan: Scan, colon: int, end: int) -> None:
-    if bot := _BOT_ID.search(scan.text, max(colon - 10, 0), colon):
-        scan.hide(bot.start(), end, Kind.API_KEY)
+    return re2.compile("|".join(formats).encode(), options)
 
 
 def _jwt(scan: Scan, start: int, _: int) -> int:
@@ -138,11 +130,6 @@ def _private_key(scan: Scan, start: int, end: int) -> int:
         scan.hide(*line.span(1), Kind.PRIVATE_KEY)
         end = line.end()
     return end
-
-
-def _webhook(scan: Scan, _: int, end: int) -> None:
-    if path := _WEBHOOK_PATH.match(scan.text, end):
-        scan.hide(*path.span(), Kind.SECRET)
 
 
 def _bearer(scan: Scan, start: int, _: int) -> int:
