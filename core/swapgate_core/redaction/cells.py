@@ -128,5 +128,5 @@ def _edited(
     changed = joined.edited(find(joined.text, joined.starts[len(content)]))
     for column in columns:
         if isinstance(column, Lists):
-            clean.add(column.new)
+            clean.add(column.new.values())
     return {order[place]: array for place, array in changed.items()}

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable
-from operator import not_
 
 import msgspec
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from swapgate_core.redaction.columns import Column, offsets_of
 from swapgate_core.redaction.edits import Edits
 from swapgate_core.redaction.view import Bytes, Places, ranges, where
+
+Mask = NDArray[np.bool_]
 
 _FEWEST_BYTES = 16 << 10  # below which cutting costs more than it saves
 _REMEMBERED_BYTES = 8 << 20
@@ -44,35 +46,40 @@ class Lists(Column):
 
     opening, closing = b"[", b"]"  # so that a piece is JSON, in which a hidden number gets quotes
 
-    def __init__(
-        self, array: pa.Array, bounds: Places, recurring: list[bool], clean: Clean
-    ) -> None:
+    def __init__(self, array: pa.Array, bounds: Places, recurs: Mask, clean: Clean) -> None:
         """`bounds` holds the start and the end of each part."""
-        buffers = [None, pa.py_buffer(bounds), array.buffers()[2]]
-        parts = pa.Array.from_buffers(pa.large_binary(), len(bounds) - 1, buffers).to_pylist()[::2]
-        self._parts, self._starts, self._recurring = parts, bounds[::2], recurring
-        self.new = set(itertools.compress(parts, recurring)) - clean.parts
+        coded = _parts(array, bounds, recurs).dictionary_encode()
+        shared = coded.dictionary.to_pylist()
+        is_new = ~np.fromiter(map(clean.parts.__contains__, shared), np.bool_)
+        self.new = dict(enumerate(itertools.compress(shared, is_new.tolist())))
         """The recurring parts that are searched, less those that have been edited."""
-        super().__init__(array, [*self.new, *itertools.compress(parts, map(not_, recurring))])
+        own = _parts(array, bounds, ~recurs).to_pylist()[::2]
+        super().__init__(array, [*self.new.values(), *itertools.compress(own, (~recurs).tolist())])
+        self._starts = bounds[::2]
+        self._piece_of = (~recurs).cumsum() + (len(self.new) - 1)  # or -1, for a clean part
+        codes = np.frombuffer(coded.indices.buffers()[1], np.int32, len(coded))[::2]
+        self._piece_of[recurs] = (is_new.cumsum() * is_new - 1)[codes[recurs]]
 
     def located(self, pieces: Places, edits: Edits) -> Edits:
         """Each edit is made in every copy of its piece."""
         starts, ends, texts = edits
         for whole in np.flatnonzero(starts < 0).tolist():  # it replaces the brackets too
             starts[whole], ends[whole], texts[whole] = 0, ends[whole] - 1, texts[whole][1:-1]
-        shared, none = len(self.new), len(self.pieces)
-        counts = np.bincount(pieces, minlength=none + 1)
-        changed = {self.pieces[at]: at for at in np.flatnonzero(counts[:shared]).tolist()}
-        self.new.difference_update(changed)
-        recurring = np.array(self._recurring)
-        piece_of = np.where(recurring, none, (~recurring).cumsum() + (shared - 1))
-        if changed:
-            copies = itertools.compress(self._parts, self._recurring)
-            piece_of[recurring] = [changed.get(part, none) for part in copies]
-        chosen = ranges(counts.cumsum()[piece_of], sizes := counts[piece_of])
-        shifts = self._starts.repeat(sizes)
+        counts = np.bincount(pieces, minlength=len(self.pieces) + 1)
+        for piece in np.flatnonzero(counts[: len(self.new)]).tolist():
+            del self.new[piece]
+        sizes = counts[self._piece_of]
+        chosen, shifts = ranges(counts.cumsum()[self._piece_of], sizes), self._starts.repeat(sizes)
         texts = [texts[at] for at in chosen.tolist()]
         return Edits(starts[chosen] + shifts, ends[chosen] + shifts, texts)
+
+
+def _parts(array: pa.Array, bounds: Places, wanted: Mask) -> pa.Array:
+    """The stretches between bounds, without a copy. All but the wanted parts are null."""
+    valid = np.zeros(len(bounds), np.bool_)
+    valid[::2] = wanted
+    buffers = [pa.py_buffer(np.packbits(valid, bitorder="little")), pa.py_buffer(bounds)]
+    return pa.Array.from_buffers(pa.large_binary(), len(bounds) - 1, [*buffers, array.buffers()[2]])
 
 
 def cut(array: pa.Array, clean: Clean, *, is_chat: bool) -> Column:
@@ -91,8 +98,8 @@ def cut(array: pa.Array, clean: Clean, *, is_chat: bool) -> Column:
     recurring = data[bounds[1::2]] == ord("," if is_chat else "]")
     if not recurring.any():
         return Column(array)
-    lists = Lists(array, bounds, recurring.tolist(), clean)
-    return lists if all(map(_is_whole, lists.new)) else Column(array)
+    lists = Lists(array, bounds, recurring, clean)
+    return lists if all(map(_is_whole, lists.new.values())) else Column(array)
 
 
 def _cuts(data: Bytes) -> Places:

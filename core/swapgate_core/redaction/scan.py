@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import bisect
-import functools
 import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,7 +22,7 @@ _DFA_MEMORY = 192 << 20
 _ENCODED = re.compile(rb"[A-Za-z0-9+/]*")
 _ENCODED_RUN = 120
 _ALPHABET = frozenset(byte for byte in range(128) if _ENCODED.fullmatch(bytes([byte])))
-_GROUP = 8
+_ONE_SENTENCE = re.compile(rb"(?:[A-Za-z' ]++|\.(?! ))*+")
 _PROBE, _PROBE_STEP = 256, 8192
 _OPENS_PSEUDONYM = ord("<")
 _LONGEST_PSEUDONYM = 64
@@ -122,10 +121,9 @@ def behind(text: bytes, place: int, size: int) -> bytes:
 class Rule(NamedTuple):
     """A cheap sign of some kind of data, and the code that reads what is there.
 
-    `trigger` is valid for both RE2 and `re`, and has no groups. To keep the pass linear, it repeats
-    without bound only over what it cannot start in, or at its end, and `read` looks a bounded way
-    ahead or else returns the place where the search goes on. `sign` may give a start of the trigger
-    that no later rule shares, which is quicker to check than all of it.
+    `trigger` is an RE2 pattern without groups. To keep the pass linear, it repeats without bound
+    only over what it cannot start in, over a sentence's words, or at its end, and `read` looks a
+    bounded way ahead or else returns the place where the search goes on.
 
     In `examples`, `«KIND value»` must be hidden and all else must stay. The tests run them.
     """
@@ -133,19 +131,6 @@ class Rule(NamedTuple):
     trigger: str
     read: Callable[[Scan, int, int], int | None]
     examples: Sequence[str] = ()
-    sign: str = ""
-
-
-class _Group:
-    """Tells which of a few rules was triggered. Most groups are never asked, nor compiled."""
-
-    def __init__(self, rules: Sequence[Rule]) -> None:
-        self._rules = rules
-        self.readers = [rule.read for rule in rules]
-
-    @functools.cached_property
-    def match(self) -> Any:
-        return pattern("|".join(f"({rule.sign or rule.trigger})" for rule in self._rules)).match
 
 
 class Scanner:
@@ -153,59 +138,70 @@ class Scanner:
         options = re2.Options()
         options.encoding = re2.Options.Encoding.LATIN1
         options.max_mem, options.log_errors = _DFA_MEMORY, False
-        triggers = [rule.trigger for rule in rules]
-        self._triggers: Any = re2.compile("|".join(triggers).encode(), options).finditer
-        self._groups = [_Group(rules[at : at + _GROUP]) for at in range(0, len(rules), _GROUP)]
+        triggers = [rule.trigger.encode() for rule in rules]
+        self._triggers: Any = re2.compile(b"|".join(triggers), options).finditer
+        self._readers = [rule.read for rule in rules]
+        # Tells which rules a trigger belongs to, given it with the byte on each side.
+        self._owners = re2.Set.MatchSet(options)
+        for trigger in triggers:
+            self._owners.Add(b"(?s:.)(?:%b)(?s:.)" % trigger)
+        self._owners.Compile()
 
     def find(self, scan: Scan) -> Iterator[list[Hit]]:
         """Batches of hits, from the start of the text on. Those of one batch may overlap."""
         place = 0
-        for start, end in _unencoded(scan.text):
-            place = max(place, start)
-            while (place := self._search(scan, place, end)) < end:
+        for start, end in _stretches(scan.text):
+            place = self._search(scan, max(place, start), end)
+            while len(scan.hits) > _BATCH:
                 yield _take(scan, scan.hits[-_REVISABLE][0])
+                place = self._search(scan, place, end)
         yield scan.hits + scan.ahead if scan.ahead else scan.hits
 
     def _search(self, scan: Scan, place: int, limit: int) -> int:
         """Read at each trigger up to `limit`, or until a batch is full. Returns where to go on."""
         text, hits, left = scan.text, scan.hits, scan.left
-        any_pseudonyms, resumes_at = (
-            text.find(b"<", max(place - _LONGEST_PSEUDONYM, 0), limit) >= 0,
-            place,
-        )
-        triggers = self._triggers(text, place, limit)
-        while len(hits) <= _BATCH:
-            if place < resumes_at:
-                triggers = self._triggers(text, place, limit)
-            if (trigger := next(triggers, None)) is None:
-                return max(place, limit)
-            start, end = trigger.span()
-            resumes_at = end
-            if start < place:  # it began in what the last rule read, and may have covered another
-                resumes_at = place + 1
-            elif any_pseudonyms and (place := _pseudonym_end(text, start)) > start + 1:
-                place -= 1  # its bracket may lead a number
+        any_pseudonyms = text.find(b"<", max(place - _LONGEST_PSEUDONYM, 0), limit) >= 0
+        owners, readers = self._owners.Match, self._readers
+        while place < limit:
+            for trigger in self._triggers(text, place, limit):
+                start, end = trigger.span()
+                if start < place:  # it began in what the last rule read, and may cover another
+                    break
+                if any_pseudonyms and (place := _pseudonym_end(text, start)) > start + 1:
+                    place -= 1  # its bracket may lead a number
+                else:
+                    rules = owners(text[start - 1 : end + 1] if start else END + text[: end + 1])
+                    place = (rules and readers[min(rules)](scan, start, end)) or start + 1
+                    first, last, _ = hits[-1] if hits else _NO_HIT
+                    if first > start + 1 or last < end or last < place:
+                        left.extend((start, end, place))
+                    if last > place:
+                        place = last
+                    if len(hits) > _BATCH:
+                        return place
+                if place < end:
+                    break
             else:
-                place = start + 1
-                for group in self._groups:
-                    if rule := group.match(text, start):
-                        place = group.readers[rule.lastindex - 1](scan, start, end) or place
-                        break
-                first, last, _ = hits[-1] if hits else _NO_HIT
-                if first > start + 1 or last < end or last < place:
-                    left.extend((start, end, place))
-                if last > place:
-                    place = last
+                break
         return place
 
 
-def _unencoded(text: bytes) -> Iterator[tuple[int, int]]:
-    """The stretches between long runs of base64, in which RE2's automaton would grow and thrash."""
+def _stretches(text: bytes) -> Iterator[tuple[int, int]]:
+    """What to search.
+
+    Long runs of base64 are left out, since RE2's automaton would grow and thrash in them. An
+    endless sentence is searched in overlapping parts, since each trigger in it may look to its end.
+    """
     start = 0
     for probe in range(_PROBE_STEP, len(text), _PROBE_STEP):
-        if probe > start + _PROBE and _ENCODED.fullmatch(text, probe - _PROBE, probe + _PROBE):
+        if probe <= start + _PROBE:
+            continue
+        if _ENCODED.fullmatch(text, probe - _PROBE, probe + _PROBE):
             yield start, probe
             start = reach(_ENCODED, text, probe) - _PROBE
+        elif _ONE_SENTENCE.fullmatch(text, probe - _PROBE, probe + _PROBE):
+            yield start, probe + _PROBE
+            start = probe
     yield start, len(text)
 
 

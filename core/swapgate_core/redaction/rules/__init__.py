@@ -25,7 +25,7 @@ from swapgate_core.redaction.scan import Rule, Scan, Scanner
 
 _LEVELS = {"default": Level.DEFAULT, "bharat": Level.BHARAT, "dpdp-strict": Level.STRICT}
 _FAMILIES = (
-    *(credentials, network, numbers, tokens, formats, identifiers, phrases, secrets),
+    *(network, numbers, tokens, formats, identifiers, credentials, phrases, secrets),
     *(streets, name_fields, name_cues, births, tables),
 )
 """Of rules that start at the same place, only the first is tried."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from swapgate_core.redaction.kinds import Kind
 from swapgate_core.redaction.rules.labels import ANY_QUOTE
 from swapgate_core.redaction.rules.level import Level
-from swapgate_core.redaction.rules.passwords import is_template, looks_like_key
+from swapgate_core.redaction.rules.passwords import looks_like_key
 from swapgate_core.redaction.rules.shapes import Shape
 from swapgate_core.redaction.scan import Rule
 from swapgate_core.redaction.view import QUOTE
@@ -75,14 +75,6 @@ _MY_KEY = r"\b(?i:(?:my|your|our|this|with) (?:key|token)):? (?:is:? )?"
 _MNEMONIC = rf"(?i:(?:seed|recovery)[ _]phrase|mnemonic){ANY_QUOTE}?(?: is|:|=)"
 _SHAPES = (
     *(Shape(Kind.SECRET, trigger, lead, [example]) for trigger, lead, example in _COMMANDS),
-    Shape(
-        Kind.SECRET,
-        r"@tcp\(|:thin:",
-        rf"(\b[\w.-]{{1,32}}:[^\s\0{QUOTE}]{{1,64}})@tcp\(|:thin:(\w+/[^\s\0@{QUOTE}]{{1,64}})@",
-        ["«SECRET root:Tr0ub4dor»@tcp(db:3306)/shop", "jdbc:oracle:thin:«SECRET scott/tiger»@db"],
-        lambda login: not is_template(login),
-        reach=128,
-    ),
     Shape(
         Kind.SECRET,
         _WEBHOOKS,

@@ -56,10 +56,20 @@ _GROUP = "[0-9A-Fa-f]{1,4}"
 _IPV6 = pattern(r"[0-9A-Fa-f:]{2,39}(?:(?:\.\d{1,3}){3})?(?:%[a-z0-9]{1,12})?")
 _TOO_LONG = pattern(r"[0-9A-Fa-f:]{96,}")
 _PORT = pattern(r":\d{0,5}\Z")
+# Go's MySQL driver and Oracle's JDBC one take a login that is not in a URL.
+_BARE_LOGIN = Shape(
+    Kind.SECRET,
+    r"@tcp\(|:thin:",
+    rf"(\b[\w.-]{{1,32}}:[^\s\0{QUOTE}]{{1,64}})@tcp\(|:thin:(\w+/[^\s\0@{QUOTE}]{{1,64}})@",
+    ["«SECRET root:Tr0ub4dor»@tcp(db:3306)/shop", "jdbc:oracle:thin:«SECRET scott/tiger»@db"],
+    lambda login: not is_template(login),
+    reach=128,
+)
 
 
 def rules(level: Level) -> list[Rule]:
     return [
+        _BARE_LOGIN.rule(),
         Rule(
             r"@[\w\x80-\xf4\[]",
             functools.partial(_around_at, level >= Level.BHARAT, Numbers(level)),

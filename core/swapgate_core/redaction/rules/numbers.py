@@ -98,7 +98,7 @@ def rules(level: Level) -> list[Rule]:
     numbers = Numbers(level)
     return [
         Rule(_SPREAD_FOURS, numbers.spread_card, ["Use «CARD 4242  4242  4242  4242»"]),
-        Rule(_TRIGGER, numbers.read, _EXAMPLES + formats.numeric_examples(), r"(?:[\W_]|\D:)\d"),
+        Rule(_TRIGGER, numbers.read, _EXAMPLES + formats.numeric_examples()),
     ]
 
 
