@@ -106,7 +106,8 @@ class Redactor:
 
         has_rules = self._config.profile != "none"
         job = self._job(self._lookup)
-        users = table["user_id"].to_pylist() if "user_id" in table.schema.names else []
+        at = table.schema.get_field_index("user_id")
+        users = table[at].to_pylist() if at >= 0 and table[at].null_count < len(table) else []
         hide_user = self._user if has_rules else None
         table = cells.redact_cells(table, job.edits, self._clean, hide_user)
         markers = {f"<{kind}_" for kind, _ in job.values.values()}

@@ -92,7 +92,7 @@ _IBAN_LENGTHS = {
     for length, countries in _IBAN_COUNTRIES.items()
     for country in countries.split()
 }
-_COUNTRY = "|".join(" ".join(_IBAN_COUNTRIES.values()).split())
+_COUNTRY = b"|".join(sorted(_IBAN_LENGTHS)).decode()
 _IBAN_START = (
     rf"(?:\b(?i:{_COUNTRY})|\b(?:IBAN)?(?:{_COUNTRY}) ?)"
     r"\d\d(?:(?: ? |-)?[A-Za-z0-9]){4}(?: ? |-)?[A-Za-z0-9]{0,2}\d"

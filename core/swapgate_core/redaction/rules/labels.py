@@ -27,7 +27,6 @@ NEXT_TURN = (
 )
 """What leads to a user's words, in a transcript or in a request's messages."""
 
-_LONGEST_PHRASE = 20
 _KEY_BACK = pattern(r"[\w.-]*")
 _KEY_WORD = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SEPARATOR = pattern(
@@ -93,21 +92,6 @@ def field_at(text: bytes, key_end: int) -> Field | None:
         return None
     words = [word.lower() for word in _KEY_WORD.findall(text, start, key_end)]
     return Field(words, start, bool(separator["close"]), separator[0], separator.end())
-
-
-def phrase_around(phrases: re.Pattern[bytes], text: bytes, place: int) -> Value | None:
-    """The last short phrase, in any letter case, that a place lies in or just before.
-
-    A trigger holds only the noun of keys such as `first_name`: to look for every word that may
-    qualify it, at every letter, would slow the first pass down.
-    """
-    start, at, found = max(place - _LONGEST_PHRASE, 0), 0, None
-    nearby = text[start : place + _LONGEST_PHRASE].lower()
-    while (phrase := phrases.search(nearby, at)) and start + phrase.start() <= place + 1:
-        if start + phrase.end() > place + 1:
-            found = Value(start + phrase.start(), start + phrase.end())
-        at = phrase.start() + 1
-    return found
 
 
 def value_start(text: bytes, field: Field) -> int:

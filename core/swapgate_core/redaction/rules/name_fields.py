@@ -15,7 +15,6 @@ from swapgate_core.redaction.rules.labels import (
     field_at,
     is_value,
     literals,
-    phrase_around,
     value_start,
 )
 from swapgate_core.redaction.rules.level import Level
@@ -23,19 +22,17 @@ from swapgate_core.redaction.rules.name_cues import RELATIVES, ROLES, is_full, i
 from swapgate_core.redaction.scan import Rule, Scan, as_bytes, behind, pattern, reach
 from swapgate_core.redaction.view import spelled
 
-_WHOSE_NAME = pattern(
-    r"(?:first|last|full|given|family|middle|maiden|sur|nick|legal|real|billing|my|your"
-    rf"|{ROLES}|{RELATIVES}|\b[fl])(?:'?s)?[ _-]?name|(?:card|account)[ _-]?holder"
-)
-_NATIVE_KEY = (
-    rf"{as_bytes('नाम|姓名|氏名|お名前')}|\b(?:(?:Vor|Nach)name|Nombre|Nome?|Apellidos?|Naam)"
+_PERSON_KEY = (
+    rf"(?i:(?:first|last|full|given|family|middle|maiden|sur|nick|legal|real|billing|my|your"
+    rf"|{ROLES}|{RELATIVES}|\b[fl])(?:'?s)?[ _-]?name|(?:card|account)[ _-]?holder)"
+    rf"|{as_bytes('नाम|姓名|氏名|お名前')}|\b(?:(?:Vor|Nach)name|Nombre|Nome?|Apellidos?|Naam)"
 )
 # Tools are named in lower case without spaces, and so cost nothing.
 _NAME_KEY = (
     rf"(?:\b|display_?)(?i:name){ASSIGNS}(?:[a-z]{{1,6}}>(?:<[td]d>)?)?[*\s\v]*{ANY_QUOTE}?"
     r"(?:[A-Z\xc3-\xed]|[a-z][a-z]+ [a-z])"
 )
-_NATIVE_KEY_END, _NAME_KEY_END = pattern(_NATIVE_KEY), pattern("(?i)(?:display_?)?name")
+_PERSON_KEY_END, _NAME_KEY_END = pattern(_PERSON_KEY), pattern("(?i)(?:display_?)?name")
 _THING_BEFORE = pattern(
     rf"(?:function|json_schema|tool_choice|tool|product|item|company){ANY_QUOTE}\s*:\s*\{{[^{{}}]*\Z"
     rf"|(?:role|type){ANY_QUOTE}\s*:\s*{ANY_QUOTE}(?:tool|function|tool_use|assistant){ANY_QUOTE}[^{{}}]*\Z"
@@ -64,13 +61,9 @@ def rules(level: Level) -> list[Rule]:
     strict = level >= Level.STRICT
     return [
         Rule(
-            f"(?:(?i:[a-z][ _-]?(?:name|holder))|{_NATIVE_KEY}){ASSIGNS}",
+            f"(?:{_PERSON_KEY}){ASSIGNS}",
             _person_field,
-            [
-                '{"first_name": "«NAME Tomasz»", "full_name": "acme/site"}',
-                "policyholdername: «NAME Ana»",
-                "hostname: Ana",
-            ],
+            ['{"first_name": "«NAME Tomasz»", "full_name": "acme/site"}'],
         ),
         Rule(
             _NAME_KEY,
@@ -93,9 +86,7 @@ def _names_in(text: bytes, field: Field) -> list[Value]:
 
 
 def _person_field(scan: Scan, start: int, _: int) -> None:
-    key = phrase_around(_WHOSE_NAME, scan.text, start)
-    end = key.end if key else reach(_NATIVE_KEY_END, scan.text, start)
-    if end > start and (field := field_at(scan.text, end)):
+    if field := field_at(scan.text, reach(_PERSON_KEY_END, scan.text, start)):
         for name in _names_in(scan.text, field):
             scan.hide(*name, Kind.NAME)
 

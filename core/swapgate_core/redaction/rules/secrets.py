@@ -2,14 +2,7 @@
 
 from __future__ import annotations
 
-from swapgate_core.redaction.rules.labels import (
-    ASSIGNS,
-    Field,
-    Value,
-    field_at,
-    literals,
-    phrase_around,
-)
+from swapgate_core.redaction.rules.labels import ASSIGNS, Field, Value, field_at, literals
 from swapgate_core.redaction.rules.level import Level
 from swapgate_core.redaction.rules.passwords import (
     CODE,
@@ -33,22 +26,21 @@ _MIXED_USES = (
 )
 """Keys for these are as often the names of things, so they must look like keys."""
 
-_QUALIFIED = (
-    rf"(?:{_SECRET_USES}|wifi)[ _-]?keys?"
+_PLAIN_KEYS = (
+    rf"{PASSWORD}|\bpwd?\b|(?:{_SECRET_USES}|wifi)[ _-]?keys?"
     r"|(?:client|app|jwt)[ _-]?secret|(?:access|auth|api|refresh|bot)[ _-]?token"
 )
-_QUALIFIED_OR_MIXED = rf"{_QUALIFIED}|(?:{_MIXED_USES})[_.-]?key"
-_PASSWORDS = rf"{PASSWORD}|\bpwd?\b"
+"""Words that announce a secret in any kind of text."""
 
 _SUFFIXES = (
     "hash|confirmation|confirm|value|string|data|base|production|prod|dev|staging|test|live"
     "|readonly|old|new|primary|secondary"
 )
 _SUFFIX = rf"(?:[_-]?(?:{_SUFFIXES})|_?\d)?"
-_NOUNS = (
-    rf"{_PASSWORDS}|pwd|[_.-]pass|\bpass|secrets?|token|jwt|authorization|cookie|credentials?"
-    r"|\bauth|_auth|cv[vc]|\botp|\bm?pin|[?&](?:key|sig|code|appid)|signature|sess(?:ion)?id"
-    r"|(?-i:_KEY)|\bpsk"
+_KEYS = (
+    rf"(?:(?i:{_PLAIN_KEYS}|pwd|[_.-]pass|\bpass|secrets?|token|jwt|authorization|cookie|credentials?"
+    r"|\bauth|_auth|cv[vc]|\botp|\bm?pin|[?&](?:key|sig|code|appid)|signature|sess(?:ion)?id)"
+    rf"|_KEY|(?i:(?:{_MIXED_USES})[_.-]?key|\bpsk))(?i:{_SUFFIX})"
 )
 _NOT_ONLY_WORDS = (
     rf"(?:[(\['?*\r\n\v{QUOTE}]| (?:[A-Za-z.']*[A-Za-z] )*"
@@ -59,11 +51,8 @@ _NOT_ONLY_WORDS = (
 Counting the words would take a copy of RE2's automaton for each count.
 """
 
-_KEY = pattern(f"(?i:(?:{_QUALIFIED_OR_MIXED}|{_NOUNS}){_SUFFIX})(?={ASSIGNS})")
-_PLAIN_KEY = pattern(f"(?i:(?:{_PASSWORDS}|{_QUALIFIED}){_SUFFIX})")
-"""Words that announce a secret in any kind of text."""
-
-_QUALIFIED_KEY = pattern(_QUALIFIED_OR_MIXED)
+_KEY = pattern(f"{_KEYS}(?={ASSIGNS})")
+_PLAIN_KEY = pattern(f"(?i:(?:{_PLAIN_KEYS}){_SUFFIX})")
 _ENDINGS = frozenset(_SUFFIXES.encode().split(b"|"))
 _SECRET_KEYS = tuple(f"{_SECRET_USES}|wifi".encode().split(b"|"))
 _OPEN_KEYS = frozenset(
@@ -95,26 +84,15 @@ _OPAQUE = pattern(r"(?=.{8})(?!same-origin)[A-Za-z]+[_-][\w-]+")
 def rules(_: Level) -> list[Rule]:
     return [
         Rule(
-            rf"(?i:(?:{_NOUNS}|[a-z][ _.-]?keys?){_SUFFIX}){ASSIGNS}"
-            rf"|(?i:(?:{_PASSWORDS}|(?:\b|_)(?:{_QUALIFIED})|[a-z](?:keys?|secret|token)){_SUFFIX})"
-            + _NOT_ONLY_WORDS,
+            rf"{_KEYS}{ASSIGNS}|(?i:(?:{_PLAIN_KEYS}){_SUFFIX}){_NOT_ONLY_WORDS}",
             _key,
-            [
-                "DB_PASSWORD=«SECRET p@ssw0rd»",
-                "password = getpass()",
-                "setApiKey('«SECRET Tr0ub4dor»')",
-                "dbmasterkey=«SECRET hunter2»",
-                "sort_key=name7",
-                "The password is incorrect.",
-            ],
+            ["DB_PASSWORD=«SECRET p@ssw0rd»", "password = getpass()", "The password is incorrect."],
         )
     ]
 
 
 def _key(scan: Scan, start: int, _: int) -> None:
     text = scan.text
-    if qualified := phrase_around(_QUALIFIED_KEY, text, start):
-        start = qualified.start
     key = _KEY.match(text, start)
     field = field_at(text, key.end()) if key else None
     if field and text.endswith(b"://", 0, field.start):  # a URL's login

@@ -56,7 +56,8 @@ _BEARER = pattern(r"[\w.~+/-]+=*")
 
 
 def rules(_: Level) -> list[Rule]:
-    prefixes = dict.fromkeys(prefix for prefix, _ in _FORMATS if not prefix.startswith("eyJ"))
+    # RE2 shares the common start of neighbours.
+    prefixes = sorted({prefix for prefix, _ in _FORMATS if not prefix.startswith("eyJ")})
     return [
         Rule(_KEY, _key, ["«API_KEY sk-Zx81Qm7Lp0Aa93KdTt5V»", "sk-learn-compatible-estimators"]),
         Rule(
