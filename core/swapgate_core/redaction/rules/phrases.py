@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from swapgate_core.redaction.rules.labels import ANY_QUOTE, NEXT_TURN, Value
+from swapgate_core.redaction.rules.labels import ANY_QUOTE, Value
 from swapgate_core.redaction.rules.level import Level
 from swapgate_core.redaction.rules.passwords import (
     CODE,
@@ -18,13 +18,16 @@ from swapgate_core.redaction.rules.passwords import (
 from swapgate_core.redaction.scan import Rule, Scan, as_bytes, behind, pattern
 from swapgate_core.redaction.view import QUOTE
 
-_NATIVE_PASSWORD = as_bytes(
+NATIVE_PASSWORD = as_bytes(
     "[Cc]ontraseña|(?:П|п)ароль|密码|密碼|パスワード|비밀번호|पासवर्ड|[Hh]asło|(?:Ş|ş)ifre"
     "|[Ll]ösenord|[Mm]i clave|[Kk]ata sandi|ật khẩu|كلمة المرور"
 )
 _IS = "is|was|to|ist|est|es|lautet|è|é|是|は|는"
 _GOES_ON = "for|of|on|I|you|we|they|that|which|has|is|was|set|reset|changed|should|will|now"
 _STATED = pattern(rf"(?: (?:{_IS}):? | ?(?:{_IS}|[:=]) ?|{ANY_QUOTE} ?[:=] ?)(?<![a-z])")
+LINK_WORDS = f"{_GOES_ON}|{as_bytes(_IS)}|from|As"
+"""The words that may open a clause between a key and its value."""
+
 _ANOTHER_WAY = pattern(
     rf"""(?::\ ?[|>]?-?\r?[\n\v]|\r?[\n\v][ ]*value:)[ \t]*
     | \ \w+={ANY_QUOTE}[^<>\0]{{0,160}}>
@@ -35,11 +38,10 @@ _ANOTHER_WAY = pattern(
     | (?:\ (?:(?:{_GOES_ON})\ (?:[A-Za-z][\w@.'-]{{0,40}}\ ){{0,4}}?)??
         (?:{_IS}|from)|'s|\ [a-z]+ed(?=:))?
         :?\ (?:-\ )?(?=\S{{0,64}}[\d!@\#$%^&*])
-    | [^\0\n\v]{{0,96}}?(?-x:{NEXT_TURN})(?![\xe3-\xef]|[\w.]{{1,64}}=\w)  # no sentence, no setting
     """,
     re.VERBOSE,
 )
-"""What else may stand between a key and its value, in prose, chats, YAML, XML and source code."""
+"""What else may stand between a key and its value, in prose, YAML, XML and source code."""
 
 _CHANGED_TO = pattern(rf"[`'{QUOTE}]? to ")
 _ARGUMENT_BEFORE = pattern(rf"\(\s*{ANY_QUOTE}[\w#.-]*\Z")
@@ -55,7 +57,7 @@ def rules(_: Level) -> list[Rule]:
             _stated,
             ["run --password «SECRET s3cr3t»"],
         ),
-        Rule(_NATIVE_PASSWORD, after_key, ["contraseña: «SECRET secreto123»"]),
+        Rule(NATIVE_PASSWORD, after_key, ["contraseña: «SECRET secreto123»"]),
         Rule(
             r"\b(?i:token) (?:is|was|to|ist|est):? ",
             _stated,
@@ -73,12 +75,12 @@ def after_key(scan: Scan, start: int, end: int) -> None:
         return
     if link[0].rstrip().endswith(b",") and not _ARGUMENT_BEFORE.search(behind(text, start, 48)):
         return  # the next of a list of keys
-    value = _likely(scan, link.end())
+    value = hide_if_likely(scan, link.end())
     if value and link[0].endswith(b" from ") and (to := _CHANGED_TO.match(text, value.end)):
-        _likely(scan, to.end())
+        hide_if_likely(scan, to.end())
 
 
-def _likely(scan: Scan, place: int) -> Value | None:
+def hide_if_likely(scan: Scan, place: int) -> Value | None:
     text = scan.text
     quoted = closed_string(text, place)
     value = quoted or word_at(text, place + (text[place] == ord("`")))

@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from swapgate_core.redaction.rules.labels import ASSIGNS, Field, Value, field_at, literals
+from swapgate_core.redaction.rules.labels import (
+    ASSIGNS,
+    NEXT_TURN,
+    Field,
+    Value,
+    field_at,
+    literals,
+)
 from swapgate_core.redaction.rules.level import Level
 from swapgate_core.redaction.rules.passwords import (
     CODE,
@@ -14,8 +21,13 @@ from swapgate_core.redaction.rules.passwords import (
     looks_like_key,
     word_at,
 )
-from swapgate_core.redaction.rules.phrases import after_key
-from swapgate_core.redaction.scan import Rule, Scan, pattern, reach
+from swapgate_core.redaction.rules.phrases import (
+    LINK_WORDS,
+    NATIVE_PASSWORD,
+    after_key,
+    hide_if_likely,
+)
+from swapgate_core.redaction.scan import Rule, Scan, behind, pattern, reach
 from swapgate_core.redaction.view import QUOTE
 
 _SECRET_USES = (
@@ -43,7 +55,8 @@ _KEYS = (
     rf"|_KEY|(?i:(?:{_MIXED_USES})[_.-]?key|\bpsk))(?i:{_SUFFIX})"
 )
 _NOT_ONLY_WORDS = (
-    rf"(?:[(\['?*\r\n\v{QUOTE}]| (?:[A-Za-z.']*[A-Za-z] )*"
+    rf"(?:[(\['?*\r\n\v{QUOTE}]| [A-Za-z.]+ [\d=:<!|\[]"
+    rf"| (?:(?:{LINK_WORDS}|[A-Z][A-Za-z]*) (?:[A-Za-z.']*[A-Za-z] )*)?"
     r"(?:'|[A-Za-z]*[^A-Za-z .,'\0\n\v]|[A-Za-z.,']*[\d!@#$%^&*+]))"
 )
 """Most sentences about passwords hold none, and so cost nothing.
@@ -53,6 +66,10 @@ Counting the words would take a copy of RE2's automaton for each count.
 
 _KEY = pattern(f"{_KEYS}(?={ASSIGNS})")
 _PLAIN_KEY = pattern(f"(?i:(?:{_PLAIN_KEYS}){_SUFFIX})")
+_ASKED = pattern(
+    rf"(?:(?i:(?:{_PLAIN_KEYS}){_SUFFIX})(?![\w-])|{NATIVE_PASSWORD})[^\0\n\v]{{0,96}}\Z"
+)
+_REPLY = pattern(rf"(?:{NEXT_TURN})(?![\w.]{{1,64}}=\w)")  # not a setting
 _ENDINGS = frozenset(_SUFFIXES.encode().split(b"|"))
 _SECRET_KEYS = tuple(f"{_SECRET_USES}|wifi".encode().split(b"|"))
 _OPEN_KEYS = frozenset(
@@ -87,8 +104,23 @@ def rules(_: Level) -> list[Rule]:
             rf"{_KEYS}{ASSIGNS}|(?i:(?:{_PLAIN_KEYS}){_SUFFIX}){_NOT_ONLY_WORDS}",
             _key,
             ["DB_PASSWORD=«SECRET p@ssw0rd»", "password = getpass()", "The password is incorrect."],
-        )
+        ),
+        Rule(
+            rf"(?:{NEXT_TURN})[{QUOTE}]?(?:Bearer )?[^\s\v\0\xe3-\xef{QUOTE}]*[\d!@#$%^&*]",
+            _reply,
+            [
+                "I need the password so that we can get on with it.\nUser: «SECRET Tr0ub4dor»",
+                "Which model is it?\nUser: Tr0ub4dor",
+            ],
+        ),
     ]
+
+
+def _reply(scan: Scan, start: int, _: int) -> None:
+    """A user's turn that opens with what the turn before asked for."""
+    reply = _REPLY.match(scan.text, start)
+    if reply and _ASKED.search(behind(scan.text, start, 128)):
+        hide_if_likely(scan, reply.end())
 
 
 def _key(scan: Scan, start: int, _: int) -> None:
