@@ -248,6 +248,18 @@ def test_values_beside_a_long_run_of_base64_are_found(size):
     assert kinds(redactor().text(text)) == f"<EMAIL> {noise} <CARD> {noise}\n<EMAIL>"
 
 
+def test_a_sentence_without_end_is_searched_throughout():
+    clause = "and the password is what my name is {} and "
+    sentence = clause.format("ravi") * 3000  # a name in lower case is not found by its mentions
+    assert kinds(redactor().text(sentence)) == clause.format("<NAME>") * 3000
+
+
+def test_reading_a_key_format_logs_nothing(capfd):
+    key = "rnd_Zx81Qm7Lp0Aa93KdTt5Vb2Nn6Hh4"
+    assert kinds(redactor().text(key)) == "<API_KEY>"
+    assert not capfd.readouterr().err
+
+
 def test_escapes_are_undone_all_through_a_text_of_megabytes():
     line = json.dumps('say "é"\n' * 9000 + "ana@é.example") + "\n"
     assert kinds(redactor().text(line * 40)) == line.replace("ana@\\u00e9.example", "<EMAIL>") * 40

@@ -35,13 +35,12 @@ class Shape(NamedTuple):
         text = scan.text
         if not (found := self._match(text, start, end)):
             return
-        value = (
-            Value(*found.span(found.lastindex)) if found.lastindex else value_at(text, found.end())
-        )
+        group = found.lastindex
+        value = Value(*found.span(group)) if group else value_at(text, found.end())
         if not self.check(text[value.start : value.end]):
             return
         if self.kind == Kind.SECRET:  # other data, such as a host's address, may come before it
-            hide_secret(scan, value, ahead=not found.lastindex)
+            hide_secret(scan, value, ahead=not group)
         else:
             scan.hide(*value, self.kind)
 
