@@ -1,11 +1,13 @@
-"""Editing many Arrow columns as one text."""
+"""Editing many Arrow columns as one text, without a Python object for each cell."""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from swapgate_core.allocator import reuse_large_blocks
@@ -14,7 +16,7 @@ from swapgate_core.redaction.view import END, Places
 
 Offsets = NDArray[np.int32]
 
-_BINARY = pa.binary()
+_EMPTY = pa.scalar("")
 
 reuse_large_blocks()
 
@@ -22,11 +24,10 @@ reuse_large_blocks()
 class Column:
     """A string array. Its `pieces` are what is searched: here, the cells."""
 
-    opening = closing = b""  # what stands around each piece while it is searched
+    opening = closing = ""  # what stands around each piece while it is searched
 
-    def __init__(self, array: pa.Array, pieces: list[bytes] | None = None) -> None:
-        self._array = array
-        self.pieces = _cells(array) if pieces is None else pieces
+    def __init__(self, array: pa.Array) -> None:
+        self._array = self.pieces = array
 
     def located(self, pieces: Places, edits: Edits) -> Edits:
         """Move edits, each counted from the start of its piece, to the bytes of the array."""
@@ -46,13 +47,15 @@ class Columns:
     """The pieces of some columns end to end in `text`, with `END` around each."""
 
     def __init__(self, columns: Sequence[Column]) -> None:
-        self._columns = columns
-        texts, self.starts = [END], [len(END)]
+        self._columns, self._offsets = columns, list[Offsets]()
+        texts, self.starts = list[bytes | memoryview]([END]), [len(END)]
         for column in columns:
-            between = column.closing + END + column.opening
-            joined = column.opening, between.join(column.pieces), column.closing + END
-            texts += joined
-            self.starts.append(self.starts[-1] + sum(map(len, joined)))
+            opening, closing = _around(column.opening, column.closing)
+            arguments = [*opening, column.pieces, closing, _EMPTY]
+            framed = pc.call_function("binary_join_element_wise", arguments)  # nulls take no room
+            self._offsets.append(offsets := offsets_of(framed))
+            texts.append(memoryview(framed.buffers()[2])[: offsets[-1]])
+            self.starts.append(self.starts[-1] + len(texts[-1]))
         self.text = b"".join(texts)
 
     def edited(self, edits: Edits) -> dict[int, pa.Array]:
@@ -63,17 +66,15 @@ class Columns:
     def _edit(self, index: int, edits: Edits) -> pa.Array:
         column = self._columns[index]
         starts, ends, texts = edits.within(*self.starts[index : index + 2])
-        sizes = np.fromiter(map(len, column.pieces), np.int64)
-        sizes += len(column.opening + column.closing + END)
-        places = sizes.cumsum() - sizes + self.starts[index]
+        places = self._offsets[index].astype(np.int64) + self.starts[index]
         pieces = places.searchsorted(starts, "right") - 1
         shifts = places[pieces] + len(column.opening)
         return column.edited(column.located(pieces, Edits(starts - shifts, ends - shifts, texts)))
 
 
-def _cells(array: pa.Array) -> list[bytes]:
-    cells: list[bytes] = array.view(_BINARY).to_pylist()
-    return [cell or b"" for cell in cells] if array.null_count else cells
+@functools.cache
+def _around(opening: str, closing: str) -> tuple[list[pa.Scalar], pa.Scalar]:
+    return [pa.scalar(opening)] if opening else [], pa.scalar(closing + END.decode())
 
 
 def offsets_of(array: pa.Array) -> Offsets:

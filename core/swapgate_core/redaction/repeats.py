@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterable
 
 import msgspec
@@ -44,42 +43,48 @@ class Clean:
 class Lists(Column):
     """JSON lists, cut between their items. Each part that is new is a piece, and only once."""
 
-    opening, closing = b"[", b"]"  # so that a piece is JSON, in which a hidden number gets quotes
+    opening, closing = "[", "]"  # so that a piece is JSON, in which a hidden number gets quotes
 
     def __init__(self, array: pa.Array, bounds: Places, recurs: Mask, clean: Clean) -> None:
         """`bounds` holds the start and the end of each part."""
+        super().__init__(array)
         coded = _parts(array, bounds, recurs).dictionary_encode()
-        shared = coded.dictionary.to_pylist()
-        is_new = ~np.fromiter(map(clean.parts.__contains__, shared), np.bool_)
-        self.new = dict(enumerate(itertools.compress(shared, is_new.tolist())))
-        """The recurring parts that are searched, less those that have been edited."""
-        own = _parts(array, bounds, ~recurs).to_pylist()[::2]
-        super().__init__(array, [*self.new.values(), *itertools.compress(own, (~recurs).tolist())])
-        self._starts = bounds[::2]
-        self._piece_of = (~recurs).cumsum() + (len(self.new) - 1)  # or -1, for a clean part
-        codes = np.frombuffer(coded.indices.buffers()[1], np.int32, len(coded))[::2]
-        self._piece_of[recurs] = (is_new.cumsum() * is_new - 1)[codes[recurs]]
+        codes = np.frombuffer(coded.indices.buffers()[1], np.int32, len(coded))[::2][recurs]
+        distinct = coded.dictionary.view(pa.binary()).to_pylist()
+        parts, copies = np.arange(len(recurs)), np.empty(len(distinct), np.int64)
+        copies[codes] = parts[recurs]
+        parts[recurs] = copies[codes]
+        self._starts, self._searched_as = bounds[::2], parts
+        chosen = zip(copies.tolist(), distinct, strict=True)
+        self.new = {at: part for at, part in chosen if part not in clean.parts}
+        """The recurring parts that are searched, by number, less those that have been edited."""
+        searched = ~recurs
+        searched[list(self.new)] = True
+        self.pieces = _parts(array, bounds, searched)
 
     def located(self, pieces: Places, edits: Edits) -> Edits:
         """Each edit is made in every copy of its piece."""
         starts, ends, texts = edits
         for whole in np.flatnonzero(starts < 0).tolist():  # it replaces the brackets too
             starts[whole], ends[whole], texts[whole] = 0, ends[whole] - 1, texts[whole][1:-1]
-        counts = np.bincount(pieces, minlength=len(self.pieces) + 1)
-        for piece in np.flatnonzero(counts[: len(self.new)]).tolist():
-            del self.new[piece]
-        sizes = counts[self._piece_of]
-        chosen, shifts = ranges(counts.cumsum()[self._piece_of], sizes), self._starts.repeat(sizes)
+        counts = np.bincount(pieces // 2, minlength=len(self._starts))
+        self.new = {at: part for at, part in self.new.items() if not counts[at]}
+        sizes = counts[self._searched_as]
+        chosen = ranges(counts.cumsum()[self._searched_as], sizes)
+        shifts = self._starts.repeat(sizes)
         texts = [texts[at] for at in chosen.tolist()]
         return Edits(starts[chosen] + shifts, ends[chosen] + shifts, texts)
 
 
 def _parts(array: pa.Array, bounds: Places, wanted: Mask) -> pa.Array:
-    """The stretches between bounds, without a copy. All but the wanted parts are null."""
+    """The stretches between bounds, without a copy. Part n is at 2n, and null unless wanted."""
     valid = np.zeros(len(bounds), np.bool_)
     valid[::2] = wanted
-    buffers = [pa.py_buffer(np.packbits(valid, bitorder="little")), pa.py_buffer(bounds)]
-    return pa.Array.from_buffers(pa.large_binary(), len(bounds) - 1, [*buffers, array.buffers()[2]])
+    buffers = [
+        pa.py_buffer(np.packbits(valid, bitorder="little")),
+        pa.py_buffer(bounds.astype(np.int32)),
+    ]
+    return pa.Array.from_buffers(pa.string(), len(bounds) - 1, [*buffers, array.buffers()[2]])
 
 
 def cut(array: pa.Array, clean: Clean, *, is_chat: bool) -> Column:
