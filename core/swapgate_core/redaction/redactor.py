@@ -23,6 +23,8 @@ from swapgate_core.redaction.view import spelled, unmarked
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from swapgate_core.redaction.repeats import Clean
+
 Choose = Callable[[str, str], str | None]
 """From a value and its pseudonym to what replaces it, or None if it is to stay."""
 
@@ -93,14 +95,21 @@ class Redactor:
             return table
         return cells.in_slices(table, self._slice)
 
+    @functools.cached_property
+    def _clean(self) -> Clean:
+        from swapgate_core.redaction.repeats import Clean
+
+        return Clean()
+
     def _slice(self, table: pa.Table) -> pa.Table:
         from swapgate_core.redaction import cells
 
         has_rules = self._config.profile != "none"
         job = self._job(self._lookup)
-        users = table["user_id"].to_pylist() if "user_id" in table.schema.names else []
+        at = table.schema.get_field_index("user_id")
+        users = table[at].to_pylist() if at >= 0 and table[at].null_count < len(table) else []
         hide_user = self._user if has_rules else None
-        table = cells.redact_cells(table, job.edits, hide_user)
+        table = cells.redact_cells(table, job.edits, self._clean, hide_user)
         markers = {f"<{kind}_" for kind, _ in job.values.values()}
         markers |= {TEXT_FILE} if job.has_files else set()
         # Most rows have a user and few mention the id, so each row is searched for its own only.
