@@ -25,9 +25,6 @@ NATIVE_PASSWORD = as_bytes(
 _IS = "is|was|to|ist|est|es|lautet|è|é|是|は|는"
 _GOES_ON = "for|of|on|I|you|we|they|that|which|has|is|was|set|reset|changed|should|will|now"
 _STATED = pattern(rf"(?: (?:{_IS}):? | ?(?:{_IS}|[:=]) ?|{ANY_QUOTE} ?[:=] ?)(?<![a-z])")
-LINK_WORDS = f"{_GOES_ON}|{as_bytes(_IS)}|from|As"
-"""The words that may open a clause between a key and its value."""
-
 _ANOTHER_WAY = pattern(
     rf"""(?::\ ?[|>]?-?\r?[\n\v]|\r?[\n\v][ ]*value:)[ \t]*
     | \ \w+={ANY_QUOTE}[^<>\0]{{0,160}}>

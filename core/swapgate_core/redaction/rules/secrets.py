@@ -22,7 +22,6 @@ from swapgate_core.redaction.rules.passwords import (
     word_at,
 )
 from swapgate_core.redaction.rules.phrases import (
-    LINK_WORDS,
     NATIVE_PASSWORD,
     after_key,
     hide_if_likely,
@@ -55,8 +54,7 @@ _KEYS = (
     rf"|_KEY|(?i:(?:{_MIXED_USES})[_.-]?key|\bpsk))(?i:{_SUFFIX})"
 )
 _NOT_ONLY_WORDS = (
-    rf"(?:[(\['?*\r\n\v{QUOTE}]| [A-Za-z.]+ [\d=:<!|\[]"
-    rf"| (?:(?:{LINK_WORDS}|[A-Z][A-Za-z]*) (?:[A-Za-z.']*[A-Za-z] )*)?"
+    rf"(?:[(\['?*\r\n\v{QUOTE}]| (?:[A-Za-z.']*[A-Za-z] )*"
     r"(?:'|[A-Za-z]*[^A-Za-z .,'\0\n\v]|[A-Za-z.,']*[\d!@#$%^&*+]))"
 )
 """Most sentences about passwords hold none, and so cost nothing.
