@@ -271,12 +271,15 @@ def test_a_gateway_that_gave_up_waiting_is_not_free(fault, billed):
     assert (reply.cost_usd > 4096e-6) == billed
 
 
-def test_the_cap_holds_when_a_server_starts_to_run_away_after_its_first_answers():
+@pytest.mark.parametrize("short_answers", [6, 400])
+def test_the_cap_holds_when_a_server_starts_to_run_away_after_short_answers(short_answers):
     async def behave(call):
+        if call.number < short_answers:
+            return completion()
         await asyncio.sleep(0.05)
-        return completion(tokens=(10, 5 if call.number < 6 else 45_000))
+        return completion(tokens=(10, 45_000))
 
-    write_catalog(100)
+    write_catalog(300)
     with faulty_server(behave) as server:
         prices = {"input_price": 1, "output_price": 10}
         gate(settings_for(server.url, prices, budget_usd=5, replay={"concurrency": 64}))

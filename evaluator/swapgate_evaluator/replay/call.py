@@ -130,8 +130,13 @@ class ModelCall:
                 hold.cost_usd = price.bill(exchange.billed)
                 self._cost_usd = self._cost_usd or 0.0
                 if self._bounded:
-                    enforced = exchange.streamed or exchange.billed.output_tokens == exchange.cap
-                    endpoint.bills.add(hold.cost_usd, quote, hold.usd, cap_enforced=enforced)
+                    endpoint.bills.add(
+                        hold.cost_usd,
+                        quote,
+                        hold.usd,
+                        at_cap=exchange.billed.output_tokens == exchange.cap,
+                        streams=exchange.streamed and endpoint.adapter.can_stream,
+                    )
             return outcome
         finally:
             if cost := hold.usd if hold.cost_usd is None else hold.cost_usd:

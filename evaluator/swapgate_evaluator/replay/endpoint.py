@@ -15,7 +15,6 @@ from swapgate_evaluator.replay.quote import Quote
 
 _DEAD_AFTER_CALLS = 5
 _RUNAWAY_TOKENS = 131_072  # about what a model that loops writes before its context is full
-_TRUSTED_AFTER_BILLS = 32
 _DEAR = 4  # times the cheapest call so far
 _LARGE_REQUEST_TOKENS = 20_000
 
@@ -28,25 +27,24 @@ class Bills:
         """The largest bill that broke its worst case, as when a server ignores the cap."""
         self.cheapest_usd: float | None = None
         self._keeps_caps = keeps_caps
-        self._kept_in_a_row = 0
+        self._streams = False
         self._least_quote_usd: float | None = None
 
-    def add(self, cost_usd: float, quote: Quote, held_usd: float, *, cap_enforced: bool) -> None:
-        """`cap_enforced` if the server stopped at the cap, or streamed so that we could."""
+    def add(
+        self, cost_usd: float, quote: Quote, held_usd: float, *, at_cap: bool, streams: bool
+    ) -> None:
+        """`at_cap` if the server stopped at the cap, and `streams` if we can cut its replies."""
         self.cheapest_usd = min(self.cheapest_usd or cost_usd, cost_usd)
         self._least_quote_usd = min(self._least_quote_usd or quote.least_usd, quote.least_usd)
-        self._kept_in_a_row += 1
-        self._keeps_caps |= cap_enforced
+        self._keeps_caps |= at_cap
+        self._streams = streams
         if cost_usd > held_usd:
             self.dearest_usd = max(self.dearest_usd, cost_usd)
-            self._kept_in_a_row, self._keeps_caps = 0, False
+            self._keeps_caps = self._streams = False
 
     def risk_usd(self, quote: Quote) -> float:
-        """What a call could cost if its cap is ignored, less as bills keep within their quotes."""
-        if self._keeps_caps:
-            return 0
-        doubt = _TRUSTED_AFTER_BILLS / max(self._kept_in_a_row, _TRUSTED_AFTER_BILLS)
-        return quote.token_usd * _RUNAWAY_TOKENS * doubt
+        """What a call could cost if its cap is ignored, which short answers do not rule out."""
+        return 0 if self._keeps_caps or self._streams else quote.token_usd * _RUNAWAY_TOKENS
 
     def is_outlier(self, quote: Quote) -> bool:
         """Whether a request is so much dearer than others that they could fit where it does not."""
