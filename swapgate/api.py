@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import msgspec
 
+from swapgate.retention import expire_copies
 from swapgate_core.config import Config as Config
 from swapgate_core.config import load
 from swapgate_core.errors import UsageError
@@ -21,7 +22,7 @@ from swapgate_core.files import write_atomic
 from swapgate_core.history import UnfinishedRunError as UnfinishedRunError
 from swapgate_core.progress import Progress, silent
 from swapgate_core.times import parse_duration
-from swapgate_evaluator.erasure.reach import remember
+from swapgate_evaluator.copy_list import remember
 from swapgate_evaluator.latest import StaleReceiptError as StaleReceiptError
 from swapgate_evaluator.latest import Wanted, find_latest
 from swapgate_evaluator.outputs import clear_outputs
@@ -57,7 +58,9 @@ def capture(
     """Redact and store log files or folders. Importing one twice changes nothing."""
     from swapgate_daemon.receive.capture import capture as run
 
-    captured = run(_settings(config), source, [Path(path) for path in paths], progress)
+    config = _settings(config)
+    captured = run(config, source, [Path(path) for path in paths], progress)
+    expire_copies(config)
     captured.check(source)
     return captured
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from swapgate_core.config import Config
 from swapgate_core.errors import SuiteError
 from swapgate_evaluator.case import Suite
+from swapgate_evaluator.copy_list import remember
 from swapgate_evaluator.erasure.expiry import erase_expired, gone
-from swapgate_evaluator.erasure.reach import remember
 from swapgate_evaluator.suite import open_suite, read_yaml
 
 

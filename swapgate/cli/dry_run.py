@@ -13,7 +13,7 @@ from swapgate_core.config import Config
 from swapgate_core.errors import Exit
 from swapgate_core.redaction.kinds import Kind
 from swapgate_evaluator.compare import Scope, prepare
-from swapgate_evaluator.erasure.reach import remember
+from swapgate_evaluator.copy_list import remember
 from swapgate_evaluator.gate.words import counted
 from swapgate_evaluator.replay.outbound import HostSummary, summarize, write_requests
 from swapgate_evaluator.run.estimate import DryRun, Estimate

@@ -153,7 +153,7 @@ def deliver(
 ) -> int:
     """Write the files that were asked for, show the outcome, and return its exit code."""
     from swapgate_core.files import write_atomic
-    from swapgate_evaluator.erasure.reach import remember
+    from swapgate_evaluator.copy_list import remember
     from swapgate_evaluator.receipt.evidence import next_step
     from swapgate_evaluator.receipt.model import EXIT_CODES
     from swapgate_evaluator.report import write_reports

@@ -17,6 +17,7 @@ PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 def structure(text):
     """Its blocks, once it is shown that no prose holds anything that a host would act on."""
+    text = re.sub(r"<!-- swapgate markdown [\w =]+ -->\n\Z", "", text)
     assert "<!--" not in text
     blocks = PARSER.parse(text)
     for inline in (child for block in blocks for child in block.children or ()):

@@ -12,12 +12,14 @@ from starlette.responses import JSONResponse
 
 import swapgate
 from swapgate_evaluator.canonical import content_hash
+from swapgate_evaluator.erasure.copies import erase_copies
 from swapgate_evaluator.gate import Gate
 from swapgate_evaluator.receipt import wording
 from swapgate_evaluator.receipt.keys import Signer
 from swapgate_evaluator.receipt.model import Thresholds
 from swapgate_evaluator.receipt.text import signed_part
 from swapgate_evaluator.run.scoring import batches
+from swapgate_evaluator.suite import open_suite
 from tests.support.model_servers import litellm_proxy
 from tests.support.receipts import cases, queued
 from tests.support.swaps import TICKETS, as_recorded, label, parcels, reworded, tickets, wrong
@@ -170,6 +172,22 @@ def test_a_repair_is_chosen_on_some_cases_and_gated_on_the_others(team, project,
     key = Signer(swapgate.load_config().data).public.pem
     assert node("verify", str(project.root / "plan.json"), key) == "pass"
     assert team.compare("tiny", prompts={change.old_file: change.new_file}).verdict == "pass"
+
+
+def test_a_repaired_prompt_is_traced_to_the_calls_that_it_quotes(team, project):
+    def chatty(n, request):
+        return label(n) if "Input: Ticket" in request["messages"][0]["content"] else "Let me see."
+
+    team.approve(tickets(100))
+    team.models["tiny"] = chatty
+    [change] = team.plan("tiny", "new", repair=True).candidate.prompts
+    prompt, config = project.root / change.new_file, swapgate.load_config()
+    cases = open_suite(project.root / "suite.yaml").cases
+    text = prompt.read_text()
+    quoted = [case for case in cases if f"{case.request.messages[-1]['content']}\n" in text]
+    other = next(case for case in cases if case not in quoted)
+    assert not erase_copies(config, other.events, []).remaining
+    assert erase_copies(config, quoted[0].events, []).deletable == [prompt]
 
 
 def test_stopping_early_picks_the_model_that_the_full_run_would():

@@ -13,6 +13,7 @@ from swapgate_core.event import NO_CONTENT, TOOLS_LOST
 from swapgate_core.parallel import open_mapper
 from swapgate_core.progress import Progress, silent
 from swapgate_evaluator.cluster import select
+from swapgate_evaluator.copy_list import remember
 from swapgate_evaluator.draft.conversations import Census, Turn
 from swapgate_evaluator.draft.rare import unusual, with_rare_decisions
 from swapgate_evaluator.draft.recordings import Recordings
@@ -21,7 +22,6 @@ from swapgate_evaluator.draft.sample import choose
 from swapgate_evaluator.draft.survey import count_traffic
 from swapgate_evaluator.draft.template import draft_template
 from swapgate_evaluator.erasure.expiry import note_copies
-from swapgate_evaluator.erasure.reach import remember
 from swapgate_evaluator.suite.files import refuse_to_overwrite, write_draft
 from swapgate_evaluator.suite.model import FORMAT_VERSION, SuiteFile, Traffic
 

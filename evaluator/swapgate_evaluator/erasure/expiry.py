@@ -14,6 +14,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from swapgate_core.config import Config
+from swapgate_core.errors import SwapgateError
 from swapgate_core.event import TraceEvent
 from swapgate_core.files import exclusive
 from swapgate_core.store import tombstones
@@ -50,20 +51,32 @@ def expired(config: Config) -> set[str]:
     return {*copied.expired, *_due(copied, before)}
 
 
-def erase_expired(config: Config) -> None:
-    """Erase the copies of what has expired since the last call."""
+def erase_expired(config: Config, *, search_here: bool = True) -> None:
+    """Erase the copies of what has expired since the last call.
+
+    Without `search_here` only listed files are read, and a later call searches for the rest.
+    """
     before = tombstones.expired_before(config)
     if before is None or not (due := _due(_read(config), before)):
         return
     from swapgate_evaluator.erasure.copies import erase_copies  # slow to import
 
-    erased = erase_copies(config, due, ())
-    with _editing(config) as copied:
-        copied.expired += [key for key in due if copied.waiting.pop(key, None) is not None]
+    erased = erase_copies(config, due, (), search_here=search_here)
+    if search_here:
+        with _editing(config) as copied:
+            copied.expired += [key for key in due if copied.waiting.pop(key, None) is not None]
     for path, count in erased.rewritten.items():
         log.warning("Retention erased %d cases or answers from %s.", count, path)
     for path, why in erased.remaining.items():
         log.warning("%s still holds expired calls: %s.", path, why)
+
+
+def apply_retention(config: Config, *, search_here: bool = True) -> None:
+    """`erase_expired` for callers whose own work must go on if it fails."""
+    try:
+        erase_expired(config, search_here=search_here)
+    except (SwapgateError, OSError) as error:
+        log.warning("Expired cases could not be erased: %s", error)
 
 
 def _due(copied: _Copied, before: datetime) -> list[str]:

@@ -14,7 +14,7 @@ from swapgate_core.chat import text_of
 from swapgate_core.errors import UsageError
 from swapgate_core.files import write_atomic
 from swapgate_evaluator.case import Case
-from swapgate_evaluator.erasure.reach import remember
+from swapgate_evaluator.copy_list import remember
 from swapgate_evaluator.plan.amendments import Amendment, amendments
 from swapgate_evaluator.plan.search import Search, relative_cost
 from swapgate_evaluator.plan.trial import Tried, try_candidate
@@ -92,9 +92,9 @@ def _written(search: Search, variant: Variant, prompt: str, amendment: Amendment
     config, model = search.runner.config, re.sub(r"[^\w.-]+", "-", variant.label.split("@http")[0])
     name = re.sub(r"[^\w-]+", "-", search.template)
     old, new = config.plan.repairs / f"{name}.old.txt", config.plan.repairs / f"{name}.{model}.txt"
-    for path, text in ((old, prompt), (new, amendment.prompt)):
+    for path, text, cases in ((old, prompt, ()), (new, amendment.prompt, amendment.quoted)):
         write_atomic(path, text + "\n")
-        remember(config, path)
+        remember(config, path, [event for case in cases for event in case.events])
     old_file, new_file = (f"{path.parent.name}/{path.name}" for path in (old, new))
     templates = [search.template] * len(search.cases)
     change = describe_change(prompt, amendment.prompt, old_file, new_file, templates)

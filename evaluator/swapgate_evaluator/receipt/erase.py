@@ -16,24 +16,25 @@ from swapgate_evaluator.receipt.text import Json, erased
 class Erasure(NamedTuple):
     cases: int  # that matched and still had their text
     possible: bool  # False for format 1, whose signature covers the text: it can only be deleted
+    content_hash: str
 
 
-def erase_cases(path: Path, doomed: Callable[[Json], bool], *, dry_run: bool = False) -> Erasure:
+def erase_cases(path: Path, doomed: Callable[[Json], bool]) -> Erasure:
     """`doomed` is given each case as JSON, with its `id`, `events`, `prompt` and answers."""
     try:
         receipt = msgspec.json.decode(read_text(path))
-        possible = receipt["version"] > 1
+        possible, content_hash = receipt["version"] > 1, str(receipt["content_hash"])
         cases = receipt["cases"]
         found = [
             n for n, case in enumerate(cases) if case.get("salt", "") is not None and doomed(case)
         ]
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise InvalidReceiptError(f"{path} is not a receipt", "Delete it by hand.") from error
-    if found and possible and not dry_run:
+    if found and possible:
         for place in found:
             cases[place] = erased(cases[place])
         write_atomic(path, as_file(receipt), path.stat().st_mode & 0o777)
-    return Erasure(len(found), possible)
+    return Erasure(len(found), possible, content_hash)
 
 
 def as_file(receipt: Json) -> bytes:

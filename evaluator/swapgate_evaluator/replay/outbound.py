@@ -107,7 +107,7 @@ def write_requests(config: Config, calls: Calls, path: Path) -> int:
         msgspec.json.encode(
             {
                 "case": case.id,
-                "events": case.events,  # by which erasure finds this file
+                "events": case.events,  # by which erasure finds this line
                 "model": model.label,
                 "url": wire.url,
                 "body": wire.body,

@@ -9,6 +9,7 @@ from swapgate_core.errors import UsageError
 from swapgate_core.files import write_atomic
 from swapgate_evaluator.receipt.model import Receipt
 from swapgate_evaluator.report import markdown
+from swapgate_evaluator.report.stamp import stamped
 
 _MARKER = re.compile(
     rb"^(?:\xef\xbb\xbf)?[ \t]*<!--[ \t]*swapgate:(begin|end)\b([^\n]*?)-->[ \t]*(\r?\n|\Z)",
@@ -16,14 +17,16 @@ _MARKER = re.compile(
 )
 
 
-def update_block(document: Path, receipt: Receipt, *, write: bool = True) -> bool:
-    """Refresh the block, and return whether it was out of date. No other byte changes.
+def block_text(receipt: Receipt) -> str:
+    """It has no trend, so that a machine without the history gets the same text."""
+    return stamped(markdown.render(receipt), "markdown", receipt)
 
-    It has no trend, so that a machine without the history gets the same text.
-    """
+
+def update_block(document: Path, receipt: Receipt, *, write: bool = True) -> bool:
+    """Refresh the block, and return whether it was out of date. No other byte changes."""
     text = document.read_bytes()
     begin, end = _markers(document, text, receipt.suite.name)
-    fresh = f"\n{markdown.render(receipt)}\n".encode()
+    fresh = f"\n{block_text(receipt)}\n".encode()
     if _lines(text[begin.end() : end.start()]) == _lines(fresh):
         return False
     if write:

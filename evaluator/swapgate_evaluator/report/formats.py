@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from swapgate_core.errors import UsageError
 from swapgate_core.files import write_atomic
-from swapgate_evaluator.erasure.reach import remember
+from swapgate_evaluator.copy_list import remember
 from swapgate_evaluator.outputs import require_writable
+from swapgate_evaluator.report.stamp import stamped
 
 if TYPE_CHECKING:
     from swapgate_core.config import Config
@@ -45,7 +46,7 @@ def render(config: Config, receipt: Receipt, form: str) -> str:
     stored, here = receipt_path(config.data, receipt.id), Path.cwd()
     near = stored.exists() and stored.is_relative_to(here)
     path = str(stored.relative_to(here)) if near else None
-    return str(renderer.render(receipt, trend_of(config.data, receipt), path))
+    return stamped(renderer.render(receipt, trend_of(config.data, receipt), path), form, receipt)
 
 
 def _format_of(path: Path, given: str | None) -> str:

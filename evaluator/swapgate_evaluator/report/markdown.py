@@ -19,6 +19,7 @@ from swapgate_evaluator.report import content, layers, rollout
 from swapgate_evaluator.report.caveats import notes
 from swapgate_evaluator.report.content import Table
 from swapgate_evaluator.report.diff import compared, excerpt
+from swapgate_evaluator.report.stamp import LONGEST_STAMP
 from swapgate_evaluator.report.trend import Point
 
 _MOST_BYTES = 60_000  # GitHub takes 65,536 characters, and whoever posts may add a few lines
@@ -40,7 +41,7 @@ def render(receipt: Receipt, trend: Sequence[Point] = (), path: str | None = Non
     """Blocks are kept in order of importance for as long as they fit."""
     ending = _table(Table(["", "This run"], content.facts(receipt)))
     ending = f"<details><summary>About this run</summary>\n\n{ending}\n\n</details>\n"
-    kept, room = [], _MOST_BYTES - len(ending.encode())
+    kept, room = [], _MOST_BYTES - LONGEST_STAMP - len(ending.encode())
     for block in filter(None, _blocks(receipt, trend, path)):
         if (room := room - len(block.encode()) - 2) < 0:
             kept.append("The rest does not fit here. See the HTML report.")

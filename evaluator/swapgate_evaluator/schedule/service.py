@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import logging
 from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
@@ -12,7 +11,7 @@ from swapgate_core.config import Config
 from swapgate_core.config.jobs import JobConfig
 from swapgate_core.errors import SwapgateError, UsageError
 from swapgate_core.progress import Progress, silent
-from swapgate_evaluator.erasure.expiry import erase_expired
+from swapgate_evaluator.erasure.expiry import apply_retention
 from swapgate_evaluator.schedule.job import JobRun
 from swapgate_evaluator.schedule.outcome import Report
 from swapgate_evaluator.schedule.series import Series
@@ -42,7 +41,7 @@ async def run_once(
     progress: Progress = silent,
 ) -> list[Report]:
     """Run the jobs that are due. There is a report for every job, due or not."""
-    await _erase_expired(config)
+    await asyncio.to_thread(apply_retention, config)
     return [await _visit(config, job, stop, progress, force=force) for job in jobs]
 
 
@@ -52,7 +51,7 @@ async def serve(
     """Run jobs as they fall due, until `stop` is set."""
     last: dict[str, Report] = {}
     while True:
-        await _erase_expired(config)
+        await asyncio.to_thread(apply_retention, config)  # even while no job is due
         for job in jobs:
             if stop.is_set():
                 return
@@ -67,14 +66,6 @@ async def serve(
         seconds = min((soonest - datetime.now(UTC)).total_seconds(), _LONGEST_SLEEP_S)
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(stop.wait(), max(seconds, 0))
-
-
-async def _erase_expired(config: Config) -> None:
-    """Retention reaches suites and receipts even while no job is due."""
-    try:
-        await asyncio.to_thread(erase_expired, config)
-    except (SwapgateError, OSError) as error:  # a job that meets it too will report it
-        logging.getLogger(__name__).warning("Expired cases could not be erased: %s", error)
 
 
 async def _visit(

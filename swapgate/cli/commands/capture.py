@@ -7,6 +7,7 @@ import click
 
 from swapgate.cli.common import json_option, redact_option, scheduler_option, settings
 from swapgate.cli.output import progress_bar, say, say_json
+from swapgate.retention import expire_copies
 from swapgate_daemon.decode.formats import FORMATS
 
 if TYPE_CHECKING:
@@ -36,8 +37,10 @@ def command(source: str, paths: tuple[Path, ...], redact: str | None, as_json: b
     """
     from swapgate_daemon.receive.capture import capture
 
+    config = settings(redaction={"profile": redact})
     with progress_bar() as progress:
-        captured = capture(settings(redaction={"profile": redact}), source, paths, progress)
+        captured = capture(config, source, paths, progress)
+    expire_copies(config)
     if as_json:
         say_json(vars(captured))
     else:

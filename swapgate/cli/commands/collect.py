@@ -9,7 +9,9 @@ import click
 
 from swapgate.cli.common import redact_option, settings, verbose
 from swapgate.cli.output import say
+from swapgate.retention import expire_copies
 
+_EXPIRY_SECONDS = 3600  # as often as the store's own retention
 _SWITCH_SECONDS = 0.0002
 """The writer needs the interpreter back after each database call, while decoding holds it."""
 
@@ -51,4 +53,6 @@ def command(grpc: str | None, http: str | None, tail: tuple[str, ...], redact: s
         # Decoding makes many short-lived objects and no cycles.
         gc.freeze()
         gc.set_threshold(20_000)
-        stop.wait()
+        while not stop.wait(_EXPIRY_SECONDS):
+            expire_copies(config)
+    expire_copies(config)

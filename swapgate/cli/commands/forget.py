@@ -18,7 +18,7 @@ from swapgate_core.errors import UsageError
 @click.option(
     "--delete-files",
     is_flag=True,
-    help="Delete the receipts and damaged files from which VALUE cannot be erased.",
+    help="Delete the files that swapgate made and cannot erase VALUE from.",
 )
 @scheduler_option
 @json_option
@@ -29,10 +29,11 @@ def command(
 
     VALUE is their e-mail address, phone number, user id or the like, in any spelling, or its
     pseudonym. With - it is read from standard input, and stays out of the shell's history.
-    Exit code 0 means that it is gone from the data folder and the archive.
+    Exit code 0 means that it is gone from the data folder, the archive and swapgate's other files.
     """
     from swapgate_daemon import forget
     from swapgate_evaluator.erasure import copies
+    from swapgate_evaluator.gate.words import listed
 
     config = settings()
     value = sys.stdin.readline() if value == "-" else value
@@ -49,7 +50,7 @@ def command(
         say(f"Cases or answers erased from {path}: {cases}", err=as_json)
     damaged = sorted(config.data.damaged.glob("*"))
     remaining = erased.remaining | dict.fromkeys(damaged, "damaged, so it cannot be searched")
-    _name(remaining, as_json)
+    _name(remaining, erased.not_ours, as_json)
     deletable = [*erased.deletable, *damaged]
     question = f"Delete the {len(deletable)} of them that cannot be edited?"
     if deletable and (delete_files or (not yes and confirmed(question))):
@@ -60,23 +61,26 @@ def command(
         remaining = {path: why for path, why in remaining.items() if path not in deletable}
     if as_json:
         counts = {"events": found.events, "rejects": found.rejects, "feedback": found.feedback}
-        files = {"erased_from": list(erased.rewritten), "still_in": list(remaining)}
+        files = {"erased_from": list(erased.rewritten), "still_in": [*remaining, *erased.not_ours]}
         say_json({**counts, "matched": found.matched, "unredacted": left.unredacted, **files})
     if config.archive.url:
         say("Other collectors erase their own copies when they next ship.", err=as_json)
     steps = left.steps()
     if remaining.keys() & deletable:
         steps.append("Add --delete-files to delete the files that cannot be edited.")
-    elif any(path.is_relative_to(config.data.root.resolve()) for path in remaining):
-        steps.append(f"Delete the files named above from {config.data.root}.")
+    if remaining.keys() - deletable:
+        others = listed([path.name for path in remaining if path not in deletable])
+        steps.append(f"Edit or delete {others}, and run forget again.")
     if steps:
         raise UsageError("It is not gone yet", " ".join(steps))
     if found.events or found.rejects or found.feedback or erased.rewritten:
-        say("Erased, except from those files." if remaining else "Erased.", err=as_json)
+        say("Erased.", err=as_json)
 
 
-def _name(remaining: dict[Path, str], as_json: bool) -> None:
+def _name(remaining: dict[Path, str], not_ours: list[Path], as_json: bool) -> None:
+    for path in not_ours:
+        say(f"Your own file {path} may hold it, and was left alone.", err=as_json)
     if remaining:
-        say("These files may still hold it:", err=as_json)
+        say("These files still hold it:", err=as_json)
     for path, why in remaining.items():
         say(f"  {path}: {why}", err=as_json)

@@ -38,7 +38,7 @@ def command(url: str | None, max_age: str, as_json: bool, **flags: Any) -> int:
     from swapgate.cli.summary import say_summary
     from swapgate_core.files import write_atomic
     from swapgate_core.times import parse_duration
-    from swapgate_evaluator.erasure.reach import remember
+    from swapgate_evaluator.copy_list import remember
     from swapgate_evaluator.gate.words import counted
     from swapgate_evaluator.latest import Wanted, find_latest
     from swapgate_evaluator.receipt.keys import trusted_keys

@@ -42,12 +42,14 @@ def command(
     for path in out:
         say(f"Report: {path}", err=True)
     if update:
+        from swapgate_evaluator.copy_list import remember
         from swapgate_evaluator.report.block import update_block
 
         stale = update_block(update, receipt, write=not check)
         if stale and check:
             say(f"{update} is out of date. Run this again without --check.", err=True)
             return Exit.FAIL
+        remember(config, update)
         say(f"Updated {update}." if stale else f"{update} is up to date.", err=True)
     elif not out:
         click.echo(render(config, receipt, form or "markdown").encode(), nl=False)

@@ -46,7 +46,7 @@ def _review_receipt(
     from swapgate.cli.summary import say_summary
     from swapgate_core.files import write_atomic
     from swapgate_core.history import receipt_path
-    from swapgate_evaluator.erasure.reach import remember
+    from swapgate_evaluator.copy_list import remember
     from swapgate_evaluator.outputs import require_writable
     from swapgate_evaluator.receipt.model import EXIT_CODES
     from swapgate_evaluator.receipt.reissue import newest_of_run

@@ -1,13 +1,15 @@
-"""Finding the files that may hold a copy of a stored call."""
+"""The list of files that hold copies of stored calls, and the search for unlisted ones."""
 
 from __future__ import annotations
 
 import contextlib
 import glob
+import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from swapgate_core.config import Config
 
@@ -15,18 +17,32 @@ _DOCUMENTS = {".yaml", ".yml", ".json", ".jsonl", ".html", ".md", ".xml", ".csv"
 _DEEPEST = 4
 
 
-def remember(config: Config, path: Path) -> None:
+class Quoted(NamedTuple):
+    """The events whose text a file holds without their ids, as a prompt with examples does."""
+
+    events: list[str]
+    digest: str  # of the file as it was written
+
+
+def remember(config: Config, path: Path, quoted: Collection[str] = ()) -> None:
     """Note a file that holds cases, so that erasure finds it from any folder."""
     # A data folder that is absent or read-only has no store that could forget anything.
     with contextlib.suppress(OSError):
-        if path.is_file() and path.resolve() not in _remembered(config):
+        if not path.is_file():
+            return
+        name, quotes = str(path.resolve()), Quoted([*quoted], digest_of(path)) if quoted else None
+        if (listed := remembered(config)).get(Path(name)) != quotes or Path(name) not in listed:
             with _list(config).open("a", encoding="utf-8") as file:
-                file.write(json.dumps(str(path.resolve())) + "\n")
+                file.write(json.dumps([name, *quotes] if quotes else name) + "\n")
+
+
+def digest_of(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def known_files(config: Config) -> set[Path]:
     """What was drafted, run or written with this data folder, and the reviews' copies of it."""
-    named = {*_remembered(config), *(p for job in config.jobs for p in (job.suite, *job.reports))}
+    named = {*remembered(config), *(p for job in config.jobs for p in (job.suite, *job.reports))}
     later = {
         copy
         for path in named
@@ -50,10 +66,15 @@ def _list(config: Config) -> Path:
     return config.data.root / "copies.list"
 
 
-def _remembered(config: Config) -> set[Path]:
-    paths = set()
+def remembered(config: Config) -> dict[Path, Quoted | None]:
+    """A file's last line in the list stands."""
+    files: dict[Path, Quoted | None] = {}
     with contextlib.suppress(FileNotFoundError):
         for line in _list(config).read_bytes().splitlines():
             with contextlib.suppress(ValueError):  # a line that a crash tore
-                paths.add(Path(json.loads(line)))
-    return paths
+                match json.loads(line):
+                    case str(name):
+                        files[Path(name)] = None
+                    case [name, events, digest]:
+                        files[Path(name)] = Quoted(events, digest)
+    return files
