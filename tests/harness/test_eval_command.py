@@ -32,7 +32,7 @@ def test_the_example_survives_a_timeout_a_kill_and_a_resume_inside_its_cap(proje
     slow, _, killed, *_ = (entry for entry in catalog["tasks"] if entry.get("mode"))
     for entry in tasks.values():
         entry |= {"budget_usd": 0.2} if entry.get("mode") else {}
-    slow["timeout_s"] = 2
+    slow["timeout_s"] = 6  # time enough to be sent on a busy machine
     project.write("tasks.yaml", yaml.safe_dump(catalog))
     calls, resumed, over = Counter(), threading.Event(), threading.Event()
 

@@ -1,20 +1,19 @@
 """Oracles, on real databases and real commands."""
 
 import asyncio
-import contextlib
 import json
 import sqlite3
 import sys
-import time
 
 import duckdb
-import psutil
 import pytest
 
 from swapgate_core.config import load_config
 from swapgate_core.errors import UsageError
 from swapgate_evaluator.case import Answer, Case, Request, Suite, Template
 from swapgate_evaluator.oracles import load_oracles
+from tests.support.catalogs import is_running
+from tests.support.project import eventually
 
 RECORDED = "SELECT city, total FROM sales WHERE total > 10"
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
@@ -128,15 +127,11 @@ def test_a_command_past_its_time_limit_fails_and_its_children_end(project):
     source = (
         "import time\nif child := os.fork(): open('pid', 'w').write(str(child))\ntime.sleep(60)"
     )
-    assert command(project, source, 'time_limit = "2s"')("x") == (
+    assert command(project, source, 'time_limit = "5s"')("x") == (
         False,
         "tests: ran past its time limit",
     )
-    child = int((project.root / "etc" / "pid").read_text())
-    with contextlib.suppress(psutil.NoSuchProcess):
-        process = psutil.Process(child)
-        while process.status() != psutil.STATUS_ZOMBIE:
-            assert time.time() < process.create_time() + 30
+    eventually(lambda: not is_running((project.root / "etc" / "pid").read_text()))
 
 
 @pytest.mark.parametrize(

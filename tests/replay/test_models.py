@@ -3,6 +3,7 @@
 import base64
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from starlette.applications import Starlette
@@ -93,12 +94,16 @@ def test_loopback_skips_the_proxy(monkeypatch):
 
 
 def test_a_remote_host_goes_through_the_proxy(monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as proxy:
+    def first_line():
+        with proxy.accept()[0] as connection, connection.makefile("rb") as received:
+            return received.readline()
+
+    with socket.create_server(("127.0.0.1", 0)) as proxy, ThreadPoolExecutor() as threads:
+        proxy.settimeout(60)
+        line = threads.submit(first_line)
         monkeypatch.setenv("HTTP_PROXY", f"127.0.0.1:{proxy.getsockname()[1]}")
-        ask(settings_for("http://models.test/v1"), timeout_s=1)
-        proxy.settimeout(5)
-        with proxy.accept()[0] as connection:
-            assert connection.recv(99).startswith(b"POST http://models.test/v1/chat/completions")
+        ask(settings_for("http://models.test/v1", replay={"retries": 0}))
+    assert line.result().startswith(b"POST http://models.test/v1/chat/completions")
 
 
 def test_the_config_price_comes_before_the_table():

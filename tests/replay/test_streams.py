@@ -51,9 +51,9 @@ def test_which_calls_are_streamed_and_that_plain_json_is_still_read(cap, setting
 
 
 def test_a_stream_may_outlast_the_timeout_but_not_a_tasks_own():
-    events = [*[chunk(reasoning_content="hm")] * 25, chunk(content="ok"), END]
+    events = [*[chunk(reasoning_content="hm")] * 50, chunk(content="ok"), END]
     with faulty_server(lambda call: event_stream(slowly(events, 0.1))) as server:
-        config = settings_for(server.url, replay={"timeout_s": 2})
+        config = settings_for(server.url, replay={"timeout_s": 4})
         reply, _ = ask(config)
         assert ask(config, timeout_s=0.5)[0].status == "timeout"
     assert reply.answer.output == "ok"

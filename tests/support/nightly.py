@@ -32,11 +32,13 @@ class Site:
         self.project, self.url = project, None
         self.calls, self.hold_after, self.release = [], None, threading.Event()
         self.suite = project.root / JOB["suite"]
-        self._logged = 0
+        self._logged, self._counting = 0, threading.Lock()
 
     def answer(self, request):
-        self.calls.append(request)
-        if self.hold_after is not None and len(self.calls) > self.hold_after:
+        with self._counting:
+            self.calls.append(request)
+            held = self.hold_after is not None and len(self.calls) > self.hold_after
+        if held:
             self.release.wait(60)
         if request["messages"][-1]["content"].startswith("{"):
             return "I do not grade answers."

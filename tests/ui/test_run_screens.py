@@ -50,6 +50,7 @@ def test_from_traffic_to_a_report(project, page):
             expect(page.locator("#verdict .badge")).to_have_text("PASS")
             expect(page.get_by_text("Signed with this data folder's keys")).to_be_visible()
             page.get_by_role("link", name="Cases", exact=True).click()
+            press(page)  # the report has such links too
             page.locator("a.whole").first.click()
             expect(page.locator("[data-role=system]")).to_contain_text("Label the ticket")
     assert asked.count("new") == 19
@@ -75,9 +76,10 @@ def test_a_run_shows_its_progress_and_is_stopped_and_resumed(project, page):
             page.get_by_role("button", name="Start the run").click()
             expect(page.locator("progress[max]")).to_be_visible()
             page.get_by_role("button", name="Stop").click()
-            expect(page.get_by_text("Stopping")).to_be_visible()
+            expect(page.get_by_role("heading", level=2)).to_contain_text("Stopp")  # -ing or -ed
             go_on.set()
             page.get_by_role("button", name="Resume").click()
+            expect(page.get_by_role("heading", level=2)).to_have_text("Finished")
             expect(page.locator(".output")).to_contain_text("PASS")
 
 

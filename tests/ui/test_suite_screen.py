@@ -140,6 +140,16 @@ def test_a_double_click_or_a_key_after_it_drops_one_thing(project, page):
     assert sizes == [(4, 2), (5, 3)]
 
 
+def test_a_dialog_is_gone_before_the_key_after_escape(project, page):
+    write(project)
+    with browsing(page, SUITE):
+        press(page, "r")
+        page.evaluate("""document.querySelector("dialog").addEventListener("cancel", ({ target }) =>
+            (window.lingered = target.isConnected))""")
+        press(page, "Escape")
+        assert page.evaluate("window.lingered") is False
+
+
 def test_a_key_acts_on_the_row_that_was_clicked(project, page):
     path = write(project, cluster("a", 1, checks=THREE_CHECKS))
     with browsing(page, SUITE):

@@ -37,6 +37,7 @@ def test_figures_are_filtered_and_lead_to_their_calls(page):
         page.get_by_label("All models").select_option("agent")
         expect(figures).to_have_text(["3", "-", "0", "900 ms"])
         page.go_back()
+        expect(figures.first).to_have_text("63")
         page.get_by_role("figure", name="Errors").locator("a:has(.s0)").first.click()
         expect(page.locator("#rows tr")).to_contain_text(["Rate limit reached"] * 3)
 
@@ -56,6 +57,24 @@ def test_calls_are_paged_and_searched_and_a_search_has_a_link(page):
         expect(rows).to_have_text([f"{QUESTION} → yes please"])
         page.get_by_label("Search calls").fill("'%(")
         expect(page.locator("#rows")).to_have_text("No call matches.")
+
+
+def test_keys_typed_while_a_search_is_being_answered_are_searched_for_too(page):
+    store_traffic()
+    page.clock.install()
+    with browsing(page, "/calls"):
+        rows, box, held = page.locator("#rows a.whole"), page.get_by_label("Search calls"), []
+        expect(rows.first).to_be_visible()
+        page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 3600)
+        page.route("**/api/screen", lambda route: held.append(route), times=1)
+        box.fill("Ticket")
+        page.clock.run_for(1000)
+        eventually(lambda: page.title() and held)  # Playwright calls back only during a call
+        box.fill('Ticket "41"')
+        held[0].continue_()
+        press(page)
+        page.clock.run_for(1000)
+        expect(rows).to_have_count(1)
 
 
 def test_a_search_reads_all_the_way_back():

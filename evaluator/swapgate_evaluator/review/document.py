@@ -70,6 +70,8 @@ class Document:
 
     def save(self) -> None:
         with self._saving:
+            if self._timer:  # or it could write after the editor has been closed
+                self._timer.cancel()
             if (suite := self.suite) is not self._saved:
                 text = self._text(suite)
                 with self._writing, contextlib.suppress(ChangedError):

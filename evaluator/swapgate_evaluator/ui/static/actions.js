@@ -4,9 +4,13 @@ import { fill, h } from "./dom.js";
 
 let queue = Promise.resolve();
 let waiting = 0;
-let fading;
+let fading, pressed;
 
 export const isBusy = () => waiting > 0;
+
+/** A redraw between the press and the release of a mouse button would swallow the click. */
+export const isPressed = () => pressed;
+for (const type of ["pointerdown", "pointerup", "pointercancel"]) addEventListener(type, () => (pressed = type === "pointerdown"));
 
 /** Marks the page as busy until `work` has ended. */
 export function busy(work) {
@@ -39,8 +43,10 @@ addEventListener("click", (event) => {
 }, true);
 
 // A redraw between press and release leaves no click to blur it, so a press never focuses it.
+// Nor does a second press focus the button that has moved into its place.
 addEventListener("mousedown", (event) => {
-  if (!event.target.closest("button[data-once]")) return;
+  const control = event.target.closest("button:not([data-repeats])");
+  if (!control || (event.detail < 2 && !control.matches("[data-once]"))) return;
   event.preventDefault();
   document.activeElement.blur();
 }, true);

@@ -38,7 +38,8 @@ export async function ask({ id, title, content, label, submit }) {
   const restored = typed && h("p.notice.heading", h("span", "This is what you had typed."), button("Discard it", null, finish));
   const buttons = h("div.actions", button("Close", "Esc", close, { "aria-keyshortcuts": "Escape" }), confirm);
   const form = h("form", { onsubmit }, h("h2", { id: "asked" }, title), content, restored, problem, buttons);
-  const dialog = h("dialog", { "aria-labelledby": "asked", onclose: close }, form);
+  // `close` fires a frame after Escape, and keys pressed meanwhile would be lost. `cancel` does not wait.
+  const dialog = h("dialog", { "aria-labelledby": "asked", oncancel: close, onclose: close }, form);
   if (typed) restore(form, typed);
   form.oninput = form.onchange = () => void (id && dialog.open && keep(id, inputsOf(form).map((input) => input[valueKey(input)])));
   form.onkeydown = (event) => {

@@ -5,13 +5,14 @@
 //   a[data-more]        adds the next page's rows      [data-continue]  does so unasked
 //   [data-script]       starts that module
 
-import { busy, fail, say } from "./actions.js";
+import { busy, fail, isPressed, say } from "./actions.js";
 import { call, enter } from "./api.js";
 import { $, fill, h, parse } from "./dom.js";
 
 const TYPING_PAUSE = 250;
+const RETRY_PAUSE = 2000;
 let visit = new AbortController();
-let typing, drawn, pressed;
+let typing, drawn;
 
 function fetchScreen(address) {
   const { pathname, searchParams } = new URL(address, location.origin);
@@ -36,7 +37,7 @@ async function show({ quietly = false } = {}) {
   });
   if (signal.aborted) return;
   if (shown.go) return go(shown.go, { replace: true });
-  const content = shown.error ? problem(shown) : parse(shown.html);
+  const content = shown.error ? problem(shown, quietly) : parse(shown.html);
   if (!quietly || (shown.html !== drawn && !isInUse())) {
     draw(content);
     drawn = shown.html;
@@ -50,10 +51,12 @@ async function show({ quietly = false } = {}) {
 /** A redraw would now swallow a click, close a menu or empty a field. */
 function isInUse() {
   const fields = [...$("screen").querySelectorAll("input")];
-  return pressed || document.activeElement.matches("select") || fields.some((field) => field.value !== field.defaultValue);
+  return isPressed() || document.activeElement.matches("select") || fields.some((field) => field.value !== field.defaultValue);
 }
 
-const problem = ({ title, error }) => h("section.card.welcome.fail", h("h1", title), h("p", error.message));
+/** A screen that was keeping itself fresh goes on trying, since the fault may pass. */
+const problem = ({ title, error }, retry) =>
+  h("section.card.welcome.fail", { "data-refresh": retry && RETRY_PAUSE }, h("h1", title), h("p", error.message));
 
 /** What is being typed in a search box outlives the redraw that it caused. */
 function draw(content) {
@@ -125,12 +128,18 @@ $("screen").addEventListener("submit", (event) => {
   else follow(event.target);
 });
 
-$("screen").addEventListener("input", ({ target: { form, type } }) => {
+$("screen").addEventListener("input", ({ target: { form, type, id } }) => {
   if (!form?.matches("[data-live]")) return;
   clearTimeout(typing);
-  if (type === "search") typing = setTimeout(() => form.isConnected && follow(form, { replace: true }), TYPING_PAUSE);
+  if (type === "search") typing = setTimeout(search, TYPING_PAUSE, id, form.getAttribute("action"));
   else follow(form);
 });
+
+/** The answer to an earlier search may have redrawn the form since the last key. */
+function search(id, action) {
+  const form = $(id)?.form;
+  if (location.pathname === action && form?.getAttribute("action") === action) follow(form, { replace: true });
+}
 
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.matches("input, textarea") || !$("search")) return;
@@ -138,7 +147,6 @@ addEventListener("keydown", (event) => {
   $("search").select();
 });
 
-for (const type of ["pointerdown", "pointerup", "pointercancel"]) addEventListener(type, () => (pressed = type === "pointerdown"));
 addEventListener("popstate", () => busy(show()));
 history.scrollRestoration = "manual";
 busy(enter().then(show, (error) => fill("screen", problem({ title: "Cannot open this", error }))));

@@ -1,6 +1,6 @@
 // The screen for a suite: where the person is, and what each key does.
 
-import { act, fail, say } from "./actions.js";
+import { act, fail, isPressed, say } from "./actions.js";
 import { call } from "./api.js";
 import { editCheck } from "./check-form.js";
 import { ask, askName } from "./dialog.js";
@@ -161,7 +161,7 @@ async function followStatus(signal) {
     const status = await suite("status").catch(() => null);
     if (signal.aborted) return;
     if (status?.revision > view.status.revision) await act(() => status.revision > view.status.revision && look());
-    else if (status?.revision === view.status.revision) showStatus(status);
+    else if (status?.revision === view.status.revision && !isPressed()) showStatus(status);
     await new Promise((resume) => setTimeout(resume, STATUS_PAUSE));
   }
 }
