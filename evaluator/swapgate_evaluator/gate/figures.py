@@ -13,7 +13,7 @@ from swapgate_evaluator.case import Template
 from swapgate_evaluator.gate.model import Interval, Overall, Side, TemplateResult, Thresholds
 from swapgate_evaluator.gate.paired import Pairs, cases_to_settle, largest_drop, largest_gain
 from swapgate_evaluator.gate.rule import DEFAULT_LEVEL, SAMPLE_RISK, risk_per_side
-from swapgate_evaluator.gate.sampling import exceeds
+from swapgate_evaluator.gate.sampling import total_of
 from swapgate_evaluator.gate.tally import (
     Unit,
     by_template,
@@ -117,13 +117,12 @@ def interval(units: Sequence[Unit], risk: Fraction) -> Interval | None:
     worst, best = read(units, favour="baseline"), read(units, favour="candidate")
     if worst != best and any(unit.queue for unit in units):
         totals = range(best.broke - best.fixed, worst.broke - worst.fixed)
+        drop_exceeds, seen = total_of(units, unit_drop), read_decided(units)
 
         def first(*wanted: bool | None) -> Pairs:
             """The units as they would be at the first limit for which the sample says `wanted`."""
-            found = bisect_left(
-                totals, True, key=lambda n: exceeds(units, unit_drop, n, SAMPLE_RISK) in wanted
-            )
-            net, seen = totals.start + found, read_decided(units)
+            found = bisect_left(totals, True, key=lambda n: drop_exceeds(n, SAMPLE_RISK) in wanted)
+            net = totals.start + found
             fixed = max(seen.fixed, seen.broke - net)
             return Pairs(len(units), fixed + net, fixed)
 

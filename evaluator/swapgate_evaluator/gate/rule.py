@@ -20,6 +20,7 @@ from swapgate_evaluator.gate.sampling import Measure, exceeds
 from swapgate_evaluator.gate.tally import (
     Passes,
     Span,
+    Tally,
     Unit,
     case_drop,
     exact,
@@ -55,15 +56,16 @@ class Gate:
 
     def __init__(
         self,
-        cases: Sequence[CaseResult],
+        cases: Sequence[CaseResult] | Tally,
         thresholds: Thresholds,
         templates: Mapping[str, Template] | None = None,
         version: int = 2,
     ) -> None:
-        self._cases, self._thresholds, self._version = cases, thresholds, version
+        self._cases = cases.cases if isinstance(cases, Tally) else cases
+        self._thresholds, self._version = thresholds, version
         self._templates = templates or {}
         self._margin = exact(thresholds.max_regression)
-        self._units = units_of(cases)
+        self._units = cases.units if isinstance(cases, Tally) else units_of(cases)
         self._groups = units_by_template(self._units)
 
     def decide(self) -> Decision:

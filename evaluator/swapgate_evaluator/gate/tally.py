@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+import functools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -39,13 +41,51 @@ class Unit(NamedTuple):
 
 def units_of(cases: Sequence[CaseResult]) -> list[Unit]:
     """In the order of their draws."""
-    groups: defaultdict[object, list[CaseResult]] = defaultdict(list)
+    return [_unit([cases[place] for place in group]) for group in _places_by_unit(cases)]
+
+
+def _places_by_unit(cases: Sequence[CaseResult]) -> list[list[int]]:
+    groups: defaultdict[object, list[int]] = defaultdict(list)
     for place, case in enumerate(cases):
-        groups[(case.template, case.conversation) if case.conversation else place].append(case)
-    return sorted(map(_unit, groups.values()), key=lambda unit: unit.draw)
+        groups[(case.template, case.conversation) if case.conversation else place].append(place)
+    return sorted(groups.values(), key=lambda group: cases[group[0]].draw)
+
+
+class Tally:
+    """Cases and their units, kept in step as results come in."""
+
+    def __init__(self, cases: Sequence[CaseResult]) -> None:
+        self.cases, self.units = list(cases), units_of(cases)
+        self._groups = _places_by_unit(cases)
+        self._places = {
+            cases[place].id: (place, unit)
+            for unit, group in enumerate(self._groups)
+            for place in group
+        }
+
+    def __getitem__(self, case_id: str) -> CaseResult:
+        return self.cases[self._places[case_id][0]]
+
+    def copy(self) -> Tally:
+        other = copy.copy(self)
+        other.cases, other.units = [*self.cases], [*self.units]
+        return other
+
+    def record(self, case_id: str, baseline: Result, candidate: Result) -> bool:
+        """Whether that changed the case. The earlier entry is left as it was, for any copy."""
+        place, unit = self._places[case_id]
+        if (case := self.cases[place]).baseline is baseline and case.candidate is candidate:
+            return False
+        self.cases[place] = case.model_copy(update={"baseline": baseline, "candidate": candidate})
+        self.units[unit] = _unit([self.cases[other] for other in self._groups[unit]])
+        return True
 
 
 def _unit(cases: list[CaseResult]) -> Unit:
+    first, before, after = cases[0], cases[0].baseline, cases[0].candidate
+    if len(cases) == 1 and before and not (before.overruled or after.overruled):  # nearly all
+        passes = _passes_of_one(before.verdict, after.verdict)
+        return Unit(first.template, 1, first.queue, first.draw, passes, passes, False)
     queues = {case.queue for case in cases}
     queue = next((name for name in _QUEUES if name in queues), None)
     sides = [case.baseline for case in cases], [case.candidate for case in cases]
@@ -55,10 +95,15 @@ def _unit(cases: list[CaseResult]) -> Unit:
         judged = Passes(*(_count(r and (r.overruled or r.verdict) for r in s) for s in sides))
         graded = (r for case in cases if case.queue for r in (case.baseline, case.candidate))
         reviewed = all(r and (r.overruled or r.broken) for r in graded)
-    return Unit(cases[0].template, len(cases), queue, cases[0].draw, passes, judged, reviewed)
+    return Unit(first.template, len(cases), queue, first.draw, passes, judged, reviewed)
 
 
 _QUEUES: tuple[Queue, ...] = ("person", "judge", "replay")
+
+
+@functools.cache
+def _passes_of_one(baseline: str, candidate: str) -> Passes:
+    return Passes(_count([baseline]), _count([candidate]))
 
 
 def _count(verdicts: Iterable[object]) -> Span:

@@ -17,7 +17,7 @@ from swapgate_evaluator.gate.model import Bill, Plan
 from swapgate_evaluator.gate.routes import best_trial, least_cases
 from swapgate_evaluator.plan.repair import repair as repair_prompts
 from swapgate_evaluator.plan.search import Search, relative_cost
-from swapgate_evaluator.plan.trial import Tried, entry_of
+from swapgate_evaluator.plan.trial import Tried
 from swapgate_evaluator.receipt.issue import Issued, thresholds_of
 from swapgate_evaluator.replay import RunOptions
 from swapgate_evaluator.results import CaseResult, ModelInfo, Pair, PromptChange, Role
@@ -99,7 +99,7 @@ def _issue(
 
 def _entries(search: Search, winner: Tried | None) -> Iterator[CaseResult]:
     """A template that stays has the baseline's answers on both sides."""
-    entries = {case.id: entry_of(search.runner, case) for case in search.cases}
+    entries = {entry.id: entry for entry in search.waiting.cases}  # no trial needs them any more
     for tried in sorted(search.tried, key=lambda tried: tried is winner):
         for pair in tried.pairs:
             entry, before, after = entries[pair.case.id], *map(pair.results.get, _ROLES)

@@ -17,7 +17,7 @@ from swapgate_evaluator.case import Case
 from swapgate_evaluator.copy_list import remember
 from swapgate_evaluator.plan.amendments import Amendment, amendments
 from swapgate_evaluator.plan.search import Search, relative_cost
-from swapgate_evaluator.plan.trial import Tried, try_candidate
+from swapgate_evaluator.plan.trial import Tried
 from swapgate_evaluator.prompts import Rewrite
 from swapgate_evaluator.run import Pair, Variant
 from swapgate_evaluator.run.variant import describe_change
@@ -65,7 +65,7 @@ async def _repair(search: Search, failed: Tried, first_draw: int) -> str | None:
     if best is None:
         return "No amended prompt did better."
     amendment, amended = best
-    tried = await try_candidate(runner, search.cases, search.baseline, amended, first_draw)
+    tried = await search.try_candidate(amended, first_draw)
     search.tried.append(tried)
     if tried.trial.verdict == "pass":
         tried.variant = _written(search, amended, prompt, amendment)

@@ -7,8 +7,9 @@ from math import fsum, inf
 
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.gate.routes import least_cases, obstacle
+from swapgate_evaluator.gate.tally import Tally
 from swapgate_evaluator.gate.words import counted
-from swapgate_evaluator.plan.trial import Tried, skipped, try_candidate
+from swapgate_evaluator.plan.trial import Tried, entry_of, skipped, try_candidate
 from swapgate_evaluator.receipt.issue import thresholds_of
 from swapgate_evaluator.results import Role
 from swapgate_evaluator.run import Runner, Variant
@@ -25,6 +26,7 @@ class Search:
         self.draws = sorted({runner.draws[case.id] for case in cases})
         self.spare_draws = len(self.draws) - least_cases(thresholds_of(runner.config))
         """How many more independent cases it has than a trial needs."""
+        self.waiting = Tally([entry_of(runner, case) for case in self.cases])
         self.tried: list[Tried] = []
 
     @property
@@ -50,8 +52,12 @@ class Search:
             elif costs[variant] >= _CLEARLY_DEARER:
                 tried = skipped(self.template, variant, "It costs more than the baseline.")
             else:
-                tried = await try_candidate(self.runner, self.cases, self.baseline, variant)
+                tried = await self.try_candidate(variant)
             self.tried.append(tried)
+
+    async def try_candidate(self, variant: Variant, first_draw: int = 0) -> Tried:
+        variants: dict[Role, Variant] = {"baseline": self.baseline, "candidate": variant}
+        return await try_candidate(self.runner, self.cases, self.waiting, variants, first_draw)
 
     async def _pilot(self, candidates: Sequence[Variant]) -> dict[Variant, float]:
         """Each candidate's measured cost as a share of the baseline's.

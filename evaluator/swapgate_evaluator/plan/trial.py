@@ -11,7 +11,7 @@ from swapgate_evaluator.gate.figures import cost_per_call, estimated_rate, inter
 from swapgate_evaluator.gate.model import Trial
 from swapgate_evaluator.gate.routes import NOT_REPLAYED, obstacle
 from swapgate_evaluator.gate.rule import DEFAULT_LEVEL, risk_per_side
-from swapgate_evaluator.gate.tally import is_decided, units_of
+from swapgate_evaluator.gate.tally import Tally, is_decided, units_of
 from swapgate_evaluator.gate.words import counted
 from swapgate_evaluator.receipt.issue import thresholds_of
 from swapgate_evaluator.results import CaseResult, Role
@@ -41,21 +41,30 @@ def entry_of(runner: Runner, case: Case) -> CaseResult:
 
 
 async def try_candidate(
-    runner: Runner, cases: Sequence[Case], baseline: Variant, variant: Variant, first_draw: int = 0
+    runner: Runner,
+    cases: Sequence[Case],
+    waiting: Tally,
+    variants: dict[Role, Variant],
+    first_draw: int = 0,
 ) -> Tried:
-    """`cases` are in the order of their draws. The gate's sampling rule allows repeated looks."""
-    cases = [case for case in cases if case.must_pass or runner.draws[case.id] >= first_draw]
-    entries = {case.id: entry_of(runner, case) for case in cases}
-    variants: dict[Role, Variant] = {"baseline": baseline, "candidate": variant}
-    tried = skipped(cases[0].template, variant, "")
+    """`cases` are in the order of their draws, and `waiting` holds each one's `entry_of`.
+
+    The gate's sampling rule allows repeated looks.
+    """
+    if first_draw:
+        cases = [case for case in cases if case.must_pass or runner.draws[case.id] >= first_draw]
+    entries = Tally([waiting[case.id] for case in cases]) if first_draw else waiting.copy()
+    tried = skipped(cases[0].template, variants["candidate"], "")
     tried.trial.first_draw, tried.trial.repaired = first_draw, first_draw > 0
 
     def settled() -> bool:
-        for pair in pairs:
-            entry = entries[pair.case.id]
-            entry.baseline, entry.candidate = pair.results["baseline"], pair.results["candidate"]
-        gate = Gate(list(entries.values()), thresholds_of(runner.config))
-        tried.trial.verdict, (tried.trial.reason, *_) = gate.decide()
+        changes = [
+            entries.record(pair.case.id, pair.results["baseline"], pair.results["candidate"])
+            for pair in pairs
+        ]
+        if any(changes):
+            gate = Gate(entries, thresholds_of(runner.config))
+            tried.trial.verdict, (tried.trial.reason, *_) = gate.decide()
         return tried.trial.verdict != "inconclusive"
 
     for batch in batches(sorted(cases, key=lambda case: not case.must_pass), _FIRST_BATCH):
@@ -71,7 +80,7 @@ async def try_candidate(
     return tried
 
 
-def _conclude(runner: Runner, tried: Tried, entries: dict[str, CaseResult]) -> bool:
+def _conclude(runner: Runner, tried: Tried, entries: Tally) -> bool:
     """Bring the trial's figures up to date, and say whether more cases would be of any use."""
     trial, thresholds = tried.trial, thresholds_of(runner.config)
     seen = [entries[pair.case.id] for pair in tried.pairs]
@@ -84,7 +93,7 @@ def _conclude(runner: Runner, tried: Tried, entries: dict[str, CaseResult]) -> b
     trial.latency_p95_ms = percentile(latencies, 95)
     if trial.verdict == "fail":
         return True
-    done = trial.verdict == "pass" or len(seen) == len(entries)
+    done = trial.verdict == "pass" or len(seen) == len(entries.cases)
     if not done and len(seen) < _ENOUGH_TO_MEASURE:
         return False
     if why := obstacle(trial, runner.config.plan.max_latency_ms):
