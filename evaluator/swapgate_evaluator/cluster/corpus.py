@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from swapgate_evaluator.cluster.tokens import (
     Array,
     distinct,
     mix,
-    owners,
+    run_lengths,
     run_starts,
     tokenize,
 )
@@ -47,9 +48,9 @@ class Corpus:
         for start in range(0, len(unseen), BATCH):
             batch = unseen[start : start + BATCH]
             tokens = tokenize(batch)
-            for text, run in zip(
-                batch, np.split(tokens.shingles(), tokens.bounds[1:-1]), strict=True
-            ):
+            shingles, bounds = tokens.shingles(), pairwise(tokens.bounds.tolist())
+            for text, (first, end) in zip(batch, bounds, strict=True):
+                run = shingles[first:end]
                 number = by_signature.setdefault((int(run[-1]), len(run)), len(self.texts))
                 self.number[text] = number
                 if number == len(self.texts):
@@ -62,7 +63,7 @@ class Corpus:
             return self.shingles[numbers[0]]
         found = np.sort(np.concatenate([self.shingles[number] for number in numbers]))
         starts = run_starts(found)
-        return found[starts[np.diff(starts, append=len(found)) >= share * len(numbers)]]
+        return found[starts[run_lengths(starts, len(found)) >= share * len(numbers)]]
 
     def support(self, numbers: Array, weights: Array) -> tuple[Array, Array]:
         """The shingles of a group of texts, sorted, and the weight of the texts that have each."""
@@ -75,7 +76,7 @@ class Corpus:
         pairs = np.empty(sum(map(len, sets)), "<u8")
         members, shingles = pairs.view("<u4").reshape(-1, 2).T
         np.concatenate(sets, out=shingles)
-        members[:] = owners(np.cumsum([0, *map(len, sets)]))
+        members[:] = np.arange(len(sets), dtype=np.uint32).repeat([*map(len, sets)])
         pairs.sort()
         return shingles, members, run_starts(shingles).astype(np.int32)
 
@@ -89,7 +90,7 @@ class Corpus:
         keys = company - (support[frequent].astype(np.int64) << 32)
         order = np.argsort(keys, kind="stable")
         frequent, firsts = frequent[order], run_starts(keys[order])
-        sizes = np.diff(firsts, append=len(order))
+        sizes = run_lengths(firsts, len(order))
         large = np.flatnonzero(sizes >= _SMALLEST_BLOCK)
         ends = np.concatenate((starts[1:], [len(members)]))
         for block in large[np.lexsort((-sizes[large], -support[frequent[firsts[large]]]))]:

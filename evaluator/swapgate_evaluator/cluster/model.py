@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from swapgate_evaluator.cluster.prompts import BATCH, Prompt, read_prompts
 from swapgate_evaluator.cluster.tokens import Array
-from swapgate_evaluator.cluster.tree import Tree
+from swapgate_evaluator.cluster.tree import Routes, Tree
 from swapgate_evaluator.cluster.variants import Variants
 
 FREE_FORM, RARE_SYSTEM, NO_CONTENT, RARE_TOOL = range(4)
@@ -22,6 +22,8 @@ CATCH_ALLS = {
     RARE_TOOL: ("rare-tools", "Rarely called tools"),
 }
 """The key and name of each node that takes the calls which fit no template."""
+
+_MOST_KNOWN = 10_000
 
 
 def template_id(content: bytes) -> str:
@@ -36,9 +38,12 @@ class Router:
     users: Tree
     keyed: dict[str, int]  # by the `template_id` of a prompt's key
 
-    def route(self, prompts: Sequence[Prompt]) -> list[int]:
-        nodes = self.systems.descend(list(map(self._start, prompts)), [p.system for p in prompts])
-        return self.users.descend(nodes, [p.opening for p in prompts])
+    def route(self, prompts: Sequence[Prompt], known: Routes | None = None) -> list[int]:
+        """System prompts recur, so `known` keeps where they led from one batch to the next."""
+        known = {} if known is None or len(known) > _MOST_KNOWN else known
+        starts = list(map(self._start, prompts))
+        nodes = self.systems.descend(starts, [p.system for p in prompts], known)
+        return self.users.descend(nodes, [p.opening for p in prompts], {})
 
     def _start(self, prompt: Prompt) -> int:
         if (
@@ -77,8 +82,8 @@ class Model:
             return [template]
         return [f"{template}.{number}" for number in range(1, count + 1)]
 
-    def templates_of(self, prompts: Sequence[Prompt]) -> list[str]:
-        found = [self.ids[node] for node in self.router.route(prompts)]
+    def templates_of(self, prompts: Sequence[Prompt], known: Routes | None = None) -> list[str]:
+        found = [self.ids[node] for node in self.router.route(prompts, known)]
         return list(map(self.after_splits, found, prompts)) if self.splits else found
 
     def after_splits(self, template: str, prompt: Prompt) -> str:
@@ -103,6 +108,7 @@ class Model:
     def assign(self, table: pa.Table) -> list[str]:
         """The cluster id of each row, which depends on that row alone."""
         found: list[str] = []
+        known: Routes = {}
         waiting: dict[str, dict[int, Prompt]] = defaultdict(dict)
 
         def settle(template: str) -> None:
@@ -111,7 +117,7 @@ class Model:
                 found[row] = key
 
         for prompts in read_prompts(table):
-            for prompt, template in zip(prompts, self.templates_of(prompts), strict=True):
+            for prompt, template in zip(prompts, self.templates_of(prompts, known), strict=True):
                 if template in self.topics or template in self.variants:
                     waiting[template][len(found)] = prompt
                 found.append(template)

@@ -24,7 +24,7 @@ _READ = 12
 _COMPARED = 200
 """How many texts are read word by word, and how many are compared by their shingles."""
 
-_LABEL = re.compile(r"\w+[:：]")
+_LABEL = re.compile(r"\b\w++[:：]")
 _SLOT_OPENS = re.compile(
     r"""(?: (?<!\d)[:：] | <[a-z][^<>\n]*> | ^\#+[ ].*\n ) [^\w.]* (?:\d+\.)? [^\n.]* \Z
       | (?: (?<!\S)["“`(\[{]+ | [「«] ) \s* [\w ]* \Z
@@ -95,7 +95,7 @@ class Group:
         """The uses of each label, such as "Context:". Most are too short to make a shingle."""
         found = Counter[str]()
         for number, uses in zip(self.numbers.tolist(), self.uses.tolist(), strict=True):
-            if ":" in (text := self.corpus.texts[number]) or "：" in text:
+            if _has_colon(text := self.corpus.texts[number]):
                 found.update(dict.fromkeys(_LABEL.findall(text), uses))
         return found
 
@@ -113,6 +113,7 @@ class _Example(NamedTuple):
     reading: Reading
     shared: Array  # the tokens that all members have
     wider: Array  # those that many other texts of the group have too
+    support: Array  # for each of its shingles, the uses of the group's texts that have it
 
     @property
     def own(self) -> Array:
@@ -121,7 +122,7 @@ class _Example(NamedTuple):
 
     @property
     def fills_slot(self) -> bool:
-        reading, shared, wider = self
+        reading, shared, wider, _ = self
         words = np.flatnonzero(reading.words)
         first = int(self.own[words].argmax())
         # Its first words may be more widely shared too, as "How do I" is among questions.
@@ -154,6 +155,7 @@ class Recurring:
         self.uses = int(group.uses[members].sum())
         self._shingles = group.corpus.constant(group.numbers[members[:_COMPARED]])
         self._first = self._example(members[0])
+        self._read = [self._first]
         reading, own = self._first.reading, self._first.own
         if group.is_system and not group.is_root and own.any():
             own &= ~look_up(group.linking_words, reading.hashes)[1]
@@ -163,19 +165,25 @@ class Recurring:
     def _example(self, member: int) -> _Example:
         group, many = self.group, 1.5 * self.uses
         reading = group.reading(int(member))
-        wider = reading.spread(_support(group.support, reading) > many)
-        for label in _LABEL.finditer(reading.text):
+        support = _support(group.support, reading)
+        wider = reading.spread(support > many)
+        for label in _LABEL.finditer(reading.text) if _has_colon(reading.text) else ():
             if group.labels[label[0]] > many:
                 wider[(reading.starts >= label.start()) & (reading.starts < label.end())] = True
-        wider |= reading.covered(group.fixed)
-        return _Example(reading, reading.covered(self._shingles), wider)
+        if len(group.fixed):
+            wider |= reading.covered(group.fixed)
+        return _Example(reading, reading.covered(self._shingles), wider, support)
 
-    @functools.cached_property
-    def _examples(self) -> list[_Example]:
-        return [self._first, *map(self._example, self._members[1:_READ])]
+    @property
+    def _examples(self) -> Iterator[_Example]:
+        """Each is read when it is first needed, since the first often answers the question."""
+        for place, member in enumerate(self._members[:_READ]):
+            if place == len(self._read):
+                self._read.append(self._example(member))
+            yield self._read[place]
 
     def _gaps(self) -> Iterator[_Gap]:
-        reading, shared, _ = self._first
+        reading, shared, *_ = self._first
         own = self._first.own
         for start, end in reading.stretches(shared):
             words = np.flatnonzero(reading.words[start:end]) + start
@@ -220,24 +228,23 @@ class Recurring:
         if len({example.fills_slot for example in self._examples}) > 1:
             return True
         ends = set()  # whether other recurring text comes before it, and after it
-        for reading, shared, wider in self._examples:
+        for reading, shared, wider, support in self._examples:
             if len(own := np.flatnonzero(shared & ~wider)):
-                other = ~shared & reading.spread(_support(self.group.support, reading) > 1)
+                other = ~shared & reading.spread(support > 1)
                 words = reading.words * other
                 ends.add(
                     (words[: own[0]].sum() > 2 * SHINGLE, words[own[-1] :].sum() > 2 * SHINGLE)
                 )
         return ends >= {(True, False), (False, True)}
 
-    @property
-    def crossing_words(self) -> float:
-        """The fewest words that one of its texts has of something that also comes without it."""
+    def always_comes_with(self, words: float) -> bool:
+        """Whether each of its texts has so many words of something that also comes without it."""
         group, members = self.group, self._members
         inside = group.corpus.support(group.numbers[members], group.uses[members])
-        return min(
-            reading.count(~shared & reading.spread(outside >= USES))
-            for reading, shared, _ in self._examples
-            for outside in [_support(group.support, reading) - _support(inside, reading)]
+        return all(
+            reading.count(~shared & reading.spread(support - _support(inside, reading) >= USES))
+            >= words
+            for reading, shared, _, support in self._examples
         )
 
     @property
@@ -262,8 +269,8 @@ class Recurring:
             inputs = [text for number in numbers for text in group.questions[number]]
         else:
             inputs = [
-                reading.excerpt(~shared & ~reading.spread(_support(group.support, reading) >= USES))
-                for reading, shared, _ in self._examples
+                reading.excerpt(~shared & ~reading.spread(support >= USES))
+                for reading, shared, _, support in self._examples
             ]
         terms = [term for text in inputs[:_COMPARED] for term in _terms(text) - common]
         # Without spaces, every other pair of letters straddles two words.
@@ -276,6 +283,10 @@ def _support(support: tuple[Array, Array], reading: Reading) -> Array:
     shingles, uses = support
     found: Array = uses[look_up(shingles, reading.shingles)[0]]
     return found
+
+
+def _has_colon(text: str) -> bool:
+    return ":" in text or "：" in text
 
 
 def _terms(text: str) -> set[str]:

@@ -18,7 +18,7 @@ import pyarrow as pa
 from swapgate_core.parallel import Mapper
 from swapgate_core.store.scan import Part
 from swapgate_evaluator.cluster.prompts import COLUMNS, Prompt, read_prompts
-from swapgate_evaluator.cluster.tokens import Array, distinct, ranges, run_starts
+from swapgate_evaluator.cluster.tokens import Array, distinct, ranges, run_lengths, run_starts
 
 UNIFORM = 6_000
 _SURVEYED = 2_000_000
@@ -68,7 +68,7 @@ def _choose(survey: Array) -> Array:
     for name, (least, most) in _GROUPINGS.items():
         order = np.argsort(survey[name], kind="stable")
         starts = run_starts(survey[name][order])
-        sizes = np.diff(starts, append=len(order))
+        sizes = run_lengths(starts, len(order))
         largest = np.argsort(-sizes, kind="stable")[: min(most, int((sizes >= least).sum()))]
         each = np.clip(most // max(len(largest), 1), max(least, 3), _PER_GROUP)
         chosen.append(order[ranges(starts[largest], sizes[largest].clip(max=each))[:most]])

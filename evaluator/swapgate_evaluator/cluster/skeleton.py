@@ -26,8 +26,9 @@ class Reading:
         tokens = tokenize([text])
         self.text, self.words, self.shingles = text, tokens.words, tokens.shingles()
         self.hashes = tokens.hashes
-        self.starts = (tokens.starts - EDGE).clip(0, len(text))
-        self.ends = (tokens.ends - EDGE).clip(0, len(text))
+        self.starts, self.ends = (
+            np.minimum(np.maximum(at - EDGE, 0), len(text)) for at in (tokens.starts, tokens.ends)
+        )
 
     def covered(self, shingles: Array) -> Array:
         """Whether each token lies in one of these sorted shingles."""
@@ -35,7 +36,10 @@ class Reading:
 
     def spread(self, chosen: Array) -> Array:
         """Whether each token lies in one of the chosen shingles of this text."""
-        return np.convolve(chosen[: 1 - SHINGLE], np.ones(SHINGLE)) > 0
+        opening, tokens = chosen[: 1 - SHINGLE], np.zeros(len(chosen), bool)
+        for step in range(SHINGLE):
+            tokens[step : step + len(opening)] |= opening
+        return tokens
 
     def stretches(self, tokens: Array) -> list[list[int]]:
         """Where each run of these tokens starts, and the token after it."""

@@ -100,7 +100,7 @@ def _says_enough(text: Recurring) -> bool:
         if text.words < _PHRASE or not _lacks_instructions(text.group):
             return text.words >= _PHRASE
         # A header or optional section of many prompts waits for the text that is their own.
-        return text.crossing_words < _PHRASE or _is_input(text)
+        return not text.always_comes_with(_PHRASE) or _is_input(text)
     if text.opens_slot:
         return True
     # People ask the same things in the same words. A template stands beside other text.

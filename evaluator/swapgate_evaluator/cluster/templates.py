@@ -21,7 +21,7 @@ from swapgate_evaluator.cluster.recurring import Group
 from swapgate_evaluator.cluster.sample import UNIFORM, Sample
 from swapgate_evaluator.cluster.splits import split
 from swapgate_evaluator.cluster.tokens import Array, distinct, mix
-from swapgate_evaluator.cluster.tree import Branch, Tree
+from swapgate_evaluator.cluster.tree import Branch, Routes, Tree
 
 _EXAMPLES = 200
 _EXTRA_WEIGHT = 0.01
@@ -40,10 +40,11 @@ def find_templates(sample: Sample) -> tuple[Router, dict[int, Template], list[in
     """A router, the template of each node that it can give, and the node of each sampled call."""
     learner = _Learner(sample.prompts)
     router = learner.router()
+    known: Routes = {}
     nodes = [
         node
         for start in range(0, len(sample.prompts), BATCH)
-        for node in router.route(sample.prompts[start : start + BATCH])
+        for node in router.route(sample.prompts[start : start + BATCH], known)
     ]
     routed = defaultdict(list)
     for prompt, time, node in zip(*sample, nodes, strict=True):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ _RANGES = {
     # Thai, Lao and Tibetan; Myanmar; Khmer; kana.
     _UNSPACED: [(0xE00, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0xFF66, 0xFF9F)],
 }
+_WORDS = np.array([0, 0, 0.5, 0.5, 1, 1, 0], np.float32)  # how much of a word each kind is
 _VALUE = 1
 _ODD = np.uint32(0x9E3779B1)
 
@@ -61,10 +63,13 @@ class Tokens:
 
 def mix(values: Array) -> Array:
     """Scatter 32-bit values, the same way on every machine."""
-    mixed = (values ^ (values >> 16)) * np.uint32(0x7FEB352D)
-    mixed = (mixed ^ (mixed >> 15)) * np.uint32(0x846CA68B)
-    scattered: Array = mixed ^ (mixed >> 16)
-    return scattered
+    mixed: Array = values >> 16
+    mixed ^= values
+    mixed *= np.uint32(0x7FEB352D)
+    mixed ^= mixed >> 15
+    mixed *= np.uint32(0x846CA68B)
+    mixed ^= mixed >> 16
+    return mixed
 
 
 def owners(bounds: Array) -> Array:
@@ -79,11 +84,21 @@ def ranges(starts: Array, lengths: Array) -> Array:
     return indices
 
 
+def places(chosen: Array) -> Array:
+    """`np.flatnonzero` without its wrappers, which cost more than the work on one text."""
+    return chosen.nonzero()[0]
+
+
 def run_starts(ordered: Array) -> Array:
     """Where each run of equal values begins."""
-    first = np.ones(len(ordered), bool)
-    first[1:] = ordered[1:] != ordered[:-1]
-    return np.flatnonzero(first)
+    first = np.empty(len(ordered), bool)
+    first[:1], first[1:] = True, ordered[1:] != ordered[:-1]
+    return places(first)
+
+
+def run_lengths(starts: Array, total: int) -> Array:
+    lengths: Array = np.concatenate((starts[1:], [total])) - starts
+    return lengths
 
 
 def distinct(values: Array) -> Array:
@@ -97,7 +112,7 @@ def look_up(ordered: Array, values: Array) -> tuple[Array, Array]:
     """Where each value is in a sorted array, and whether it is there at all."""
     if not len(ordered):
         return np.zeros(len(values), int), np.zeros(len(values), bool)
-    at = np.searchsorted(ordered, values).clip(max=len(ordered) - 1)
+    at = ordered[:-1].searchsorted(values)
     return at, ordered[at] == values
 
 
@@ -120,34 +135,35 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     breaks = (family == _MARK) | (family == _IDEOGRAPH)
     breaks[1:] |= family[1:] != family[:-1]
     # Without spaces, the letters themselves pick the breaks, so a phrase splits alike anywhere.
-    unspaced = np.flatnonzero(family == _UNSPACED)
+    unspaced = places(family == _UNSPACED)
     breaks[unspaced[codes[unspaced] % 3 == 0]] = True
-    cuts = np.flatnonzero(breaks)
-    solid = np.flatnonzero(kinds[cuts])
+    cuts = places(breaks)
+    solid = places(kinds[cuts])
     starts, ends = cuts[solid], cuts[solid + 1]
     kind, first, last = kinds[starts], codes[starts], codes[ends - 1]
-    total = np.cumsum(codes * codes * codes, dtype=np.uint32)
+    total = (codes * codes * codes).cumsum(dtype=np.uint32)
     hashes = mix(((total[ends - 1] - total[starts]) * _ODD + first) * _ODD + last)
 
     # A capital that starts no sentence marks a name, a weekday or a month.
     value = (kind == _UPPER) & (kinds[starts + 1] != _UPPER)
-    capitals = np.flatnonzero(value)
+    capitals = places(value)
     before = first[capitals - 1]
     inside = (kind[capitals - 1] != _MARK) | (before == ord(",")) | (before == ord(":"))
     touching = codes[starts[capitals] - 1]
     in_name = (touching == ord("'")) & (kind[capitals - 2] == _UPPER)
     value[capitals] = (inside & (touching == ord(" "))) | in_name
-    value[np.searchsorted(starts, np.flatnonzero(kinds == _DIGIT), "right") - 1] = True
+    value[starts.searchsorted(places(kinds == _DIGIT), "right") - 1] = True
     hashes[value] = _VALUE
-    words = np.where(value, 0, np.array([0, 0, 0.5, 0.5, 1, 1, 0], np.float32)[kind])
+    words = np.where(value, 0, _WORDS.take(kind))
 
     # "Monday, 4 May 2026, 10:15" is one value, and so is "Ada Lovelace".
     joins = value.copy()
     joins[1:-1] |= value[:-2] & value[2:] & (kind[1:-1] == _MARK)
-    kept = np.flatnonzero(~(joins & np.roll(joins, 1)))
+    joins[1:] &= joins[:-1]  # now: whether it continues the token before it
+    kept = places(~joins)
     starts, ends = starts[kept], ends[np.concatenate((kept[1:], [len(ends)])) - 1]
-    offsets = np.cumsum([0, *(len(text) + 2 * EDGE for text in texts)])
-    return Tokens(hashes[kept], words[kept], starts, ends, np.searchsorted(starts, offsets))
+    offsets = list(accumulate((len(text) + 2 * EDGE for text in texts), initial=0))
+    return Tokens(hashes[kept], words[kept], starts, ends, starts.searchsorted(offsets))
 
 
 @functools.cache

@@ -21,7 +21,9 @@ _WIDE = 0x3400
 
 
 def assign_topics(topics: Topics, texts: Sequence[str]) -> list[int]:
-    scores = _select(_shingles(texts), topics.buckets) @ topics.weights.astype(np.float32)
+    weights = np.zeros((len(topics.buckets) + 1, topics.weights.shape[1]), np.float32)
+    weights[:-1] = topics.weights
+    scores = _renumbered(_shingles(texts), topics.buckets) @ weights
     found: list[int] = scores.argmax(axis=1).tolist()
     return found
 
@@ -35,6 +37,7 @@ def find_topics(texts: Sequence[str], count: int, seed: int) -> Topics | None:
 
 def _find(texts: Sequence[str], count: int, seed: int) -> Topics | None:
     shingles = _shingles(texts)
+    shingles.eliminate_zeros()
     shingles.sum_duplicates()
     shingles.data[:] = 1
     frequency = np.bincount(shingles.indices)
@@ -43,7 +46,7 @@ def _find(texts: Sequence[str], count: int, seed: int) -> Topics | None:
     buckets = np.sort(telling[np.argsort(-frequency[telling], kind="stable")[:_FEATURES]])
     if not len(buckets):
         return None
-    held = _select(shingles, buckets)
+    held = _renumbered(shingles, buckets)[:, :-1]
     rarity = np.log(len(texts) / frequency[buckets]).astype(np.float32)
     # Damped weights find better neighbours: the rarest shingles are mostly names and typing slips.
     labels = spectral.cut(_scaled(held, rarity**0.7), count, np.random.default_rng(abs(seed)))
@@ -73,26 +76,25 @@ def _shingles(texts: Sequence[str]) -> sparse.csr_array:
     for step in (1, 2, 3):
         runs.append(runs[-1] * np.uint32(0x01000193) + codes[step : len(places) + step])
     wide = runs[0] >= _WIDE
-    pairs = np.stack([np.where(wide, runs[n], runs[n + 2]) for n in (0, 1)], axis=1)
-    pairs = mix(pairs) >> (32 - _BUCKET_BITS)
+    pairs = np.empty((len(wide), 2), np.uint32)
+    for n in (0, 1):
+        run = np.where(wide, runs[n], runs[n + 2]) if wide.any() else runs[n + 2]
+        pairs[:, n] = mix(run) >> (32 - _BUCKET_BITS)
     # No run may reach into the next text.
     present = np.ones(pairs.shape, np.float32)
     for back, reaching in ((1, [0, 1]), (2, [0, 1]), (3, [1])):
         last = np.maximum(bounds[1:] - back, bounds[:-1])
         present[last[(back == 1) | ~wide[last], None], reaching] = 0
     content = (present.ravel(), pairs.ravel().view(np.int32), (2 * bounds).astype(np.int32))
-    found = sparse.csr_array(content, (len(texts), 1 << _BUCKET_BITS))
-    found.eliminate_zeros()
-    return found
+    return sparse.csr_array(content, (len(texts), 1 << _BUCKET_BITS))
 
 
-def _select(shingles: sparse.csr_array, buckets: Array) -> sparse.csr_array:
-    """These columns only."""
-    column = np.full(1 << _BUCKET_BITS, -1, np.int16)
+def _renumbered(shingles: sparse.csr_array, buckets: Array) -> sparse.csr_array:
+    """A column for each of these buckets, and a last one for all the others."""
+    column = np.full(1 << _BUCKET_BITS, len(buckets), np.int16)
     column[buckets] = np.arange(len(buckets))
-    columns = column.take(shingles.indices)
-    content = (shingles.data * (columns >= 0), columns.clip(0), shingles.indptr)
-    return sparse.csr_array(content, (shingles.shape[0], len(buckets)))
+    content = (shingles.data, column.take(shingles.indices), shingles.indptr)
+    return sparse.csr_array(content, (shingles.shape[0], len(buckets) + 1))
 
 
 def _scaled(held: sparse.csr_array, weights: Array) -> sparse.csr_array:

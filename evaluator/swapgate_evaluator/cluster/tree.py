@@ -22,6 +22,9 @@ _ANCHORS = 16
 _ENOUGH = 0.75
 _FILTER = (1 << 20) - 1
 
+Routes = dict[tuple[int, str], int]
+"""The node that a text reaches from a starting node."""
+
 
 class Branch(NamedTuple):
     parent: int
@@ -49,12 +52,16 @@ class Tree:
         needed = np.ceil(np.bincount(nodes) * _ENOUGH)
         return cls(keys, nodes, needed, frozenset(branch.parent for branch in branches))
 
-    def descend(self, nodes: Sequence[int], texts: Sequence[str]) -> list[int]:
-        """The node where each text ends up, from the node where it starts."""
-        pairs = list(zip(nodes, texts, strict=True))
-        moving = [pair for pair in dict.fromkeys(pairs) if pair[0] in self.parents]
-        if not moving:
+    def descend(self, nodes: Sequence[int], texts: Sequence[str], known: Routes) -> list[int]:
+        """The node where each text ends up, from the node where it starts. It adds to `known`."""
+        if not self.parents:
             return list(nodes)
+        pairs = list(zip(nodes, texts, strict=True))
+        if moving := [p for p in dict.fromkeys(pairs) if p[0] in self.parents and p not in known]:
+            known.update(zip(moving, self._ends(moving), strict=True))
+        return [known.get(pair, pair[0]) for pair in pairs]
+
+    def _ends(self, moving: list[tuple[int, str]]) -> list[int]:
         reached = np.array([node for node, _ in moving])
         rows, shingles = self._anchors_in([text for _, text in moving])
         while len(rows):
@@ -62,8 +69,8 @@ class Tree:
             reached[moved] = children
             still = look_up(moved, rows)[1]
             rows, shingles = rows[still], shingles[still]
-        ends = dict(zip(moving, reached.tolist(), strict=True))
-        return [ends.get(pair, pair[0]) for pair in pairs]
+        ends: list[int] = reached.tolist()
+        return ends
 
     def _anchors_in(self, texts: list[str]) -> tuple[Array, Array]:
         """Each text's shingles, once each, less most of those that are no anchor."""
