@@ -17,6 +17,7 @@ import psutil
 
 from benchmarks import (
     commands,
+    features,
     gate,
     ingest,
     interfaces,
@@ -44,6 +45,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Row]]] = {
     "repair": repair.gain,
     "verdicts": verdicts.accuracy,
     "receipts": gate.receipts,
+    "features": features.at_two_sizes,
     "interfaces": interfaces.embedded,
     "review": review.page,
     "ui": ui.screens,

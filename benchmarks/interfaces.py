@@ -20,7 +20,7 @@ def embedded(lab: Lab) -> Iterator[Row]:
     for cases in (100, lab.scaled(10_000)):
         project = lab.fresh()
         log = project.write_log("calls.jsonl", traffic.questions(cases))
-        with project.models():
+        with project.models(more=["cheap"]):
             script = project.run(sys.executable, "-m", "benchmarks.script", log, SUITE, RECEIPT)
             project.expect_passed(cases)
             steps = json.loads(script.output) | asyncio.run(_agent(project))
@@ -34,6 +34,7 @@ async def _agent(lab: Lab) -> dict[str, float]:
     tools = {
         "list_evals": {},
         "compare_models": {"suite": SUITE, "baseline": "old", "candidate": "new"},
+        "plan_migration": {"suite": SUITE, "baseline": "old", "candidates": ["cheap"]},
         "read_receipt": {"receipt": RECEIPT},
     }
     started, results = time.perf_counter(), []
@@ -46,6 +47,6 @@ async def _agent(lab: Lab) -> dict[str, float]:
             steps[f"MCP: `{tool}`"] = time.perf_counter() - started
     expect("refusals", [result.content for result in results if result.is_error], [])
     expect(
-        "verdicts", [result.structured_content["verdict"] for result in results[1:]], ["pass"] * 2
+        "verdicts", [result.structured_content["verdict"] for result in results[1:]], ["pass"] * 3
     )
     return steps

@@ -32,6 +32,8 @@ def main(log: str, suite: str, receipt: str) -> None:
         swapgate.approve(suite, by="benchmark")
     with step("compare"):
         swapgate.compare(suite, baseline="old", candidate="new", out=receipt)
+    with step("plan"):
+        swapgate.plan(suite, baseline="old", candidates=["cheap"])
     with step("verify"):
         swapgate.verify(receipt)
     print(json.dumps(seconds))
