@@ -31,7 +31,7 @@ def embedded(lab: Lab) -> Iterator[Row]:
 async def _agent(lab: Lab) -> dict[str, float]:
     program, *words = *SWAPGATE, "serve-mcp"
     server = StdioServerParameters(command=program, args=words, env=PYTHON_ENV, cwd=lab.folder)
-    tools = {
+    tools: dict[str, dict[str, object]] = {
         "list_evals": {},
         "compare_models": {"suite": SUITE, "baseline": "old", "candidate": "new"},
         "plan_migration": {"suite": SUITE, "baseline": "old", "candidates": ["cheap"]},

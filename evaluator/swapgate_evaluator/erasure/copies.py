@@ -21,12 +21,12 @@ from swapgate_evaluator.case import Case
 from swapgate_evaluator.copy_list import Quoted, digest_of, documents_in, known_files, remembered
 from swapgate_evaluator.erasure.checkpoints import Answer, erase_answers, is_in_use
 from swapgate_evaluator.erasure.expiry import expired
-from swapgate_evaluator.erasure.reports import redraw
+from swapgate_evaluator.erasure.reports import ErasedReceipt, redraw
 from swapgate_evaluator.receipt import erase as receipts
 from swapgate_evaluator.report.stamp import short_hash
 from swapgate_evaluator.suite import erase as suites
 
-_EVENT_ID = re.compile(r"\b[0-9a-f]{32,48}\b")
+_EVENT_ID = re.compile(r"\b[0-9a-f]{32,48}\b", re.ASCII)
 _SUITE = re.compile(r'^clusters:|"clusters"\s*:', re.MULTILINE)
 _APPROVED_HASH = re.compile(r'\bhash"?:\s*"?(sha256:[0-9a-f]{64})')
 _REPORTS = (".html", ".htm", ".md", ".markdown", ".xml")  # these show a case's text beside its id
@@ -70,10 +70,11 @@ class _Erasure:
         self._events = {*events, *read_tombstones(config.data).ids}
         self._only_expired = expired(config) - self._events  # these hold up no `forget`
         self._events |= self._only_expired
-        self._holding = Holding(list(terms)) if terms else None
+        self._holding = Holding(list(terms))
+        self._terms = re2.compile(self._holding.pattern) if terms else None
         self._root = config.data.root.resolve()
         self._suites: set[str] = set()  # the hashes of those that lost a case
-        self._receipts: dict[str, Path] = {}  # those with erased cases, as reports name them
+        self._receipts: dict[str, ErasedReceipt] = {}  # by the hash in a report's stamp
         self._result = Erased()
 
     def run(self, files: Collection[Path]) -> Erased:
@@ -197,9 +198,9 @@ class _Erasure:
             events = case.get("events") or [case["id"]]  # format 1 named a case after its event
             return bool(self._events & {*events}) or self._holds(_as_json(case))
 
-        count, possible, content_hash = receipts.erase_cases(path, is_erased)
+        count, possible, content_hash, ids = receipts.erase_cases(path, is_erased)
         if possible:
-            self._receipts.setdefault(short_hash(content_hash), path)
+            self._receipts.setdefault(short_hash(content_hash), ErasedReceipt(path, ids))
         if count and possible:
             self._result.rewritten[path] = count
         if count and not possible:
@@ -215,9 +216,9 @@ class _Erasure:
 
     def _holds(self, text: str) -> bool:
         """A file is many records, so each match is judged alone."""
-        if self._holding is None:
+        if self._terms is None:
             return False
-        return any(map(self._holding.within, re2.findall(self._holding.pattern, text)))
+        return any(map(self._holding.within, self._terms.findall(text)))
 
 
 def _read(path: Path) -> str:

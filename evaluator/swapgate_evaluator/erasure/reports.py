@@ -14,6 +14,11 @@ from swapgate_evaluator.report.block import block_text
 from swapgate_evaluator.report.stamp import stamps_in
 
 
+class ErasedReceipt(NamedTuple):
+    path: Path
+    erased_ids: list[str]
+
+
 class Redrawn(NamedTuple):
     cases: int  # erased cases that the file showed, and no longer does
     edited: bool  # it shows some in a report that has been edited, which is left as it is
@@ -21,7 +26,7 @@ class Redrawn(NamedTuple):
     is_only_report: bool
 
 
-def redraw(config: Config, path: Path, receipts: Mapping[str, Path]) -> Redrawn:
+def redraw(config: Config, path: Path, receipts: Mapping[str, ErasedReceipt]) -> Redrawn:
     """`receipts` are those with erased cases, by the hash that a report's stamp gives."""
     stored = path.read_bytes().decode(errors="surrogateescape")
     text = unchecked = stored.replace("\r\n", "\n")
@@ -31,8 +36,7 @@ def redraw(config: Config, path: Path, receipts: Mapping[str, Path]) -> Redrawn:
     for stamp in reversed(stamps):  # so that the earlier spans stay valid
         if stamp.receipt not in receipts:
             continue
-        receipt, span = read_intact(receipts[stamp.receipt]), stamp.span
-        erased = [case.id for case in receipt.cases if case.erased]
+        (source, erased), span = receipts[stamp.receipt], stamp.span
         report = text[span] if span else text
         shown = sum(key in report for key in erased) if len(erased) > stamp.erased else 0
         if span is None:
@@ -42,7 +46,7 @@ def redraw(config: Config, path: Path, receipts: Mapping[str, Path]) -> Redrawn:
             continue
         unchecked = unchecked[: span.start] + unchecked[span.stop :]
         if shown:
-            as_block = stamp.form == "markdown" and not whole
+            receipt, as_block = read_intact(source), stamp.form == "markdown" and not whole
             fresh = block_text(receipt) if as_block else render(config, receipt, stamp.form)
             text, cases = text[: span.start] + fresh + text[span.stop :], cases + shown
     if cases:

@@ -17,6 +17,7 @@ class Erasure(NamedTuple):
     cases: int  # that matched and still had their text
     possible: bool  # False for format 1, whose signature covers the text: it can only be deleted
     content_hash: str
+    erased_ids: list[str]  # of all the cases without text, earlier ones included
 
 
 def erase_cases(path: Path, doomed: Callable[[Json], bool]) -> Erasure:
@@ -28,13 +29,15 @@ def erase_cases(path: Path, doomed: Callable[[Json], bool]) -> Erasure:
         found = [
             n for n, case in enumerate(cases) if case.get("salt", "") is not None and doomed(case)
         ]
+        earlier = [str(case["id"]) for case in cases if case.get("salt", "") is None]
+        ids = earlier + [str(cases[place]["id"]) for place in found]
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise InvalidReceiptError(f"{path} is not a receipt", "Delete it by hand.") from error
     if found and possible:
         for place in found:
             cases[place] = erased(cases[place])
         write_atomic(path, as_file(receipt), path.stat().st_mode & 0o777)
-    return Erasure(len(found), possible, content_hash)
+    return Erasure(len(found), possible, content_hash, ids)
 
 
 def as_file(receipt: Json) -> bytes:
