@@ -6,7 +6,7 @@ import pytest
 
 from swapgate_evaluator.case import Case, Request
 from swapgate_evaluator.checks import is_closed, same_answer
-from swapgate_evaluator.draft.rubric import Habits, draft_checks
+from swapgate_evaluator.draft.learn import TemplateTraits, draft_checks
 from tests.draft.test_rubrics import CITIES, drafted
 from tests.support.drafting import as_answer, calls, finding, tool
 
@@ -299,7 +299,7 @@ def test_a_first_call_is_closed_unless_the_template_goes_on_calling(goes_on):
         )
         for messages, answer in steps
     ]
-    checks = draft_checks(cases, Habits.of(cases))
+    checks = draft_checks(cases, TemplateTraits.of(cases))
     first, second = (replace(c, checks=[k for k in checks if k.applies(c)]) for c in cases)
     assert (is_closed(first), is_closed(second)) == (not goes_on, False)
 

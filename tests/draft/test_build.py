@@ -10,7 +10,7 @@ from swapgate_core.config import load_config
 from swapgate_core.errors import SuiteError
 from swapgate_core.store import scan
 from swapgate_evaluator.draft import survey_traffic
-from swapgate_evaluator.draft.conversations import Census, Turn
+from swapgate_evaluator.draft.conversations import TrafficCounts, Turn
 from swapgate_evaluator.draft.sample import choose
 from swapgate_evaluator.suite import (
     SuiteFile,
@@ -65,7 +65,9 @@ def test_the_sample_follows_traffic_keeps_the_tail_and_states_its_coverage(traff
 def quotas(sizes, cases, turns=1):
     """The cases that each cluster gets, if each is a template with so many conversations."""
     conversations = [[Turn(["id"], key)] * turns for key, n in sizes.items() for _ in range(n)]
-    chosen = choose(Census(Counter(sizes), Counter(), conversations), {k: k for k in sizes}, cases)
+    chosen = choose(
+        TrafficCounts(Counter(sizes), Counter(), conversations), {k: k for k in sizes}, cases
+    )
     return Counter(turn.cluster for conversation in chosen for turn in conversation)
 
 

@@ -66,7 +66,7 @@ class SameScript(Check):
         new = _scripts(answer.output)
         if not (new := new and new - _scripts(recorded_text(case) + request_text(case.request))):
             return None
-        # A name in its own script, as in "Tokyo (東京)", is a quotation and no slip.
+        # A name in its own script, as in "Tokyo (東京)", is a quotation, not a mistake.
         for run in _NOT_LATIN.findall(_QUOTED.sub(" ", without_code(answer.output))):
             for script, letters in groupby(filter(_script, run), _script):
                 word = "".join(letters)

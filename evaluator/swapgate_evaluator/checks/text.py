@@ -14,13 +14,22 @@ from swapgate_evaluator.checks.reading.words import fold
 Text = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 
 
-class Contains(Check):
-    check: Literal["contains"] = "contains"
+class _GivenText(Check):
     text: Text = Field(description="Plain text, not a pattern.")
     match_case: bool = Field(False, description="Whether letter case must match too.")
 
+    def _normalised(self, text: str) -> str:
+        return text if self.match_case else fold(text)
+
+    def _is_in(self, answer: Answer) -> bool:
+        return self._normalised(self.text) in self._normalised(answer.output)
+
+
+class Contains(_GivenText):
+    check: Literal["contains"] = "contains"
+
     def fault(self, answer: Answer, case: Case) -> Fault | None:
-        if _holds(answer.output, self.text, self.match_case):
+        if self._is_in(answer):
             return None
         return Fault(f"does not contain {quoted([self.text])}", broken=True)
 
@@ -28,13 +37,11 @@ class Contains(Check):
         return f"Contains {quoted([self.text])}."
 
 
-class NotContains(Check):
+class NotContains(_GivenText):
     check: Literal["not_contains"] = "not_contains"
-    text: Text = Field(description="Plain text, not a pattern.")
-    match_case: bool = Field(False, description="Whether letter case must match too.")
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
-        if _holds(answer.output, self.text, self.match_case):
+        if self._is_in(answer):
             return Fault(f"contains {quoted([self.text])}", broken=True)
         return None
 
@@ -42,26 +49,19 @@ class NotContains(Check):
         return f"Does not contain {quoted([self.text])}."
 
 
-class Equals(Check):
+class Equals(_GivenText):
     check: Literal["equals"] = "equals"
-    text: Text = Field(description="Plain text, not a pattern.")
-    match_case: bool = Field(False, description="Whether letter case must match too.")
 
     def decides(self, case: Case) -> bool:
         return True
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
-        given, wanted = answer.output.strip(), self.text.strip()
-        if given == wanted or (not self.match_case and fold(given) == fold(wanted)):
+        if self._normalised(answer.output.strip()) == self._normalised(self.text.strip()):
             return None
         return Fault(f"is not {quoted([self.text])}", broken=True)
 
     def claim(self) -> str:
         return f"Is {quoted([self.text])} and nothing else."
-
-
-def _holds(output: str, text: str, match_case: bool) -> bool:
-    return text in output if match_case else fold(text) in fold(output)
 
 
 class Regex(Check):

@@ -75,7 +75,7 @@ def _loops(text: str) -> bool:
 
 class NoEcho(Check):
     check: Literal["no_echo"] = "no_echo"
-    in_part: bool = Field(False, description="Has no effect.")
+    in_part: bool = Field(False, description="Has no effect. Suites of format 1 set it.")
 
     def fault(self, answer: Answer, case: Case) -> Fault | None:
         asked = last_message(case.request).strip()

@@ -86,8 +86,8 @@ class Corpus:
         support = np.add.reduceat(weights.astype(np.int32)[members], starts, dtype=np.int32)
         frequent = np.flatnonzero(support >= least)
         tags = mix(np.arange(1, len(numbers) + 1, dtype=np.uint32))
-        company = np.add.reduceat(tags[members], starts, dtype=np.uint32)[frequent]
-        keys = company - (support[frequent].astype(np.int64) << 32)
+        member_hashes = np.add.reduceat(tags[members], starts, dtype=np.uint32)[frequent]
+        keys = member_hashes - (support[frequent].astype(np.int64) << 32)
         order = np.argsort(keys, kind="stable")
         frequent, firsts = frequent[order], run_starts(keys[order])
         sizes = run_lengths(firsts, len(order))

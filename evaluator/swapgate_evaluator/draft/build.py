@@ -14,8 +14,8 @@ from swapgate_core.parallel import open_mapper
 from swapgate_core.progress import Progress, silent
 from swapgate_evaluator.cluster import select
 from swapgate_evaluator.copy_list import remember
-from swapgate_evaluator.draft.conversations import Census, Turn
-from swapgate_evaluator.draft.rare import unusual, with_rare_decisions
+from swapgate_evaluator.draft.conversations import TrafficCounts, Turn
+from swapgate_evaluator.draft.rare import rare_cases, with_rare_decisions
 from swapgate_evaluator.draft.recordings import Recordings
 from swapgate_evaluator.draft.redaction import CaseRedactor
 from swapgate_evaluator.draft.sample import choose
@@ -49,11 +49,11 @@ def build_suite(
     parts, size = select(config, since, where), config.draft.cases
     keep = None if size == "all" else _SEARCHED if size == "auto" else max(size, _SEARCHED)
     with open_mapper(config) as mapper:
-        census, clusters, lost_tools = count_traffic(config, parts, mapper, keep, progress)
-        if not census.calls:
-            raise _nothing_to_draft(census, filtered=bool(since or where))
-        template_of = {key: clusters[key].template for key in census.calls}
-        chosen = choose(census, template_of, size)
+        counts, clusters, lost_tools = count_traffic(config, parts, mapper, keep, progress)
+        if not counts.calls:
+            raise _nothing_to_draft(counts, filtered=bool(since or where))
+        template_of = {key: clusters[key].template for key in counts.calls}
+        chosen = choose(counts, template_of, size)
         if (count := sum(map(len, chosen))) > _MOST_CASES:
             raise SuiteError(
                 f"A suite may hold {_MOST_CASES:,} cases, not {count:,}",
@@ -63,29 +63,29 @@ def build_suite(
         in_suite = {e: turns[0].events[0] for turns in chosen for t in turns for e in t.events}
         sampled = {turn.cluster: template_of[turn.cluster] for turns in chosen for turn in turns}
         examples = min(_EXAMPLES, _ALL_EXAMPLES // len(set(sampled.values())))
-        # A model that reads a kilobyte or so a second is given the cases and nothing more.
+        # The NER model reads about a kilobyte a second, so with it no extra examples are read.
         examples, searched = (0, 0) if redactor.is_slow else (examples, _SEARCHED)
         progress("Reading the sample", 0, None)
         recordings = Recordings(parts, mapper, clusters, lost_tools, redactor)
-        by_template = recordings.read(_with_examples(census, in_suite, sampled, examples))
+        by_template = recordings.read(_with_examples(counts, in_suite, sampled, examples))
 
-        shares = {key: calls / census.total for key, calls in census.calls.items()}
+        shares = {key: calls / counts.total for key, calls in counts.calls.items()}
         drafts = {}
         for done, (template, cases) in enumerate(by_template.items()):
             progress("Drafting rubrics", done, len(by_template))
             drafts[template] = list(draft_template(cases, in_suite, clusters, shares))
 
-        lopsided = {t for t, cases in by_template.items() if unusual(cases, drafts[t]) is not None}
-        if again := {key: template for key, template in sampled.items() if template in lopsided}:
+        skewed = {t for t, cases in by_template.items() if rare_cases(cases, drafts[t]) is not None}
+        if again := {key: template for key, template in sampled.items() if template in skewed}:
             progress("Looking for rare decisions", 0, None)
-            more = recordings.read(_with_examples(census, in_suite, again, searched))
+            more = recordings.read(_with_examples(counts, in_suite, again, searched))
             for template, cases in more.items():
                 drafts[template] = with_rare_decisions(cases, drafts[template], clusters)
 
     entries = recordings.joined([c for drafted in drafts.values() for c in drafted], in_suite)
     entries = sorted(redactor.names(entries), key=lambda cluster: (-cluster.share, cluster.id))
     suite = SuiteFile(
-        version=FORMAT_VERSION, name=out.stem, traffic=_traffic(census, sampled), clusters=entries
+        version=FORMAT_VERSION, name=out.stem, traffic=_traffic(counts, sampled), clusters=entries
     )
     note_copies(config, recordings.events(entries))
     write_draft(out, suite)
@@ -94,11 +94,11 @@ def build_suite(
 
 
 def _with_examples(
-    census: Census, in_suite: Collection[str], template_of: Mapping[str, str], examples: int
+    counts: TrafficCounts, in_suite: Collection[str], template_of: Mapping[str, str], examples: int
 ) -> Sequence[Turn]:
     """The turns of these clusters to read, in rank order: the cases, and more to learn from."""
     wanted, seen = [], Counter[str]()
-    for turn in (turn for turns in census.conversations for turn in turns):
+    for turn in (turn for turns in counts.conversations for turn in turns):
         if template := template_of.get(turn.cluster):
             if seen[template] < examples or turn.events[0] in in_suite:
                 wanted.append(turn)
@@ -106,19 +106,19 @@ def _with_examples(
     return wanted
 
 
-def _traffic(census: Census, sampled: Collection[str]) -> Traffic:
-    unsampled = census.calls.total() - sum(census.calls[key] for key in sampled)
-    left_out = census.left_out + Counter({"more clusters than --cases": unsampled})
+def _traffic(counts: TrafficCounts, sampled: Collection[str]) -> Traffic:
+    unsampled = counts.calls.total() - sum(counts.calls[key] for key in sampled)
+    left_out = counts.left_out + Counter({"more clusters than --cases": unsampled})
     if lost := left_out.pop(TOOLS_LOST, 0):
         left_out[f"{TOOLS_LOST}; add --tools"] = lost
     ordered = sorted(left_out.items(), key=lambda item: (-item[1], item[0]))
-    days = census.days and round(census.days, 2)
-    return Traffic(calls=census.total, days=days, left_out=dict(ordered))
+    days = counts.days and round(counts.days, 2)
+    return Traffic(calls=counts.total, days=days, left_out=dict(ordered))
 
 
-def _nothing_to_draft(census: Census, *, filtered: bool) -> SuiteError:
-    if census.left_out:
-        reasons = ", ".join(f"{n:,} ({why})" for why, n in _traffic(census, ()).left_out.items())
+def _nothing_to_draft(counts: TrafficCounts, *, filtered: bool) -> SuiteError:
+    if counts.left_out:
+        reasons = ", ".join(f"{n:,} ({why})" for why, n in _traffic(counts, ()).left_out.items())
         remedy = "`swapgate status` says what came in."
         if NO_CONTENT in reasons:
             remedy = f"Turn on content capture in the sender; {remedy}"

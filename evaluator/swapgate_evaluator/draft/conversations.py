@@ -119,7 +119,7 @@ class Turn(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Census:
+class TrafficCounts:
     """What a pass over the traffic found."""
 
     calls: Counter[str]  # replayable ones, by cluster
@@ -132,7 +132,7 @@ class Census:
         return self.calls.total() + self.left_out.total()
 
 
-def take_census(
+def count_calls(
     tables: Iterable[pa.Table],
     template_of: Mapping[str, str],
     rated_bad: Sequence[str],
@@ -140,7 +140,7 @@ def take_census(
     models: Sequence[str],
     seed: int,
     keep: int | None,
-) -> Census:
+) -> TrafficCounts:
     """`tables` come from `CallReader`. `keep` conversations of each cluster are listed, or all."""
     with _scratch_database() as database:
         for number, table in enumerate(tables):
@@ -185,7 +185,7 @@ def _roots(database: duckdb.DuckDBPyConnection) -> pa.Table:
     return pa.table({"n": np.arange(count), "turn": follow(is_step), "chain": follow(slice(None))})
 
 
-def _counted(database: duckdb.DuckDBPyConnection, keep: int | None) -> Census:
+def _counted(database: duckdb.DuckDBPyConnection, keep: int | None) -> TrafficCounts:
     def counts(query: str) -> Counter[str]:
         return Counter(dict(database.execute(query).fetchall()))
 
@@ -200,4 +200,6 @@ def _counted(database: duckdb.DuckDBPyConnection, keep: int | None) -> Census:
             by_rank[rank].append(Turn(events, cluster))
     [(days,)] = database.execute(_DAYS, [utc_now()]).fetchall()
     # Traffic rises and falls through the day, so less than one says little about a month.
-    return Census(calls, left_out, list(by_rank.values()), days if days and days >= 1 else None)
+    return TrafficCounts(
+        calls, left_out, list(by_rank.values()), days if days and days >= 1 else None
+    )

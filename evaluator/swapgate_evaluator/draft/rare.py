@@ -13,22 +13,22 @@ from collections.abc import Collection, Mapping, Sequence
 from swapgate_evaluator.case import Case
 from swapgate_evaluator.checks import Check
 from swapgate_evaluator.cluster import Cluster
-from swapgate_evaluator.draft.fields import ENOUGH
-from swapgate_evaluator.draft.sample import HANDFUL
+from swapgate_evaluator.draft.learn.json_answers import MIN_ANSWERS
+from swapgate_evaluator.draft.sample import CASES_TO_FAIL
 from swapgate_evaluator.draft.template import draft_template
 from swapgate_evaluator.suite.model import ClusterEntry
 
 _RARE = 0.1
 
 
-def unusual(cases: Sequence[Case], drafted: Sequence[ClusterEntry]) -> list[Case] | None:
+def rare_cases(cases: Sequence[Case], drafted: Sequence[ClusterEntry]) -> list[Case] | None:
     """The cases of a template that were decided otherwise, if nearly all were decided alike."""
-    if sum(len(cluster.cases) for cluster in drafted) < ENOUGH:
+    if sum(len(cluster.cases) for cluster in drafted) < MIN_ANSWERS:
         return None
     largest = max(drafted, key=lambda cluster: len(cluster.cases))
     for usual in cases[:3]:
         if checks := [c for c in largest.checks if c.applies(usual) and c.decides(usual)]:
-            if sum(_differs(case, usual, checks) for case in cases[:ENOUGH]) > ENOUGH / 3:
+            if sum(_differs(case, usual, checks) for case in cases[:MIN_ANSWERS]) > MIN_ANSWERS / 3:
                 continue
             found = [case for case in cases if _differs(case, usual, checks)]
             if len(found) <= _RARE * len(cases):
@@ -44,12 +44,12 @@ def with_rare_decisions(
     cases: Sequence[Case], drafted: list[ClusterEntry], clusters: Mapping[str, Cluster]
 ) -> list[ClusterEntry]:
     """The template drafted again, with as many cases and the same share of calls."""
-    found = unusual(cases, drafted) or []
-    if len(found) <= HANDFUL / 2:
+    found = rare_cases(cases, drafted) or []
+    if len(found) <= CASES_TO_FAIL / 2:
         return drafted
     parent = clusters[found[0].cluster]
     key, name = f"{parent.template}.rare", f"Rare decisions of {parent.template_name}"
-    rare = {case.id for case in found[:HANDFUL]}
+    rare = {case.id for case in found[:CASES_TO_FAIL]}
     moved = [dataclasses.replace(c, cluster=key) if c.id in rare else c for c in cases]
     before = [case.id for cluster in drafted for case in cluster.cases]
     staying = set(before) - rare

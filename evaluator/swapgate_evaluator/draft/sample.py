@@ -7,64 +7,64 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
-from swapgate_evaluator.draft.conversations import LONGEST_SESSION, Census, Turn
+from swapgate_evaluator.draft.conversations import LONGEST_SESSION, TrafficCounts, Turn
 
 _DEFAULT_CASES = 300
 
-HANDFUL = 10
+CASES_TO_FAIL = 10
 """Cases that let the gate show, among ten templates or so, that one of them broke."""
 
-_ENOUGH_TO_PASS = 100
+_CASES_TO_PASS = 100
 """Conversations that let the gate show that one template did not get worse."""
 
 _WORTH_DECIDING = 0.01  # a template's share of calls
 
 
 def choose(
-    census: Census, template_of: Mapping[str, str], size: int | Literal["auto", "all"]
+    counts: TrafficCounts, template_of: Mapping[str, str], size: int | Literal["auto", "all"]
 ) -> list[Sequence[Turn]]:
     """The conversations of a suite. Each turn is a case, and `size` counts those.
 
     Half are drawn in proportion to traffic. Then each template and each cluster that has none
-    gets one, so that rare prompts are covered, and each template a handful, so that it can fail
+    gets one, so that rare prompts are covered, and each template ten, so that it can fail
     the gate by itself. Next the busy templates get enough to pass by themselves, which `auto`
     adds on top. The rest are drawn in proportion to traffic again.
     """
     if size == "all":
-        return list(census.conversations)
+        return list(counts.conversations)
     cases = _DEFAULT_CASES if size == "auto" else size
-    sample = _Sample(census, template_of)
-    busiest = sorted(census.calls, key=lambda cluster: (-census.calls[cluster], cluster))
+    sample = _Sample(counts, template_of)
+    busiest = sorted(counts.calls, key=lambda cluster: (-counts.calls[cluster], cluster))
     members: dict[str, list[str]] = defaultdict(list)
     for cluster in busiest:
         members[template_of[cluster]].append(cluster)
-    calls = {key: sum(census.calls[cluster] for cluster in own) for key, own in members.items()}
+    calls = {key: sum(counts.calls[cluster] for cluster in own) for key, own in members.items()}
     busy = sorted(calls, key=lambda template: -calls[template])
-    busy = [key for key in busy if calls[key] >= _WORTH_DECIDING * census.calls.total()]
+    busy = [key for key in busy if calls[key] >= _WORTH_DECIDING * counts.calls.total()]
 
     sample.follow_traffic(busiest, cases // 2, cases)
     for cluster in sorted(busiest, key=lambda c: members[template_of[c]][0] != c):
         if not sample.in_cluster[cluster]:
             sample.take(cluster, cases)
     for template, clusters in members.items():
-        if HANDFUL - sample.in_template[template] <= cases - sample.cases:
-            sample.follow_traffic(clusters, cases, cases, enough=HANDFUL)
+        if CASES_TO_FAIL - sample.in_template[template] <= cases - sample.cases:
+            sample.follow_traffic(clusters, cases, cases, enough=CASES_TO_FAIL)
     if size == "auto":
         sample.follow_traffic(busiest, cases, cases + LONGEST_SESSION)
-        cases = _ENOUGH_TO_PASS * LONGEST_SESSION * len(members) + sample.cases
+        cases = _CASES_TO_PASS * LONGEST_SESSION * len(members) + sample.cases
     for template in busy:
-        if _ENOUGH_TO_PASS - sample.in_template[template] <= cases - sample.cases:
-            sample.follow_traffic(members[template], cases, cases, enough=_ENOUGH_TO_PASS)
+        if _CASES_TO_PASS - sample.in_template[template] <= cases - sample.cases:
+            sample.follow_traffic(members[template], cases, cases, enough=_CASES_TO_PASS)
     if size != "auto":
         sample.follow_traffic(busiest, cases, cases)
     return [turns for _, turns in sorted(sample.taken.items())]
 
 
 class _Sample:
-    def __init__(self, census: Census, template_of: Mapping[str, str]) -> None:
-        self._census, self._template_of = census, template_of
+    def __init__(self, counts: TrafficCounts, template_of: Mapping[str, str]) -> None:
+        self._counts, self._template_of = counts, template_of
         self._waiting: dict[str, deque[int]] = defaultdict(deque)
-        for rank, turns in enumerate(census.conversations):
+        for rank, turns in enumerate(counts.conversations):
             for cluster in {turn.cluster for turn in turns}:
                 self._waiting[cluster].append(rank)
         self.taken: dict[int, Sequence[Turn]] = {}
@@ -78,7 +78,7 @@ class _Sample:
             waiting.popleft()
         if not waiting or self.cases >= limit:
             return False
-        turns = self._census.conversations[waiting[0]][: min(limit - self.cases, LONGEST_SESSION)]
+        turns = self._counts.conversations[waiting[0]][: min(limit - self.cases, LONGEST_SESSION)]
         self.taken[waiting[0]] = turns
         self.cases += len(turns)
         self.in_cluster.update({turn.cluster for turn in turns})
@@ -94,7 +94,7 @@ class _Sample:
         """
 
         def claim(cluster: str) -> tuple[float, str]:
-            return -self._census.calls[cluster] / (2 * self.in_cluster[cluster] + 1), cluster
+            return -self._counts.calls[cluster] / (2 * self.in_cluster[cluster] + 1), cluster
 
         claims = sorted(map(claim, clusters))
         while claims and self.cases < cases:

@@ -18,7 +18,7 @@ Value = TypeVar("Value")
 _WORTH_SHARING = 80  # characters
 
 
-def factor(cases: Sequence[Case]) -> tuple[Shared, list[CaseEntry]]:
+def split_shared(cases: Sequence[Case]) -> tuple[Shared, list[CaseEntry]]:
     """The inverse of `ClusterEntry.case`."""
     requests = [case.request for case in cases]
     first, count = requests[0].messages, 0
@@ -43,7 +43,6 @@ def factor(cases: Sequence[Case]) -> tuple[Shared, list[CaseEntry]]:
             params=_unless_shared(case.request.params, shared.params),
             recorded=case.recorded,
             denied=list(case.denied),
-            key_terms=" ".join(case.key_terms),
             rubric=case.rubric,
             input_tokens=case.input_tokens,
             events=list(case.events),

@@ -16,7 +16,7 @@ from swapgate_core.store import scan
 from swapgate_evaluator.case import Suite, Template
 from swapgate_evaluator.cluster import Cluster, learn, select
 from swapgate_evaluator.draft.calls import CallReader
-from swapgate_evaluator.draft.conversations import Census, take_census
+from swapgate_evaluator.draft.conversations import TrafficCounts, count_calls
 from swapgate_evaluator.draft.feedback import badly_rated
 from swapgate_evaluator.draft.lost_tools import LostTools, find_lost_tools
 
@@ -45,18 +45,18 @@ def survey_traffic(
 ) -> Survey:
     parts = select(config, since, where)
     with open_mapper(config) as mapper:
-        census, clusters, _ = count_traffic(config, parts, mapper, 0, progress)
+        counts, clusters, _ = count_traffic(config, parts, mapper, 0, progress)
     calls, names = Counter[str](), {}
-    for key, count in sorted(census.calls.items()):
+    for key, count in sorted(counts.calls.items()):
         calls[clusters[key].template] += count
         names[clusters[key].template] = clusters[key].template_name
-    templates = {key: Template(names[key], n / census.total) for key, n in calls.most_common()}
-    return Survey(census.total, templates)
+    templates = {key: Template(names[key], n / counts.total) for key, n in calls.most_common()}
+    return Survey(counts.total, templates)
 
 
 def count_traffic(
     config: Config, parts: Sequence[scan.Part], mapper: Mapper, keep: int | None, progress: Progress
-) -> tuple[Census, Mapping[str, Cluster], LostTools]:
+) -> tuple[TrafficCounts, Mapping[str, Cluster], LostTools]:
     """Cluster and count every event, listing `keep` conversations of each cluster, or all."""
     settings = config.draft
     lost_tools = find_lost_tools(settings.tools, parts, mapper)
@@ -71,7 +71,7 @@ def count_traffic(
             yield table
 
     template_of = {key: cluster.template for key, cluster in clusterer.clusters.items()}
-    census = take_census(
+    counts = count_calls(
         tables(), template_of, rated_bad, models=settings.models, seed=settings.seed, keep=keep
     )
-    return census, clusterer.clusters, lost_tools
+    return counts, clusterer.clusters, lost_tools

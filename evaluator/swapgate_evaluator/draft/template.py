@@ -12,14 +12,19 @@ from swapgate_evaluator.checks.fields import Fields
 from swapgate_evaluator.checks.json_values import JsonValues
 from swapgate_evaluator.checks.label import Label
 from swapgate_evaluator.cluster import Cluster
-from swapgate_evaluator.draft.fields import ENOUGH
-from swapgate_evaluator.draft.rubric import Habits, draft_checks, passes_recorded, rubric_in_words
+from swapgate_evaluator.draft.learn import (
+    TemplateTraits,
+    draft_checks,
+    passes_recorded,
+    rubric_in_words,
+)
+from swapgate_evaluator.draft.learn.json_answers import MIN_ANSWERS
 from swapgate_evaluator.draft.self_test import measure
-from swapgate_evaluator.draft.sharing import factor
+from swapgate_evaluator.draft.sharing import split_shared
 from swapgate_evaluator.suite.model import ClusterEntry
 
 _FITS = 0.9
-_PLENTY = 300  # answers; more would not change the draft
+_MAX_ANSWERS = 300  # answers; more would not change the draft
 
 
 def draft_template(
@@ -33,14 +38,14 @@ def draft_template(
     topics = defaultdict(list)
     for case in cases:
         topics[case.cluster].append(case)
-    others = [case.recorded for case in cases[:ENOUGH] if case.recorded]
+    others = [case.recorded for case in cases[:MIN_ANSWERS] if case.recorded]
     for key, members in topics.items():
         if not (kept := [case for case in members if case.id in in_suite]):
             continue
         checks = template.checks_for(members)
         kept = sorted(kept, key=lambda case: case.id)
         checks = [check for check in checks if any(map(check.applies, kept))]
-        cluster, (shared, entries) = clusters[key], factor(kept)
+        cluster, (shared, entries) = clusters[key], split_shared(kept)
         entry = ClusterEntry(
             id=key,
             name=cluster.name or key,
@@ -58,27 +63,27 @@ def draft_template(
 class _Template:
     def __init__(self, cases: Sequence[Case]) -> None:
         self._cases = cases
-        self._habits = Habits.of(cases)
-        self._checks = draft_checks(_evidence(cases), self._habits)
+        self._traits = TemplateTraits.of(cases)
+        self._checks = draft_checks(_answers_to_learn_from(cases), self._traits)
 
     def checks_for(self, members: Sequence[Case]) -> list[Check]:
         """A cluster's own checks if it has enough answers or differs from the rest."""
-        if len(members) == len(self._cases) <= _PLENTY:
+        if len(members) == len(self._cases) <= _MAX_ANSWERS:
             return self._checks
         # A topic may get one label only, but the template's other labels are still well formed.
         labelled = any(isinstance(check, Label | Fields | JsonValues) for check in self._checks)
-        if (labelled or len(members) < ENOUGH) and self._fits(members):
+        if (labelled or len(members) < MIN_ANSWERS) and self._fits(members):
             return self._checks
-        return draft_checks(_evidence(members), self._habits)
+        return draft_checks(_answers_to_learn_from(members), self._traits)
 
     def _fits(self, members: Sequence[Case]) -> bool:
         return all(passes_recorded(check, members) >= _FITS for check in self._checks)
 
 
-def _evidence(cases: Sequence[Case]) -> list[Case]:
-    """Plenty of each sort, so that a rare one, such as a denied call, still gets its checks."""
+def _answers_to_learn_from(cases: Sequence[Case]) -> list[Case]:
+    """Some of each kind, so that a rare kind, such as a denied call, still gets its checks."""
     sorts = defaultdict(list)
     for case in cases:
         sort = bool(case.denied), bool(case.request.tools), is_kind(case.recorded, "text")
         sorts[sort].append(case)
-    return [case for alike in sorts.values() for case in alike[:_PLENTY]]
+    return [case for alike in sorts.values() for case in alike[:_MAX_ANSWERS]]

@@ -13,7 +13,7 @@ from swapgate_evaluator.replay.halt import Halt
 _ROUNDING = 1e-12
 
 
-class TooDearError(Exception):
+class TooExpensiveError(Exception):
     """One call does not fit the budget, though others still may."""
 
 
@@ -32,7 +32,7 @@ class Budget:
         self._held = 0.0
         self._holders = 0
         self._risks: list[float] = []  # of the holders that have one
-        self._turn = asyncio.Lock()  # first come, first served, so dear calls are not starved
+        self._turn = asyncio.Lock()  # first come, first served, so expensive calls are not starved
         self._settled = asyncio.Event()
 
     @property
@@ -97,7 +97,7 @@ class Budget:
             f"{'this' if skippable else 'the next'} call could cost ${needed_usd:.4f}. "
             "Raise --budget and add --resume."
         )
-        return TooDearError(reason) if skippable else self._halt.stop(reason)
+        return TooExpensiveError(reason) if skippable else self._halt.stop(reason)
 
     def _move(self, held: float, spent: float) -> None:
         if held or spent:

@@ -10,7 +10,7 @@ from swapgate_core.config.replay import ReplayConfig
 from swapgate_evaluator.case import Answer, Request
 from swapgate_evaluator.replay import caps
 from swapgate_evaluator.replay.apis import Completion
-from swapgate_evaluator.replay.budget import Budget, Hold, TooDearError
+from swapgate_evaluator.replay.budget import Budget, Hold, TooExpensiveError
 from swapgate_evaluator.replay.endpoint import Endpoint
 from swapgate_evaluator.replay.exchange import Exchange, cannot_carry
 from swapgate_evaluator.replay.failures import Failure
@@ -66,7 +66,7 @@ class ModelCall:
                 reply = await self._attempt()
         except HaltedError:
             reply = not_made(self._halt.reason)
-        except TooDearError as error:
+        except TooExpensiveError as error:
             reply = not_made(str(error))
         return reply if self._cost_usd is None else replace(reply, cost_usd=self._cost_usd)
 
@@ -74,9 +74,9 @@ class ModelCall:
         """The call's outcome, or None if another attempt is due."""
         endpoint, adapter, bills = self._endpoint, self._endpoint.adapter, self._endpoint.bills
         async with endpoint.pace.slot():
-            revision, dearest_usd, cheapest_usd = (
+            revision, overrun_usd, cheapest_usd = (
                 adapter.revision,
-                bills.dearest_usd,
+                bills.overrun_usd,
                 bills.cheapest_usd,
             )
             try:
@@ -89,17 +89,20 @@ class ModelCall:
             price = endpoint.model.price_for(request.params) if self._bounded else None
             quote = Quote(price, request, wanted, caps.LEAST_CAP + caps.thinking_budget(request))
             allowed_usd = self._limit_usd - (self._cost_usd or 0)
-            if max(quote.least_usd, dearest_usd) > allowed_usd:
+            if max(quote.least_usd, overrun_usd) > allowed_usd:
                 return self._over_limit()
-            worst_usd = min(max(quote.worst_usd, dearest_usd), allowed_usd)
+            worst_usd = min(max(quote.worst_usd, overrun_usd), allowed_usd)
             # No cap is lowered to fit less than an earlier bill, since the server may ignore it.
-            least_usd = max(quote.least_usd, dearest_usd, min(cheapest_usd or 0, worst_usd))
+            least_usd = max(quote.least_usd, overrun_usd, min(cheapest_usd or 0, worst_usd))
             skippable = bills.is_outlier(quote)
             async with self._budget.hold(
                 worst_usd, least_usd, risk_usd=lambda: bills.risk_usd(quote), skippable=skippable
             ) as hold:
                 first_bill = cheapest_usd is None and bills.cheapest_usd is not None
-                if first_bill or (adapter.revision, bills.dearest_usd) != (revision, dearest_usd):
+                if first_bill or (adapter.revision, bills.overrun_usd) != (
+                    revision,
+                    overrun_usd,
+                ):
                     hold.cost_usd = 0  # the quote went stale while this call waited for money
                     return None
                 exchange = Exchange(endpoint, request, quote.cap_within(hold.usd), self._bounded)

@@ -15,7 +15,7 @@ from swapgate_evaluator.replay.quote import Quote
 
 _DEAD_AFTER_CALLS = 5
 _RUNAWAY_TOKENS = 131_072  # about what a model that loops writes before its context is full
-_DEAR = 4  # times the cheapest call so far
+_OUTLIER = 4  # times the cheapest call so far
 _LARGE_REQUEST_TOKENS = 20_000
 
 
@@ -23,7 +23,7 @@ class Bills:
     """What a server's bills so far say about its next."""
 
     def __init__(self, *, keeps_caps: bool) -> None:
-        self.dearest_usd = 0.0
+        self.overrun_usd = 0.0
         """The largest bill that broke its worst case, as when a server ignores the cap."""
         self.cheapest_usd: float | None = None
         self._keeps_caps = keeps_caps
@@ -39,7 +39,7 @@ class Bills:
         self._keeps_caps |= at_cap
         self._streams = streams
         if cost_usd > held_usd:
-            self.dearest_usd = max(self.dearest_usd, cost_usd)
+            self.overrun_usd = max(self.overrun_usd, cost_usd)
             self._keeps_caps = self._streams = False
 
     def risk_usd(self, quote: Quote) -> float:
@@ -50,7 +50,7 @@ class Bills:
         """Whether a request is so much dearer than others that they could fit where it does not."""
         if self._least_quote_usd is None:
             return quote.input_tokens > _LARGE_REQUEST_TOKENS
-        return quote.least_usd > _DEAR * self._least_quote_usd
+        return quote.least_usd > _OUTLIER * self._least_quote_usd
 
 
 class Endpoint:

@@ -27,7 +27,7 @@ from swapgate_evaluator.replay.quote import most_input_tokens
 from swapgate_evaluator.replay.stream import MALFORMED, Stream, decode
 
 _LONGEST_STREAM_S = 3600  # bounds a server that sends nothing but keep-alive events
-_BYTES_A_TOKEN = 3  # on the dear side, for text that was streamed but never billed
+_BYTES_A_TOKEN = 3  # a cautious estimate, for text that was streamed but never billed
 
 
 @dataclass

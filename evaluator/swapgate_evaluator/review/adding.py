@@ -12,7 +12,7 @@ from swapgate_evaluator.case import Case
 from swapgate_evaluator.cluster.index import Index, open_index
 from swapgate_evaluator.draft.events import case_of, salt_of
 from swapgate_evaluator.draft.redaction import CaseRedactor
-from swapgate_evaluator.draft.sharing import factor
+from swapgate_evaluator.draft.sharing import split_shared
 from swapgate_evaluator.draft.template import draft_template
 from swapgate_evaluator.erasure.expiry import note_copies
 from swapgate_evaluator.suite.model import FORMAT_VERSION, ClusterEntry, SuiteFile
@@ -53,7 +53,7 @@ def _why_not_replayable(config: Config, event: TraceEvent) -> str | None:
 
 def _joined(cluster: ClusterEntry, case: Case) -> ClusterEntry:
     """What the cases have in common is worked out again, as the new one may share less."""
-    shared, (*earlier, added) = factor([*map(cluster.case, cluster.cases), case])
+    shared, (*earlier, added) = split_shared([*map(cluster.case, cluster.cases), case])
     entries = [
         entry.model_copy(
             update={"messages": new.messages, "tools": new.tools, "params": new.params}

@@ -20,7 +20,9 @@ def violation(schema: dict[str, Any], value: Any) -> str | None:
     try:
         names = {name for mapping in _mappings(value) for name in mapping}
         # An empty registry has no way to retrieve a `$ref`; the default one would download it.
-        validator = _dialect(schema.get("$schema"))(_tamed(schema, names), registry=Registry())
+        validator = _dialect(schema.get("$schema"))(
+            _without_backtracking(schema, names), registry=Registry()
+        )
         error = next(filterfalse(_is_due_to_redaction, validator.iter_errors(value)), None)
     except Exception as problem:  # jsonschema leaves undefined what a malformed schema raises
         raise ValueError(one_line(str(problem), 120)) from problem
@@ -63,23 +65,25 @@ def _dialect(uri: str | None) -> Any:
     return validators.extend(stock, {"pattern": pattern})  # type: ignore[no-untyped-call]
 
 
-def _tamed(schema: Any, names: set[str]) -> Any:
+def _without_backtracking(schema: Any, names: set[str]) -> Any:
     """Close the two ways by which jsonschema would reach Python's backtracking engine.
 
     A `$schema` switches back to the stock validator, and several keywords read
     `patternProperties`, so each of those patterns becomes the list of names that it matches.
     """
     if isinstance(schema, list):
-        return [_tamed(item, names) for item in schema]
+        return [_without_backtracking(item, names) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    tamed = {key: _tamed(item, names) for key, item in schema.items() if key != "$schema"}
-    if isinstance(patterns := tamed.get("patternProperties"), dict):
-        tamed["patternProperties"] = {
+    safe = {
+        key: _without_backtracking(item, names) for key, item in schema.items() if key != "$schema"
+    }
+    if isinstance(patterns := safe.get("patternProperties"), dict):
+        safe["patternProperties"] = {
             f"(?#{index})^(?:{_matching(pattern, names)})\\Z": item
             for index, (pattern, item) in enumerate(patterns.items())
         }
-    return tamed
+    return safe
 
 
 def _matching(pattern: str, names: set[str]) -> str:

@@ -54,11 +54,6 @@ def figures(text: str) -> list[str]:
     return found
 
 
-def stated_figures(text: str) -> list[str]:
-    """The figures, less those that number a list's items or a source."""
-    return figures(NUMBERING.sub("", text))
-
-
 def pseudonyms_as_names(code: str) -> str:
     """Each pseudonym as an identifier of the same length, so that redacted code parses."""
     return PSEUDONYM.sub(r"_\1_\2_", code)

@@ -1,4 +1,8 @@
-"""Choosing checks from what recorded answers look like, and so whether they are closed or open."""
+"""Choosing checks from what recorded answers look like, and so whether they are closed or open.
+
+Tool calls and JSON have their own checks. Other text takes the first form that fits: named fields,
+code, a lettered choice, a label, a final figure, or else open prose.
+"""
 
 from __future__ import annotations
 
@@ -20,9 +24,10 @@ from swapgate_evaluator.checks.refusal import NoNewRefusal
 from swapgate_evaluator.checks.text import Contains
 from swapgate_evaluator.checks.tools import NotCalled, ToolCalls, ValidCalls
 from swapgate_evaluator.checks.wellformed import Finished, NoEcho, NoLoop
-from swapgate_evaluator.draft.arguments import free_arguments, writes_free_text
-from swapgate_evaluator.draft.fields import (
-    ENOUGH,
+from swapgate_evaluator.draft.learn.arguments import free_arguments, writes_free_text
+from swapgate_evaluator.draft.learn.fields import learn_fields
+from swapgate_evaluator.draft.learn.json_answers import (
+    MIN_ANSWERS,
     MOSTLY,
     NEARLY_ALL,
     is_mostly_prose,
@@ -32,13 +37,12 @@ from swapgate_evaluator.draft.fields import (
     learn_values,
     leniencies_needed,
 )
-from swapgate_evaluator.draft.labels import learn_choice, learn_label, learn_result
-from swapgate_evaluator.draft.records import learn_fields
+from swapgate_evaluator.draft.learn.labels import learn_choice, learn_label, learn_result
 
 _SOME = 0.1
 
 
-class Habits(NamedTuple):
+class TemplateTraits(NamedTuple):
     """What holds for a whole template, since one piece of code reads all of its answers."""
 
     allow: list[Leniency]
@@ -56,21 +60,21 @@ class Habits(NamedTuple):
         )
 
 
-def draft_checks(cases: Sequence[Case], habits: Habits) -> list[Check]:
+def draft_checks(cases: Sequence[Case], traits: TemplateTraits) -> list[Check]:
     """The checks that these cases' recorded answers support, and that nearly all of them pass."""
     texts = [case for case in cases if is_kind(case.recorded, "text")]
-    checks = list(_tool_checks(cases, habits))
+    checks = list(_tool_checks(cases, traits))
     # Where tools are offered, any case may turn out to be a call, even if none of these is.
     scope: When | None = "text" if checks else None
     structured = [case for case in texts if is_kind(case.recorded, "json")]
     if texts and len(json_answers(texts)) >= NEARLY_ALL * len(texts):
-        checks += _scoped(_json_checks(texts, habits), scope)
+        checks += _scoped(_json_checks(texts, traits), scope)
     elif structured:
         prose = [case for case in texts if not is_kind(case.recorded, "json")]
-        checks += _scoped(_json_checks(structured, habits), "json")
-        checks += _scoped(_text_checks(prose, habits), "prose")
+        checks += _scoped(_json_checks(structured, traits), "json")
+        checks += _scoped(_text_checks(prose, traits), "prose")
     elif texts:
-        checks += _scoped(_text_checks(texts, habits), scope)
+        checks += _scoped(_text_checks(texts, traits), scope)
     if texts:
         checks += _scoped([NoLoop(), NoNewRefusal(), SameScript(), SameLanguage()], scope)
     return [check for check in (*checks, Finished()) if passes_recorded(check, cases) >= NEARLY_ALL]
@@ -89,26 +93,26 @@ def _scoped(checks: Iterable[Check], when: When | None) -> list[Check]:
     return [check.model_copy(update={"when": when}) for check in checks]
 
 
-def _tool_checks(cases: Sequence[Case], habits: Habits) -> Iterator[Check]:
+def _tool_checks(cases: Sequence[Case], traits: TemplateTraits) -> Iterator[Check]:
     if any(case.request.tools or is_kind(case.recorded, "calls") for case in cases):
         free = free_arguments(cases)
         yield from (ToolCalls(ignore=free), ValidCalls())
-        if habits.is_agent or fmean(writes_free_text(case, free) for case in cases) > _SOME:
+        if traits.is_agent or fmean(writes_free_text(case, free) for case in cases) > _SOME:
             yield OpenEnded(when="calls")
     if any(case.denied for case in cases):
         yield NotCalled()
 
 
-def _json_checks(cases: Sequence[Case], habits: Habits) -> Iterator[Check]:
+def _json_checks(cases: Sequence[Case], traits: TemplateTraits) -> Iterator[Check]:
     values = learn_values(cases)
     filled = learn_filled(cases, values.fields if values else [])
-    yield from filter(None, (learn_keys(cases, habits.allow), JsonSchema(), values, filled))
+    yield from filter(None, (learn_keys(cases, traits.allow), JsonSchema(), values, filled))
     if is_mostly_prose(cases, values):
         yield OpenEnded()
 
 
-def _text_checks(cases: Sequence[Case], habits: Habits) -> Iterator[Check]:
-    if habits.is_router:
+def _text_checks(cases: Sequence[Case], traits: TemplateTraits) -> Iterator[Check]:
+    if traits.is_router:
         return
     texts = [recorded_text(case) for case in cases]
     if fields := learn_fields(cases):
@@ -118,7 +122,7 @@ def _text_checks(cases: Sequence[Case], habits: Habits) -> Iterator[Check]:
     elif decision := learn_choice(cases) or learn_label(cases) or learn_result(cases):
         yield decision
         # An agent that always ends on the same words decides only when to stop.
-        if habits.is_agent and len(set(texts)) == 1:
+        if traits.is_agent and len(set(texts)) == 1:
             yield OpenEnded()
     else:
         yield from (Contains(text=line) for line in _dictated_lines(cases))
@@ -131,7 +135,7 @@ def _dictated_lines(cases: Sequence[Case]) -> list[str]:
     return [
         line
         for line in lines
-        if len(cases) >= ENOUGH
+        if len(cases) >= MIN_ANSWERS
         and word_count(line) > 2
         and all(line in recorded_text(c) and line in request_text(c.request) for c in cases)
     ][:3]

@@ -15,9 +15,9 @@ from swapgate_evaluator.checks.json_values import JsonFilled, JsonValues, filled
 from swapgate_evaluator.checks.reading.json_text import FoundJson, Leniency, find_json
 from swapgate_evaluator.checks.reading.values import is_explanation, is_wording, plain
 from swapgate_evaluator.checks.reading.words import fold, request_text, word_count
-from swapgate_evaluator.draft.scales import Scale, scale_of
+from swapgate_evaluator.draft.learn.scales import Scale, scale_of
 
-ENOUGH = 30
+MIN_ANSWERS = 30
 """The fewest answers from which to learn what they have in common."""
 
 MOSTLY = 0.8
@@ -31,7 +31,7 @@ _LONGEST_QUOTE = 12  # words; where a longer quotation starts and ends is a matt
 _MADE_UP_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{16}|\d{4}-\d\d-\d\dt\d\d:\d\d:(?!00)")
 
 
-class Seen(NamedTuple):
+class FieldValue(NamedTuple):
     value: Any
     in_request: bool
     in_another: bool  # also in another case's request, as a label that the prompt offers is
@@ -74,14 +74,14 @@ def learn_keys(cases: Sequence[Case], allow: list[Leniency]) -> JsonKeys:
 
 
 def learn_values(cases: Sequence[Case]) -> JsonValues | None:
-    """The paths whose values another good model would give too. Their names play no part."""
-    seen: dict[str, list[Seen]] = defaultdict(list)
+    """The paths whose values another good model would give too. Key names are not used."""
+    seen: dict[str, list[FieldValue]] = defaultdict(list)
     asked = ""
     for case, found in _found(cases):
         before, asked = asked, fold(request_text(case.request))
         for path, value in leaves("", found.value):
             text = fold(str(value).removesuffix(".0"))
-            seen[path].append(Seen(value, text in asked, text in before))
+            seen[path].append(FieldValue(value, text in asked, text in before))
     commonest = sorted(seen, key=lambda path: -len(seen[path]))[:_MOST_FIELDS]
     fields = [path for path in commonest if _is_decision(path, seen[path])]
     invented = _invented_lists({path: seen[path] for path in commonest}, fields)
@@ -119,7 +119,7 @@ def learn_filled(cases: Sequence[Case], decisions: Sequence[str]) -> JsonFilled 
     return JsonFilled(fields=fields) if fields else None
 
 
-def _invented_lists(seen: dict[str, list[Seen]], decisions: list[str]) -> tuple[str, ...]:
+def _invented_lists(seen: dict[str, list[FieldValue]], decisions: list[str]) -> tuple[str, ...]:
     """Lists of objects that the model thinks up, such as ideas or quiz questions.
 
     They have free text and nothing that the request supplied. Another model has other items, so
@@ -136,14 +136,14 @@ def _invented_lists(seen: dict[str, list[Seen]], decisions: list[str]) -> tuple[
     return tuple(free - supplied)
 
 
-def _scale(seen: list[Seen], cases: Sequence[Case]) -> Scale | None:
+def _scale(seen: list[FieldValue], cases: Sequence[Case]) -> Scale | None:
     values = [one.value for one in seen]
     is_own = fmean(one.in_request for one in seen) < MOSTLY
     numeric = all(json_type(value) == "number" for value in values)
     return scale_of(values, cases) if is_own and numeric else None
 
 
-def _is_decision(path: str, seen: list[Seen]) -> bool:
+def _is_decision(path: str, seen: list[FieldValue]) -> bool:
     values = [one.value for one in seen]
     if all(isinstance(value, int | float) for value in values):
         return True

@@ -17,7 +17,12 @@ from swapgate_evaluator.checks.open_ended import OpenEnded
 from swapgate_evaluator.checks.reading.records import Form, read_records
 from swapgate_evaluator.checks.reading.values import mentions
 from swapgate_evaluator.checks.reading.words import fold, request_text
-from swapgate_evaluator.draft.fields import MOSTLY, NEARLY_ALL, is_mostly_prose, learn_values
+from swapgate_evaluator.draft.learn.json_answers import (
+    MOSTLY,
+    NEARLY_ALL,
+    is_mostly_prose,
+    learn_values,
+)
 
 _FEWEST = 5
 

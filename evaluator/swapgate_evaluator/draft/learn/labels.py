@@ -14,8 +14,8 @@ from swapgate_evaluator.checks.label import Label, Place, label_in, labels_in
 from swapgate_evaluator.checks.reading.values import is_wording, mentions, number_in, plain
 from swapgate_evaluator.checks.reading.words import figures, request_text, word_count, words
 from swapgate_evaluator.checks.result import Result, points, result_of
-from swapgate_evaluator.draft.fields import MOSTLY, NEARLY_ALL, is_fixed_set
-from swapgate_evaluator.draft.scales import scale_of
+from swapgate_evaluator.draft.learn.json_answers import MOSTLY, NEARLY_ALL, is_fixed_set
+from swapgate_evaluator.draft.learn.scales import scale_of
 
 _MOST_LABELS = 200
 _LONGEST = 200  # characters
@@ -51,7 +51,7 @@ def learn_choice(cases: Sequence[Case]) -> Choice | None:
 
 
 def learn_result(cases: Sequence[Case]) -> Result | None:
-    """Reasoning that closes with a figure of its own, and not a stock one or one passed on."""
+    """Working that ends on a computed figure, not a constant or one copied from the request."""
     endings = [(case, recorded_text(case).strip().rpartition("\n")[2]) for case in cases]
     results = [(case, result) for case, line in endings if (result := result_of(line, case))]
     distinct = len({result for _, result in results})
