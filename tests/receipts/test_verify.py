@@ -71,8 +71,8 @@ def test_receipts_of_version_1_keep_their_verdict(path):
 def test_an_erased_case_leaves_no_text_and_a_receipt_that_verifies(config, node):
     secret = {"output": "zebra", "reasons": ["zebra"], "tool_calls": [{"zebra": 1}]}
     receipt, path = issue(config, cases(pp=1) + cases("hers", pp=1, before=secret, after=secret))
-    assert erase_cases(path, lambda case: case["template"] == "hers") == (1, True)
-    assert erase_cases(path, lambda case: case["template"] == "hers") == (0, True)
+    assert erase_cases(path, lambda case: case["template"] == "hers")[:2] == (1, True)
+    assert erase_cases(path, lambda case: case["template"] == "hers")[:2] == (0, True)
     assert "zebra" not in path.read_text()
     left = verify_file(config, path)
     assert (left.content_hash, left.cases[0]) == (receipt.content_hash, receipt.cases[0])
@@ -84,7 +84,7 @@ def test_an_erased_case_leaves_no_text_and_a_receipt_that_verifies(config, node)
 
 def test_a_receipt_of_version_1_cannot_be_erased(project):
     path = Path(shutil.copy(VERSION_1 / "pass-plain.json", project.root))
-    assert erase_cases(path, lambda case: True) == (2, False)
+    assert erase_cases(path, lambda case: True)[:2] == (2, False)
     assert path.read_bytes() == (VERSION_1 / "pass-plain.json").read_bytes()
 
 
