@@ -14,10 +14,10 @@ from swapgate_core.chat import text_of
 from swapgate_core.errors import UsageError
 from swapgate_core.files import write_atomic
 from swapgate_evaluator.case import Case
-from swapgate_evaluator.erasure.reach import remember
+from swapgate_evaluator.copy_list import remember
 from swapgate_evaluator.plan.amendments import Amendment, amendments
 from swapgate_evaluator.plan.search import Search, relative_cost
-from swapgate_evaluator.plan.trial import Tried, try_candidate
+from swapgate_evaluator.plan.trial import Tried
 from swapgate_evaluator.prompts import Rewrite
 from swapgate_evaluator.run import Pair, Variant
 from swapgate_evaluator.run.variant import describe_change
@@ -65,7 +65,7 @@ async def _repair(search: Search, failed: Tried, first_draw: int) -> str | None:
     if best is None:
         return "No amended prompt did better."
     amendment, amended = best
-    tried = await try_candidate(runner, search.cases, search.baseline, amended, first_draw)
+    tried = await search.try_candidate(amended, first_draw)
     search.tried.append(tried)
     if tried.trial.verdict == "pass":
         tried.variant = _written(search, amended, prompt, amendment)
@@ -92,9 +92,9 @@ def _written(search: Search, variant: Variant, prompt: str, amendment: Amendment
     config, model = search.runner.config, re.sub(r"[^\w.-]+", "-", variant.label.split("@http")[0])
     name = re.sub(r"[^\w-]+", "-", search.template)
     old, new = config.plan.repairs / f"{name}.old.txt", config.plan.repairs / f"{name}.{model}.txt"
-    for path, text in ((old, prompt), (new, amendment.prompt)):
+    for path, text, cases in ((old, prompt, ()), (new, amendment.prompt, amendment.quoted)):
         write_atomic(path, text + "\n")
-        remember(config, path)
+        remember(config, path, [event for case in cases for event in case.events])
     old_file, new_file = (f"{path.parent.name}/{path.name}" for path in (old, new))
     templates = [search.template] * len(search.cases)
     change = describe_change(prompt, amendment.prompt, old_file, new_file, templates)
