@@ -22,12 +22,17 @@ PROFILES = ("default", "bharat", "dpdp-strict")
 
 
 def profiles(lab: Lab) -> Iterator[Row]:
-    """Text redacted per CPU-second. Only `swapgate redact` includes start-up."""
+    """Text redacted per CPU-second. Only `swapgate redact` includes start-up, but a new redactor
+    also builds its automaton as it goes.
+    """
     calls = list(traffic.ordinary(lab.scaled(40_000)))
     dense = list(traffic.full_of_pii(lab.scaled(2000)))
+    later = list(traffic.ordinary(len(calls), first=len(calls)))
     for profile in PROFILES:
-        yield _in_collector(f"`{profile}`, ordinary traffic", profile, calls)
-    yield _in_collector("`default`, PII in every line", "default", dense)
+        redactor = _redactor(profile)
+        yield _in_collector(f"`{profile}`, ordinary traffic, from the start", redactor, calls)
+        yield _in_collector(f"`{profile}`, as much again", redactor, later)
+    yield _in_collector("`default`, PII in every line", _redactor("default"), dense)
 
     log = lab.write_log("calls.jsonl", calls)
     usage = lab.swapgate("redact", log)
@@ -41,9 +46,12 @@ def profiles(lab: Lab) -> Iterator[Row]:
         yield _row(f"{name}, patterns only, ordinary traffic", len("".join(texts).encode()), cpu)
 
 
-def _in_collector(name: str, profile: str, calls: Sequence[Call]) -> Row:
+def _redactor(profile: str) -> Redactor:
+    return Redactor(RedactionConfig.model_validate({"profile": profile}), random_key())
+
+
+def _in_collector(name: str, redactor: Redactor, calls: Sequence[Call]) -> Row:
     tables = [_table(calls[at : at + wire.BATCH]) for at in range(0, len(calls), wire.BATCH)]
-    redactor = Redactor(RedactionConfig.model_validate({"profile": profile}), random_key())
     started = time.process_time()
     redacted = [redactor.table(table) for table in tables]
     cpu = time.process_time() - started
