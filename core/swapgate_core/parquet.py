@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -59,7 +58,6 @@ class Encoder:
     """Parquet in memory. Rows can be encoded as they come, so that finishing is quick."""
 
     def __init__(self, schema: pa.Schema, *, histories: bool = False) -> None:
-        self.tables: list[pa.Table] = []
         self._sink = pa.BufferOutputStream()
         self._writer = pq.ParquetWriter(
             self._sink,
@@ -72,14 +70,8 @@ class Encoder:
             **(_FOR_HISTORIES if histories else {"compression_level": 1}),
         )
 
-    def has_begun(self, tables: Sequence[pa.Table]) -> bool:
-        """Whether what is encoded so far is the start of these very tables."""
-        return len(self.tables) <= len(tables) and all(map(operator.is_, self.tables, tables))
-
-    def catch_up(self, tables: Sequence[pa.Table]) -> None:
-        if rest := tables[len(self.tables) :]:
-            self._writer.write_table(pa.concat_tables(rest))
-            self.tables += rest
+    def write(self, table: pa.Table) -> None:
+        self._writer.write_table(table)
 
     def finish(self) -> memoryview:
         self._writer.close()
@@ -88,5 +80,5 @@ class Encoder:
 
 def to_parquet(table: pa.Table) -> memoryview:
     encoder = Encoder(table.schema, histories=has_histories(table))
-    encoder.catch_up([table])
+    encoder.write(table)
     return encoder.finish()

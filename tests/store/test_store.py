@@ -51,6 +51,12 @@ def test_a_resend_is_recognised_however_many_overlapping_batches_came_since(conf
                 assert store_events(pipeline, earlier[-1:]).duplicates == 1
 
 
+def test_a_batch_is_committed_though_those_it_waits_for_never_come(config):
+    with Pipeline(config) as pipeline:
+        pipeline.delay_commits(lambda: 5)
+        assert store_events(pipeline, [event(1)]).stored == 1
+
+
 def test_a_reader_keeps_its_snapshot_while_small_segments_are_merged(project, config):
     with Pipeline(config) as pipeline:
         for number in range(8):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+import operator
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -23,26 +25,43 @@ _MERGE_AT = 8
 
 
 class IncrementalEncoder:
-    """Compresses hot events a little at a time, so that no sender waits for a whole seal."""
+    """Compresses hot events as they come, in a thread, so that no sender waits for a whole seal."""
 
     def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1, "encoder")
+        self._restart()
+
+    def _restart(self) -> None:
         self._encoder = Encoder(schema_of(TraceEvent))
+        self._tables: list[pa.Table] = []
+        self._steps: list[Future[None]] = []
+
+    def _has_begun(self, hot: Sequence[pa.Table]) -> bool:
+        """Whether what is encoded so far is the start of these very tables."""
+        return len(self._tables) <= len(hot) and all(map(operator.is_, self._tables, hot))
+
+    def _encode_rest(self, hot: Sequence[pa.Table]) -> None:
+        if rest := hot[len(self._tables) :]:
+            self._steps.append(self._thread.submit(self._encoder.write, pa.concat_tables(rest)))
+            self._tables += rest
 
     def advance(self, store: Store) -> None:
-        hot = store.hot_tables("traces")
-        if not self._encoder.has_begun(hot):
-            self._encoder = Encoder(schema_of(TraceEvent))
-        if sum(map(len, hot[len(self._encoder.tables) :])) >= _ROW_GROUP_ROWS:
-            self._encoder.catch_up(hot)
+        if not self._has_begun(hot := store.hot_tables("traces")):
+            self._restart()
+        if sum(map(len, hot[len(self._tables) :])) >= _ROW_GROUP_ROWS:
+            self._encode_rest(hot)
 
     def finish(self, store: Store) -> memoryview | None:
         """All the hot events as Parquet, unless some have changed since they were compressed."""
-        hot, encoder = store.hot_tables("traces"), self._encoder
-        self._encoder = Encoder(schema_of(TraceEvent))
-        if not encoder.has_begun(hot):
-            return None
-        encoder.catch_up(hot)
-        return encoder.finish()
+        try:
+            if not self._has_begun(hot := store.hot_tables("traces")):
+                return None
+            self._encode_rest(hot)
+            for step in self._steps:
+                step.result()
+            return self._encoder.finish()
+        finally:
+            self._restart()
 
 
 def seal(

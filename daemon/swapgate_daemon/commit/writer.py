@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import logging
 import queue
 import threading
@@ -16,6 +17,9 @@ Item = TypeVar("Item")
 Reply = TypeVar("Reply")
 
 _IDLE_SECONDS = 0.25
+# A commit has a fixed cost, so a single batch waits for the next. With fewer than this many being
+# prepared, the decoders would run out of work while it waits.
+_FEWEST_PREPARING, _DELAY_SECONDS = 2, 0.05
 log = logging.getLogger(__name__)
 
 
@@ -31,6 +35,7 @@ class Writer(Generic[Item, Reply]):
         self._queue: queue.SimpleQueue[tuple[Item, Future[Reply]] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="writer", daemon=True)
         self._failing = False
+        self.preparing: Callable[[], int] = lambda: 0
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -49,12 +54,7 @@ class Writer(Generic[Item, Reply]):
 
     def _run(self) -> None:
         while True:
-            try:
-                waiting = [self._queue.get(timeout=_IDLE_SECONDS)]
-            except queue.Empty:
-                waiting = []
-            while not self._queue.empty():
-                waiting.append(self._queue.get())
+            waiting = self._next_group()
             with self._lock:
                 if group := [entry for entry in waiting if entry]:
                     self._write(group)
@@ -64,6 +64,16 @@ class Writer(Generic[Item, Reply]):
                     self._report(error)
             if None in waiting:
                 return
+
+    def _next_group(self) -> list[tuple[Item, Future[Reply]] | None]:
+        waiting = []
+        with contextlib.suppress(queue.Empty):
+            waiting.append(self._queue.get(timeout=_IDLE_SECONDS))
+            if self.preparing() >= _FEWEST_PREPARING:
+                waiting.append(self._queue.get(timeout=_DELAY_SECONDS))
+        while not self._queue.empty():
+            waiting.append(self._queue.get())
+        return waiting
 
     def _write(self, group: list[tuple[Item, Future[Reply]]]) -> None:
         for attempt in attempts(group, self._fail):

@@ -29,7 +29,7 @@ class Workers:
         self._processes = min(cores() - 1, _MOST_PROCESSES)
         self.capacity = self._processes * _JOBS_EACH
         self._pool: ProcessPool | None = None
-        self._jobs = 0
+        self.jobs = 0
         self._idle: asyncio.TimerHandle | None = None
 
     @property
@@ -40,22 +40,22 @@ class Workers:
         """None if the caller is to do the work itself."""
         size = sum(len(body) for _, body in bodies)
         is_worthwhile = size in _WORTH_SENDING and size >= _SMALL_REQUEST_BYTES * len(bodies)
-        if self._jobs == self.capacity or not is_worthwhile:
+        if self.jobs == self.capacity or not is_worthwhile:
             return None
         self._pool = self._pool or ProcessPool(self._processes)
-        self._jobs += 1
+        self.jobs += 1
         try:
             return await asyncio.wrap_future(self._pool.submit(self._work, (source, bodies)))
         except (WorkerKilledError, OSError):  # the latter if it could not even start
             return None
         finally:
-            self._jobs -= 1
+            self.jobs -= 1
             if self._idle:
                 self._idle.cancel()
             self._idle = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self.close)
 
     def close(self) -> None:
         """Stop the processes, unless they have work."""
-        if self._pool and not self._jobs:
+        if self._pool and not self.jobs:
             self._pool.close()
             self._pool = None
