@@ -22,6 +22,7 @@ from swapgate_core.chat.values import as_count, as_name, as_number, as_object, a
 from swapgate_core.event import TOOLS_LOST, TraceEvent
 from swapgate_daemon.decode import gaps
 from swapgate_daemon.decode.memo import Memo
+from swapgate_daemon.decode.plain_texts import plain_answer, plain_messages
 from swapgate_daemon.decode.shapes import maybe_json, structured
 from swapgate_daemon.decode.tags import add_tags, tags_in
 
@@ -75,7 +76,7 @@ def to_event(call: RawCall, source: str) -> TraceEvent:
     params, lost = call.params, call.lost
     if call.options or call.request:
         params = _open_request(call, params)
-    messages = [] if call.messages is None else to_messages(structured(call.messages, lost))
+    messages = plain_messages(call.messages) or _messages(call.messages, lost)
     if call.system:
         _put_first(_system(call.system), messages)
     reply = _reply(call, lost)
@@ -185,6 +186,10 @@ def _open_request(call: RawCall, params: dict[str, Any]) -> dict[str, Any]:
     return params | body
 
 
+def _messages(value: Any, lost: list[str]) -> list[Message]:
+    return [] if value is None else to_messages(structured(value, lost))
+
+
 def _system(value: Any) -> list[Message]:
     decoded = maybe_json(value)
     if isinstance(decoded, dict) and "parts" in decoded:
@@ -202,7 +207,10 @@ def _put_first(system: list[Message], messages: list[Message]) -> None:
 
 
 def _reply(call: RawCall, lost: list[str]) -> Reply:
-    reply = Reply() if call.response is None else to_reply(call.response)
+    if call.response is None:
+        reply = plain_answer(call.answers) or Reply()
+    else:
+        reply = to_reply(call.response)
     if reply.output is None and call.answers is not None:
         answered = to_reply(structured(call.answers, lost))
         if call.response is None:

@@ -20,7 +20,7 @@ from swapgate_daemon.decode.otlp.records import Group, LogRecord, Span, check_co
 from swapgate_daemon.decode.spans import logs
 from swapgate_daemon.decode.spans.reader import add_span
 
-_RECORDS_AT_ONCE = 512
+_RECORDS_AT_ONCE = 128  # one odd record sends them all the slow way
 
 
 def read(record: bytes, origin: Origin, batch: Batch) -> None:

@@ -12,7 +12,7 @@ from swapgate_core.chat.values import MAX_ITEMS, as_text, few
 from swapgate_core.errors import InputError
 from swapgate_daemon.decode.batch import stable_id
 from swapgate_daemon.decode.memo import Memo
-from swapgate_daemon.decode.otlp.log_columns import log_records
+from swapgate_daemon.decode.otlp.protobuf_columns import decode_all
 from swapgate_daemon.decode.otlp.protobuf_values import (
     NAMES,
     from_columns,
@@ -46,6 +46,7 @@ def groups(body: bytes, *, logs: bool) -> list[Group]:
         ) from error
     decode = _log_record if logs else _span
     show = functools.partial(_show, "LogPairs" if logs else "SpanPairs")
+    at_once = functools.partial(decode_all, logs=logs)
     found: list[Group] = []
     check_count(len(request.resources))
     for resource in request.resources:
@@ -55,9 +56,7 @@ def groups(body: bytes, *, logs: bool) -> list[Group]:
             shared = to_attributes(parse("Pairs", resource.resource).pairs)
         for scope in resource.scopes:
             check_count(len(scope.records))
-            found.append(
-                Group(scope.records[:], decode, shared, show, log_records if logs else None)
-            )
+            found.append(Group(scope.records[:], decode, shared, show, at_once))
     return found
 
 

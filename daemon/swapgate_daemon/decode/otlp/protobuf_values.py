@@ -47,8 +47,15 @@ def to_attributes(pairs: Sequence[Any], depth: int = 0) -> Attributes:
     return found
 
 
-def to_values(raws: Sequence[bytes], depth: int = 0) -> list[Any]:
-    return [_SHORT_VALUES[raw] if len(raw) <= _SHORT else to_value(raw, depth) for raw in raws]
+def to_values(raws: Sequence[bytes]) -> list[Any]:
+    return [_SHORT_VALUES[raw] if len(raw) <= _SHORT else to_value(raw) for raw in raws]
+
+
+def to_column(raws: Sequence[bytes], depth: int) -> list[Any]:
+    """The same, for values that are much alike."""
+    if max(map(len, raws)) <= _SHORT:
+        return list(map(_SHORT_VALUES.__getitem__, raws))
+    return [to_value(raw, depth) for raw in raws]
 
 
 def to_value(raw: bytes, depth: int = 0) -> Any:

@@ -51,6 +51,9 @@ class LogRecord(msgspec.Struct, gc=False):
     resource: Attributes
 
 
+DecodeAll = Callable[[Sequence[Any], Attributes], Sequence[Span | LogRecord] | None]
+
+
 class Group(NamedTuple):
     """The records of one scope, still encoded, so that each can fail alone."""
 
@@ -58,7 +61,7 @@ class Group(NamedTuple):
     decode: Callable[[Any, Attributes], Span | LogRecord]
     resource: Attributes
     show: Callable[[Any], str]  # a record as text, for the `rejects` view
-    decode_all: Callable[[Sequence[Any], Attributes], Sequence[LogRecord] | None] | None = None
+    decode_all: DecodeAll | None = None
     """A quicker way for many records, which gives None where it does not apply."""
 
 
