@@ -46,6 +46,7 @@ def llama_server(folder):
     """Yield the base URL of a small chat model, which answers under any name."""
     weights = require_variable("LLAMA_MODEL", "a GGUF file, as make_gguf.py writes one")
     command = [require("llama-server"), "--model", weights, "--offline", "--threads", 1]
+    command += ["--temp", 0]  # for requests that give none, which would be answered at random
     with _serving([*command, "--ctx-size", 2048, "--parallel", 2], "health", folder) as url:
         yield url
 
