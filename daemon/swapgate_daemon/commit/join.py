@@ -90,7 +90,7 @@ class Joiner:
             replace_events(self._store, earlier)
         filled = only(bare, pc.is_in(bare["id"], records["event_id"]))
         if len(filled):
-            others = events.filter(pc.invert(pc.is_in(events["id"], filled["id"])))
+            others = _not_in(events, filled)
             events = pa.concat_tables([others, filled := completed(filled, records)])
         whole = _whole(filled) + _whole(earlier)
         for event_id in whole:
@@ -205,8 +205,8 @@ def is_bare(events: pa.Table) -> pa.ChunkedArray:
     return pc.and_(pc.starts_with(events["incomplete"], NO_CONTENT), events["span_id"].is_valid())
 
 
-def _not_in(fragments: pa.Table, known: pa.Table) -> pa.Table:
-    return only(fragments, pc.invert(pc.is_in(fragments["id"], known["id"])))
+def _not_in(rows: pa.Table, known: pa.Table) -> pa.Table:
+    return only(rows, pc.invert(pc.is_in(rows["id"], known["id"])))
 
 
 def _whole(events: pa.Table) -> list[str]:

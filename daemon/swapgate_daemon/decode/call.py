@@ -207,12 +207,9 @@ def _put_first(system: list[Message], messages: list[Message]) -> None:
 
 
 def _reply(call: RawCall, lost: list[str]) -> Reply:
-    if call.response is None:
-        reply = plain_answer(call.answers) or Reply()
-    else:
-        reply = to_reply(call.response)
+    reply = Reply() if call.response is None else to_reply(call.response)
     if reply.output is None and call.answers is not None:
-        answered = to_reply(structured(call.answers, lost))
+        answered = plain_answer(call.answers) or to_reply(structured(call.answers, lost))
         if call.response is None:
             reply = answered
         else:
