@@ -56,6 +56,10 @@ class DataDir:
         return Path(f"{os.path.realpath(self.live)}.wal")
 
     @property
+    def journal(self) -> Path:
+        return self.root / "live.journal"
+
+    @property
     def writer_lock(self) -> Path:
         return self.root / "writer.lock"
 

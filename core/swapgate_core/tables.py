@@ -84,6 +84,22 @@ def only(table: pa.Table, mask: pa.ChunkedArray) -> pa.Table:
     return table if pc.all(mask, skip_nulls=False).as_py() else table.filter(mask)
 
 
+def concatenated(parts: Sequence[pa.Table]) -> pa.Table:
+    """Many small parts are copied into one chunk, since each chunk has a fixed cost."""
+    table = pa.concat_tables(parts)
+    return table.combine_chunks() if len(table) < 64 * len(parts) else table
+
+
+def drop_rows(parts: list[pa.Table], mask: pa.ChunkedArray) -> None:
+    """Replace the parts in which a mask over all their rows is set. Filtering would copy all."""
+    start = 0
+    for index, part in enumerate(parts):
+        dropped = mask.slice(start, len(part))
+        start += len(part)
+        if pc.any(dropped).as_py():
+            parts[index] = part.filter(pc.invert(dropped))
+
+
 def changed_rows(before: pa.Table, after: pa.Table) -> int:
     """How many rows were dropped or, if none was, how many were edited."""
     if len(after) != len(before) or after is before or after.equals(before):

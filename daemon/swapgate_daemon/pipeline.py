@@ -74,10 +74,6 @@ class Pipeline:
     def submit_redacted(self, batch: Redacted) -> Future[Outcome]:
         return self._writer.submit(batch)
 
-    def delay_commits(self, preparing: Callable[[], int]) -> None:
-        """Let a commit wait briefly for another batch, given how many are being prepared."""
-        self._writer.preparing = preparing
-
     def forget(self, terms: Sequence[str], spared: Sequence[str] = ()) -> int:
         """Erase the records that hold any of these terms or have a tombstone.
 

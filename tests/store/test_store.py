@@ -51,12 +51,6 @@ def test_a_resend_is_recognised_however_many_overlapping_batches_came_since(conf
                 assert store_events(pipeline, earlier[-1:]).duplicates == 1
 
 
-def test_a_batch_is_committed_though_those_it_waits_for_never_come(config):
-    with Pipeline(config) as pipeline:
-        pipeline.delay_commits(lambda: 5)
-        assert store_events(pipeline, [event(1)]).stored == 1
-
-
 def test_a_reader_keeps_its_snapshot_while_small_segments_are_merged(project, config):
     with Pipeline(config) as pipeline:
         for number in range(8):
@@ -173,8 +167,9 @@ def test_nothing_is_open_to_others_in_a_folder_that_was_there(config, other, mod
     with Pipeline(config) as pipeline:
         store_events(pipeline, [event(0)], sealed=True)
         store_events(pipeline, [event(1)])
+        pipeline.call(Store.publish)
         ours = [p for p in root.rglob("*") if p.is_file() and p.name != ".gitignore"]
-        assert config.data.live_log in ours
+        assert {config.data.live_log, config.data.journal} <= set(ours)
         assert [path.name for path in ours if path.stat().st_mode & mode & 0o077] == []
     assert stat.S_IMODE(root.stat().st_mode) == mode
 

@@ -19,10 +19,11 @@ from swapgate_core.errors import StoreError, StoreLockedError, UsageError
 from swapgate_core.event import STREAMS
 from swapgate_core.files import exclusive, fsync
 from swapgate_core.store import files, leases, schema, snapshot
+from swapgate_core.store.database import Database
 from swapgate_core.store.migrations import migrate
 from swapgate_core.store.resends import Seen
 from swapgate_core.store.segments import Segment, list_segments
-from swapgate_core.tables import has_id, to_table
+from swapgate_core.tables import drop_rows, to_table
 from swapgate_core.times import utc_now
 
 SETTINGS: schema.Settings = schema.SETTINGS | {
@@ -30,6 +31,11 @@ SETTINGS: schema.Settings = schema.SETTINGS | {
     "force_compression": "uncompressed",  # hot rows are short-lived: compressing them is waste
     "checkpoint_threshold": "1GB",  # sealing checkpoints, once the hot rows are gone
 }
+_INTAKE = pa.schema(
+    {"ts": pa.timestamp("us")}
+    | dict.fromkeys(("source", "outcome", "reason"), pa.string())
+    | {"records": pa.int64()}
+)
 _LOCK_SECONDS = 1.5  # outlasts a reader that is only publishing a snapshot
 
 
@@ -96,7 +102,7 @@ class Store:
         self._connection.close()
         data = self.data
         try:
-            self.sql = self._connection.enter_context(duckdb.connect(data.live, config=SETTINGS))
+            sql = self._connection.enter_context(duckdb.connect(data.live, config=SETTINGS))
         except duckdb.Error as error:
             self._free_space()
             raise StoreError(
@@ -104,36 +110,45 @@ class Store:
                 "If the disk has room and nothing else has it open, run `swapgate repair`.",
             ) from error
         data.protect(data.live)
-        if migrate(self.sql) == 1:
-            self._mark_replaced_by_format_1()
-        schema.check_version(self.state(), data.root)
+        if migrate(sql) == 1:
+            self._mark_replaced_by_format_1(sql)
+        schema.check_version(schema.read_state(sql), data.root)
+        self.database = database = Database(sql, data)
         for stream in STREAMS:
             (data.segments / stream).mkdir(parents=True, exist_ok=True)
         data.protect(data.segments)
         self.segments: list[Segment] = []
         marked = files.marked(data, files.NEW) | files.marked(data, files.OLD)
-        for segment in list_segments(self.sql):
+        for segment in list_segments(sql):
             if (path := segment.path(data)) in marked and files.is_freed(path):
-                self.sql.execute("delete from segments where name = ?", [segment.name])
+                sql.execute("delete from segments where name = ?", [segment.name])
                 self.unpublished = self.has_replaced = True
                 continue
             if path in marked:
                 files.unmark(path)
             self.segments.append(segment)
-        self.seen, self.tombstones = Seen(self.sql, data), read_tombstones(data)
+        self.seen, self.tombstones = Seen(lambda: database.sql, data), read_tombstones(data)
         # The hot rows are kept in memory too, so that sealing need not read them back.
-        self._hot = {s: [self.sql.table(f"hot_{s}").to_arrow_table()] for s in STREAMS}
-        self.hot_bytes = sum(tables[0].nbytes for tables in self._hot.values())
+        self._hot = {s: [sql.table(f"hot_{s}").to_arrow_table()] for s in STREAMS}
+        self.hot_bytes = sum(map(_size, self._hot.values()))
         self._stale = False
 
-    def _mark_replaced_by_format_1(self) -> None:
+    def _mark_replaced_by_format_1(self, sql: duckdb.DuckDBPyConnection) -> None:
         """It left no markers. A file that it replaced has only ids that the database has seen."""
-        listed = [segment.path(self.data) for segment in list_segments(self.sql)]
+        listed = [segment.path(self.data) for segment in list_segments(sql)]
         for path in files.unknown_files(self.data, listed):
             unseen = f"from {schema.parquet_scan([path])} anti join seen on key = md5_number(id)"
             with contextlib.suppress(duckdb.InvalidInputException):
-                if not self.sql.execute(f"select 1 {unseen} limit 1").fetchall():
+                if not sql.execute(f"select 1 {unseen} limit 1").fetchall():
                     files.mark(path, files.OLD)
+
+    @property
+    def sql(self) -> duckdb.DuckDBPyConnection:
+        """The database with all that has been written. Using it ends the deferral of inserts."""
+        if not self.database.in_transaction and (self._stale or self.database.is_behind):
+            with self.transaction():
+                return self.database.sql
+        return self.database.sql
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
@@ -145,8 +160,6 @@ class Store:
         except BaseException as error:
             self._stale = self.has_replaced = True
             self._listed.clear()
-            with contextlib.suppress(duckdb.Error, AttributeError):  # it may never have opened
-                self.sql.rollback()
             if isinstance(error, duckdb.OperationalError | duckdb.FatalException | OSError):
                 self._free_space()
                 raise StoreError(
@@ -163,11 +176,9 @@ class Store:
     def transaction(self) -> Iterator[None]:
         """What is written inside is on disk afterwards, or none of it is."""
         with self.writing():
-            self.sql.begin()
-            yield
-            self.sql.commit()
+            with self.database.transaction():
+                yield
             self.unpublished = True
-            self.data.protect(self.data.live_log)  # DuckDB makes it anew after each checkpoint
             while self._listed:
                 self._listed.pop().path(self.data).with_suffix(files.NEW).unlink(missing_ok=True)
 
@@ -197,22 +208,21 @@ class Store:
 
     def count(self, counts: Mapping[tuple[str, str, str], int]) -> None:
         """Add to the number of records by source, outcome and reason."""
-        rows = ", ".join(["(?, ?, ?, ?, ?)"] * len(counts))
         now = utc_now()
-        values = [value for key, records in counts.items() for value in (now, *key, records)]
-        self.sql.execute(f"insert into intake values {rows}", values)
+        rows = [(now, *key, records) for key, records in counts.items()]
+        self.database.insert("intake", pa.table(list(zip(*rows, strict=True)), schema=_INTAKE))
 
     def claim(self, table: pa.Table) -> tuple[pa.Table, list[bool]]:
         """The rows that have not been stored before, and a flag for each row given."""
-        return self.seen.claim(table, self.segments)
+        claim = self.seen.claim(table, self.segments)
+        self.database.insert("seen", claim.keys)
+        return claim.rows, claim.is_new
 
-    def append(self, stream: str, batch_rows: pa.Table) -> None:
-        if not len(batch_rows):
-            return
-        # DuckDB finds the table by its variable's name, which is quicker than registering it.
-        self.sql.execute(f"insert into hot_{stream} from batch_rows")
-        self._hot[stream].append(batch_rows)
-        self.hot_bytes += batch_rows.get_total_buffer_size()
+    def append(self, stream: str, rows: pa.Table) -> None:
+        if len(rows):
+            self.database.insert(f"hot_{stream}", rows)
+            self._hot[stream].append(rows)
+            self.hot_bytes += _size([rows])
 
     def hot(self, stream: str) -> pa.Table:
         return pa.concat_tables(self._hot[stream])
@@ -222,19 +232,18 @@ class Store:
         return self._hot[stream]
 
     def remove_hot(self, stream: str, ids: Collection[str]) -> None:
-        self.sql.register("batch", pa.table({"id": list(ids)}))
-        self.sql.execute(f"delete from hot_{stream} where id in (from batch)")
-        tables, removed, start = self._hot[stream], has_id(self.hot(stream), ids), 0
-        for index, table in enumerate(tables):  # few of them hold any, and filtering copies
-            mask = removed.slice(start, len(table))
-            start += len(table)
-            if pc.any(mask).as_py():
-                tables[index] = table.filter(pc.invert(mask))
-                self.hot_bytes += tables[index].nbytes - table.nbytes
+        removed, tables = pa.table({"id": pa.array(set(ids), pa.string())}), self._hot[stream]
+        if self.database.delete_deferred(f"hot_{stream}", removed) < len(removed):
+            self.sql.execute(f"delete from hot_{stream} where id in (from removed)")
+        self.hot_bytes -= _size(tables)
+        drop_rows(tables, pc.is_in(self.hot(stream)["id"], removed["id"]))
+        self.hot_bytes += _size(tables)
 
     def clear_hot(self) -> None:
+        sql = self.database.begin()
         for stream, kind in STREAMS.items():
-            self.sql.execute(f"create or replace table hot_{stream} as from hot_{stream} limit 0")
+            self.database.deferred.tables.pop(f"hot_{stream}", None)
+            sql.execute(f"create or replace table hot_{stream} as from hot_{stream} limit 0")
             self._hot[stream] = [to_table(kind, [])]
         self.hot_bytes = 0
         self.sql.execute(f"create or replace table intake as {schema.INTAKE_TOTALS}")
@@ -307,6 +316,10 @@ def stage_live_database(data: DataDir) -> Path:
     for leftover in (staged, staged.with_suffix(".staged.wal")):
         leftover.unlink(missing_ok=True)
     return staged
+
+
+def _size(tables: Sequence[pa.Table]) -> int:
+    return sum(table.get_total_buffer_size() for table in tables)
 
 
 def _new_identity() -> dict[str, str]:

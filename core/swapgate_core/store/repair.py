@@ -21,7 +21,10 @@ from swapgate_core.errors import NotFoundError, StoreLockedError
 from swapgate_core.event import STREAMS
 from swapgate_core.files import fsync, write_atomic
 from swapgate_core.store import files, schema
+from swapgate_core.store.database import is_journal_lost, set_generation, stored_generation
+from swapgate_core.store.deferred import Deferred
 from swapgate_core.store.erase import resume_erasure
+from swapgate_core.store.journal import read_entries
 from swapgate_core.store.live import SETTINGS, Store, stage_live_database, writer_lock
 from swapgate_core.store.migrations import copy_migrated, migrate
 from swapgate_core.store.resends import Seen
@@ -47,6 +50,7 @@ def repair(data: DataDir, confirm: Callable[[Damage], bool]) -> Damage | None:
     with writer_lock(data), contextlib.ExitStack() as stack:
         read_clock(data)
         old = stack.enter_context(_salvage(data, damage))
+        _apply_journal(data, old, damage)
         segments = _usable_segments(data, list_segments(old), damage)
         if damage.problems:
             if not confirm(damage):
@@ -104,6 +108,26 @@ def _copy_of(path: Path | None) -> duckdb.DuckDBPyConnection:
     return database.execute("use salvaged")
 
 
+def _apply_journal(data: DataDir, old: duckdb.DuckDBPyConnection, damage: Damage) -> None:
+    """Add the entries that the copy lacks, as far as they can be read."""
+    first = last = stored_generation(old)
+    if is_journal_lost(data, first):
+        damage.problems.append(f"{data.journal} is missing. The last second's records are lost.")
+    deferred = Deferred()
+    try:
+        for entry in read_entries(data.journal) if data.journal.exists() else ():
+            last = max(last, entry.generation)
+            for change in entry.changes if entry.generation >= first else ():
+                deferred.apply(change)
+    except files.DamagedStoreError as error:
+        damage.problems.append(f"{error.problem.rstrip('.')}. The records after that are lost.")
+        damage.unusable.append(data.journal)
+    if last > first and not damage.problems:
+        damage.problems.append(f"{data.live} is older than {data.journal}.")
+    deferred.flush(old)
+    set_generation(old, last + 1)
+
+
 def _usable_segments(data: DataDir, listed: list[Segment], damage: Damage) -> list[Segment]:
     """Read every segment that is listed, or that the store did not itself replace."""
     known = {segment.path(data): segment for segment in listed}
@@ -151,7 +175,7 @@ def _rebuild(
 ) -> None:
     """`seen` is made anew, so that lost records can be sent or imported again."""
     old.execute("delete from seen; delete from segments; delete from state where key like 'seen:%'")
-    seen, replaced = Seen(old, data), []
+    seen, replaced = Seen(lambda: old, data), []
     for segment in reversed(segments):  # of two copies of a record, the newer one counts
         if not all(fresh := seen.restore(segment.read(data, ["id", "ts"]))):
             replaced.append(segment)
@@ -180,5 +204,6 @@ def _rebuild(
         shutil.move(path.resolve(), data.damaged / f"{utc_now():%Y%m%dT%H%M%S}-{path.name}")
     if data.live_log.exists():  # it is in the copy, and must not be replayed onto the new file
         duckdb.connect(data.live, config=SETTINGS).execute("checkpoint").close()
+    data.journal.touch()
     staged.replace(data.live.resolve())
     fsync(staged.parent)

@@ -10,8 +10,9 @@ in memory too, which spares those batches the query.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 import duckdb
 import pyarrow as pa
@@ -19,6 +20,7 @@ import pyarrow.compute as pc
 
 from swapgate_core.datadir import DataDir
 from swapgate_core.erasure.clock import future
+from swapgate_core.store.deferred import insert_rows
 from swapgate_core.store.schema import read_state
 from swapgate_core.store.segments import Segment
 from swapgate_core.times import utc_now
@@ -27,7 +29,8 @@ RECENT_IDS = 2_000_000
 """`seen` is cut back to this many dated ids, of 24 bytes each, when it has half as many more."""
 
 _IDS_IN_MEMORY = 8192  # at least; there are two sets of them, and the older is dropped whole
-_NO_TIME = pa.scalar(0, pa.timestamp("us"))
+_TIME = pa.timestamp("us")
+_NO_TIME = pa.scalar(0, _TIME)
 _DATED = "ts != timestamp 'epoch'"
 _TRIMMED = "seen:trimmed"  # the state key of the newest time that `seen` no longer covers
 
@@ -53,22 +56,24 @@ class _LatestIds:
         self._end = max(self._end, last)
 
 
+class Claim(NamedTuple):
+    rows: pa.Table  # those that are new, with the present for a missing time
+    is_new: list[bool]  # for each row given
+    keys: pa.Table  # to be inserted into `seen`
+
+
 class Seen:
-    def __init__(self, sql: duckdb.DuckDBPyConnection, data: DataDir) -> None:
-        self._sql, self._data = sql, data
+    def __init__(self, connection: Callable[[], duckdb.DuckDBPyConnection], data: DataDir) -> None:
+        self._sql, self._data = connection, data
         query = f"select max(ts), count(*) filter ({_DATED}) from seen"
-        [(newest, self._dated)] = sql.execute(query).fetchall()
+        [(newest, self._dated)] = (sql := connection()).execute(query).fetchall()
         self._latest = _LatestIds(newest or datetime.min)
         trimmed = read_state(sql, _TRIMMED).get(_TRIMMED)
         self._trimmed = datetime.fromisoformat(trimmed) if trimmed else None
 
-    def claim(self, table: pa.Table, segments: Sequence[Segment]) -> tuple[pa.Table, list[bool]]:
-        """Remember the rows' ids. Return the rows that are new, and a flag for each row given.
-
-        A row without a time is given the present.
-        """
+    def claim(self, table: pa.Table, segments: Sequence[Segment]) -> Claim:
         if not len(table):
-            return table, []
+            return Claim(table, [], table)
         keys = pa.table({"id": table["id"], "ts": table["ts"].fill_null(_NO_TIME)})
         first, last = pc.min_max(keys["ts"]).as_py().values()
         ids = keys["id"].to_pylist()
@@ -85,32 +90,26 @@ class Seen:
             keys, table = keys.filter(fresh), table.filter(fresh)
         self._dated += len(table) - table["ts"].null_count
         if not table["ts"].null_count:
-            self._sql.execute("insert into seen (key, ts) select md5_number(id), ts from keys")
-            return table, fresh
-        now = utc_now()
-        self._sql.execute(
-            f"insert into seen select md5_number(id), ts, if({_DATED}, null, ?) from keys", [now]
-        )
-        stamped = table["ts"].fill_null(pa.scalar(now, _NO_TIME.type))
-        return table.set_column(table.column_names.index("ts"), "ts", stamped), fresh
+            return Claim(table, fresh, keys.append_column("arrived", pa.nulls(len(keys), _TIME)))
+        now = pa.scalar(utc_now(), _TIME)
+        keys = keys.append_column("arrived", pc.if_else(table["ts"].is_null(), now, None))
+        place = table.column_names.index("ts")
+        return Claim(table.set_column(place, "ts", table["ts"].fill_null(now)), fresh, keys)
 
     def restore(self, table: pa.Table) -> list[bool]:
         """Remember rows that are already stored, and flag those that are no repeats.
 
         A stored row does not tell whether it came with its time, so it is remembered both ways.
         """
-        fresh = self.claim(table, ())[1]
-        keys = table.select(["id", "ts"]).filter(pa.array(fresh, pa.bool_()))
-        self._sql.register("restored", keys)
-        self._sql.execute(
-            "insert into seen select md5_number(id), timestamp 'epoch', ts from restored"
-        )
-        self._sql.unregister("restored")
+        _, fresh, keys = self.claim(table, ())
+        if len(keys):
+            undated = {"id": keys["id"], "ts": pa.repeat(_NO_TIME, len(keys))}
+            insert_rows(self._sql(), "seen", [keys, pa.table(undated | {"arrived": keys["ts"]})])
         return fresh
 
     def _recent(self, keys: pa.Table, first: datetime, last: datetime) -> set[str]:
         # DuckDB finds `keys` by its variable's name, which is quicker than registering it.
-        found = self._sql.execute(
+        found = self._sql().execute(
             "select id from (select key from seen where ts between ? and ?) "
             "join keys on key = md5_number(id)",
             [first, last],
@@ -134,15 +133,15 @@ class Seen:
     def trim(self) -> None:
         """Inside a transaction, drop the ids that came first. Their rows must have been sealed."""
         query = f"select rowid from seen where {_DATED} order by rowid desc limit 1 offset ?"
-        for (last,) in self._sql.execute(query, [RECENT_IDS]).fetchall():
+        for (last,) in self._sql().execute(query, [RECENT_IDS]).fetchall():
             early = f"from seen where {_DATED} and rowid <= {last}"
             query = f"select max(ts) {early} and ts <= ?"
-            [(newest,)] = self._sql.execute(query, [future()]).fetchall()
+            [(newest,)] = self._sql().execute(query, [future()]).fetchall()
             self._trimmed = max(newest or datetime.min, self._trimmed or datetime.min)
-            self._sql.execute(f"delete {early}")
-            self._sql.execute("delete from state where key = ?", [_TRIMMED])
-            self._sql.execute("insert into state values (?, ?)", [_TRIMMED, str(self._trimmed)])
+            self._sql().execute(f"delete {early}")
+            self._sql().execute("delete from state where key = ?", [_TRIMMED])
+            self._sql().execute("insert into state values (?, ?)", [_TRIMMED, str(self._trimmed)])
         self._dated = min(self._dated, RECENT_IDS)
 
     def expire(self, cutoff: datetime) -> None:
-        self._sql.execute("delete from seen where coalesce(arrived, ts) < ?", [cutoff])
+        self._sql().execute("delete from seen where coalesce(arrived, ts) < ?", [cutoff])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import pyarrow as pa
@@ -65,13 +65,17 @@ class IncrementalEncoder:
 
 
 def seal(
-    store: Store, keep: Collection[str] = (), incremental: IncrementalEncoder | None = None
+    store: Store,
+    keep: Collection[str] = (),
+    incremental: IncrementalEncoder | None = None,
+    first: Callable[[], None] = lambda: None,
 ) -> None:
-    """Seal the hot rows, except those whose ids are in `keep`.
+    """Seal the hot rows, except those whose ids are in `keep`. `first` runs in the transaction.
 
     A file is flushed before the transaction that lists it, so a kill leaves the rows hot.
     """
     with store.transaction():
+        first()
         hot = {stream: store.hot(stream) for stream in STREAMS}
         encoded = {"traces": incremental.finish(store)} if incremental and not keep else {}
         store.clear_hot()

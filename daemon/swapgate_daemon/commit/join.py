@@ -26,6 +26,7 @@ from swapgate_daemon.commit.markers import MARKER, complete_marked, markers_of, 
 from swapgate_daemon.commit.nested import Merge, merge_nested
 from swapgate_daemon.commit.standalone import StandaloneRecords
 from swapgate_daemon.commit.toolsets import Toolsets
+from swapgate_daemon.commit.waiting import WaitingFragments, without_ids_of
 from swapgate_daemon.decode.spans.logs import OF_ANY_SPAN, WHOLE_CALL
 
 SETTLE = timedelta(minutes=1)
@@ -53,14 +54,10 @@ class Joiner:
         # Event ids with the time they got here, oldest first. Losing either costs only work.
         self._unsettled: dict[str, float] = {}
         self._finished: dict[str, float] = {}
-        self._waiting = self._read_waiting()  # may hold more than the table, never less
+        self._waiting = WaitingFragments(store)
         self._toolsets = Toolsets(store)
         self._has_nested = False
         self._latest: list[str] = []
-
-    def _read_waiting(self) -> set[str]:
-        rows = self._store.sql.execute("select distinct event_id from fragments").fetchall()
-        return {row[0] for row in rows}
 
     @property
     def unsettled(self) -> Collection[str]:
@@ -90,7 +87,7 @@ class Joiner:
             replace_events(self._store, earlier)
         filled = only(bare, pc.is_in(bare["id"], records["event_id"]))
         if len(filled):
-            others = _not_in(events, filled)
+            others = without_ids_of(events, filled)
             events = pa.concat_tables([others, filled := completed(filled, records)])
         whole = _whole(filled) + _whole(earlier)
         for event_id in whole:
@@ -124,40 +121,22 @@ class Joiner:
 
     def _keep(self, markers: pa.Table, records: pa.Table) -> tuple[pa.Table, pa.Table]:
         """Store what has arrived. Returns its events' earlier markers, and all their records."""
-        sql = self._store.sql
-        arrivals = pa.concat_tables([records, markers])
-        ids, earlier = arrivals["event_id"].to_pylist(), markers[:0]
-        if not self._waiting.isdisjoint(ids):
-            columns = ", ".join(arrivals.column_names)
-            query = f"select {columns} from fragments semi join arrivals using (event_id)"
-            waiting = sql.sql(query).to_arrow_table()
-            arrivals, records = (_not_in(table, waiting) for table in (arrivals, records))
-            is_marker = pc.starts_with(waiting["id"], MARKER)
-            earlier = waiting.filter(is_marker)
-            records = pa.concat_tables([only(waiting, pc.invert(is_marker)), records])
-        self._waiting.update(ids)
-        sql.execute(
-            "insert into fragments by name select *, ? as arrived from arrivals", [utc_now()]
-        )
-        return earlier, records
+        earlier = self._waiting.add(pa.concat_tables([records, markers]))
+        if not len(earlier):
+            return earlier, records
+        is_marker = pc.starts_with(earlier["id"], MARKER)
+        known = only(earlier, pc.invert(is_marker))
+        return earlier.filter(is_marker), pa.concat_tables([known, without_ids_of(records, known)])
 
     def release(self) -> None:
-        """Drop the records of events that have been whole for a while."""
+        """Inside a transaction, drop the records of events that have been whole for a while."""
         oldest = time.monotonic() - SETTLE.total_seconds()
         surplus = len(self._finished) - MOST_FINISHED
         finished = enumerate(self._finished.items())
-        if not (done := [id_ for n, (id_, at) in finished if n < surplus or at < oldest]):
-            return
-        with self._store.transaction():
-            sql = self._store.sql
-            sql.register("batch", pa.table({"id": done}))
-            gone = sql.execute("delete from fragments where event_id in (from batch)").fetchall()
-            # Deleted rows are scanned until their row group fills, so copy the rest if it is less.
-            if sql.execute("select count(*) from fragments").fetchall() < gone:
-                sql.execute("create or replace table fragments as from fragments")
+        if done := [id_ for n, (id_, at) in finished if n < surplus or at < oldest]:
+            self._waiting.remove(done)
         for event_id in done:
             del self._finished[event_id]
-        self._waiting.difference_update(done)
 
     def sweep(self) -> None:
         """Clear out what has been used, or has waited too long."""
@@ -165,7 +144,8 @@ class Joiner:
         store.recover()
         if store.sql.execute("select count(*) from fragments").fetchall() == [(0,)]:
             return
-        self.release()
+        with store.transaction():
+            self.release()
         overflow = store.sql.execute(
             "select arrived from fragments order by arrived desc limit 1 offset ?", [MOST_WAITING]
         ).fetchall()
@@ -178,7 +158,7 @@ class Joiner:
                 [now - SETTLE],
             )
             self._give_up(overdue)
-        self._waiting = self._read_waiting()
+        self._waiting.reload()
 
     def _give_up(self, before: datetime) -> None:
         sql = self._store.sql
@@ -203,10 +183,6 @@ class Joiner:
 def is_bare(events: pa.Table) -> pa.ChunkedArray:
     """A mask of the spans that came without content."""
     return pc.and_(pc.starts_with(events["incomplete"], NO_CONTENT), events["span_id"].is_valid())
-
-
-def _not_in(rows: pa.Table, known: pa.Table) -> pa.Table:
-    return only(rows, pc.invert(pc.is_in(rows["id"], known["id"])))
 
 
 def _whole(events: pa.Table) -> list[str]:

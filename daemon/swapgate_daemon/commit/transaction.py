@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from swapgate_core.erasure.matching import Covered, without
 from swapgate_core.event import Feedback, Fragment, Reject, TraceEvent
 from swapgate_core.store.live import Store
-from swapgate_core.tables import Record, only, to_table
+from swapgate_core.tables import Record, concatenated, only, to_table
 from swapgate_daemon.commit import nested
 from swapgate_daemon.commit.join import Joiner
 from swapgate_daemon.decode.spans.toolsets import TOOLSET
@@ -60,10 +60,7 @@ def _without_erased(batch: Redacted, erased: Covered) -> Redacted:
 
 def _gather(name: str, kind: type[Record], batches: Sequence[Redacted]) -> pa.Table:
     tables = [batch.tables[name] for batch in batches if batch.tables.get(name)]
-    if not tables:
-        return to_table(kind, [])
-    table = pa.concat_tables(tables)
-    return table.combine_chunks() if len(table) < 64 * len(tables) else table
+    return concatenated(tables) if tables else to_table(kind, [])
 
 
 def _log_records(fragments: pa.Table) -> pa.Table:

@@ -17,9 +17,6 @@ Item = TypeVar("Item")
 Reply = TypeVar("Reply")
 
 _IDLE_SECONDS = 0.25
-# A commit has a fixed cost, so a single batch waits for the next. With fewer than this many being
-# prepared, the decoders would run out of work while it waits.
-_FEWEST_PREPARING, _DELAY_SECONDS = 2, 0.05
 log = logging.getLogger(__name__)
 
 
@@ -35,7 +32,6 @@ class Writer(Generic[Item, Reply]):
         self._queue: queue.SimpleQueue[tuple[Item, Future[Reply]] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="writer", daemon=True)
         self._failing = False
-        self.preparing: Callable[[], int] = lambda: 0
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -69,8 +65,6 @@ class Writer(Generic[Item, Reply]):
         waiting = []
         with contextlib.suppress(queue.Empty):
             waiting.append(self._queue.get(timeout=_IDLE_SECONDS))
-            if self.preparing() >= _FEWEST_PREPARING:
-                waiting.append(self._queue.get(timeout=_DELAY_SECONDS))
         while not self._queue.empty():
             waiting.append(self._queue.get())
         return waiting

@@ -58,7 +58,6 @@ class Intake:
         self._waiting: deque[tuple[_Request, int]] = deque()
         self._waiting_bytes = 0
         self._tasks: set[asyncio.Task[None]] = set()
-        pipeline.delay_commits(lambda: self._in_thread + workers.jobs)
         pipeline.metrics.held_bytes.set_function(lambda: self._admission.held)
 
     async def accept(self, source: str, body: Body, decode: Decode) -> Outcome:

@@ -40,7 +40,6 @@ class MeteredPipeline:
     def __init__(self, pipeline: Pipeline) -> None:
         self.metrics = Metrics()
         self.redactor, self.call, self.forget = pipeline.redactor, pipeline.call, pipeline.forget
-        self.delay_commits = pipeline.delay_commits
         self._pipeline = pipeline
         self._failed_at = -math.inf
 

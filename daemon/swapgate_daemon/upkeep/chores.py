@@ -59,10 +59,9 @@ class Upkeep:
             self._tidy()
 
     def seal(self) -> None:
-        self._joiner.release()
         store = self._store
         histories, earlier = has_histories(store.hot("traces")), set(store.segments)
-        sealing.seal(store, self._joiner.unsettled, self._incremental)
+        sealing.seal(store, self._joiner.unsettled, self._incremental, self._joiner.release)
         self._kept_bytes = store.hot_bytes
         if histories:
             new = [s for s in store.segments if s not in earlier and s.stream == "traces"]
