@@ -27,7 +27,8 @@ from swapgate_daemon.redact import Outcome
 _GROUP_BYTES = 2**20
 _GROUPS_AT_ONCE = 4
 _SLICE_EVENTS = 2048
-_OWN_GROUP_BYTES = 2**18  # less than this waits for the commit that is under way
+# Less than this waits for the commit that is under way: of one request, or of all that wait.
+_LARGE_REQUEST_BYTES, _OWN_GROUP_BYTES = 2**17, 2**18
 _LINGER_STEPS, _LINGER_STEP_SECONDS = 12, 0.002
 
 
@@ -78,18 +79,20 @@ class Intake:
     def _enqueue(self, request: _Request) -> None:
         self._waiting.append((request, len(request.body)))
         self._waiting_bytes += len(request.body)
-        worthwhile = self._waiting_bytes >= _OWN_GROUP_BYTES or not self._tasks
+        is_large = len(request.body) >= _LARGE_REQUEST_BYTES
+        worthwhile = is_large or self._waiting_bytes >= _OWN_GROUP_BYTES or not self._tasks
         if worthwhile and len(self._tasks) < _GROUPS_AT_ONCE + self._workers.capacity:
-            self._tasks.add(asyncio.create_task(self._work()))
+            self._tasks.add(asyncio.create_task(self._work(self._next_group())))
 
     async def drain(self) -> None:
         await asyncio.gather(*self._tasks)
 
-    async def _work(self) -> None:
+    async def _work(self, group: list[_Request]) -> None:
         try:
-            while self._waiting:
-                await self._store(self._next_group())
+            while group:
+                await self._store(group)
                 await self._linger()
+                group = self._next_group() if self._waiting else []
         finally:
             self._tasks -= {asyncio.current_task()}
 

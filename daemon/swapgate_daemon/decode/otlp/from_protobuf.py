@@ -51,13 +51,17 @@ def groups(body: bytes, *, logs: bool) -> list[Group]:
     check_count(len(request.resources))
     for resource in request.resources:
         check_count(len(found) + len(resource.scopes))
-        shared = {}
-        with contextlib.suppress(InputError, DecodeError):
-            shared = to_attributes(parse("Pairs", resource.resource).pairs)
+        shared = _RESOURCES[resource.resource]
         for scope in resource.scopes:
             check_count(len(scope.records))
             found.append(Group(scope.records[:], decode, shared, show, at_once))
     return found
+
+
+def _resource(raw: bytes) -> Attributes:
+    with contextlib.suppress(InputError, DecodeError):
+        return to_attributes(parse("Pairs", raw).pairs)
+    return {}
 
 
 def _span(record: bytes, resource: Attributes) -> Span:
@@ -118,6 +122,7 @@ def _log_record(record: bytes, resource: Attributes) -> LogRecord:
     )
 
 
+_RESOURCES = Memo(_resource, 2**16)  # a sender repeats its own in every request
 _KEYS: Memo[tuple[bytes, ...], tuple[str, ...]] = Memo(lambda keys: tuple(map(to_text, keys)))
 
 
