@@ -40,21 +40,8 @@ def describe(
     model: Model, examples: Mapping[str, Sequence[Prompt]], names: Mapping[str, str]
 ) -> dict[str, Cluster]:
     """Every cluster of the templates that have examples. `names` are the user's own."""
-    by_template = defaultdict(list)
-    for key, prompts in sorted(examples.items()):
-        by_template[template_of(key)].append(prompts)
-    mixed = {
-        template: [p for p in chain(*zip_longest(*groups)) if p][:EXAMPLES]
-        for template, groups in by_template.items()
-    }
-    nodes = iter(model.router.route([p for prompts in mixed.values() for p in prompts]))
-    outlines = {t: _outline(model, [(next(nodes), p) for p in found]) for t, found in mixed.items()}
-    split_on = {key: text for rules in model.splits.values() for text, key in rules}
-    short = short_names(title for title, _ in outlines.values())
     clusters = {}
-    for template, (title, skeleton) in outlines.items():
-        name = one_line(split_on[template], 60) if template in split_on else short[title]
-        name = names.get(template, name)
+    for template, (name, skeleton) in describe_templates(model, examples, names).items():
         keys = model.cluster_ids(template)
         labels = [name]
         if len(keys) > 1:
@@ -67,6 +54,28 @@ def describe(
         for key, label in zip(keys, labels, strict=True):
             clusters[key] = Cluster(key, label, template, name, skeleton, link)
     return clusters
+
+
+def describe_templates(
+    model: Model, examples: Mapping[str, Sequence[Prompt]], names: Mapping[str, str]
+) -> dict[str, tuple[str, str]]:
+    """The name and the skeleton of each template that has examples."""
+    by_template = defaultdict(list)
+    for key, prompts in sorted(examples.items()):
+        by_template[template_of(key)].append(prompts)
+    mixed = {
+        template: [p for p in chain(*zip_longest(*groups)) if p][:EXAMPLES]
+        for template, groups in by_template.items()
+    }
+    nodes = iter(model.router.route([p for prompts in mixed.values() for p in prompts]))
+    outlines = {t: _outline(model, [(next(nodes), p) for p in found]) for t, found in mixed.items()}
+    split_on = {key: text for rules in model.splits.values() for text, key in rules}
+    short = short_names(title for title, _ in outlines.values())
+    described = {}
+    for template, (title, skeleton) in outlines.items():
+        name = one_line(split_on[template], 60) if template in split_on else short[title]
+        described[template] = names.get(template, name), skeleton
+    return described
 
 
 def _outline(model: Model, routed: list[tuple[int, Prompt]]) -> tuple[str, str]:

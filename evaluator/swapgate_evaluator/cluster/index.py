@@ -7,6 +7,7 @@ import hashlib
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from swapgate_core.store import scan
 from swapgate_core.store.part import engine
 from swapgate_evaluator.cluster import stored
 from swapgate_evaluator.cluster.clusterer import learn_model
-from swapgate_evaluator.cluster.describe import EXAMPLES, Cluster, describe
+from swapgate_evaluator.cluster.describe import EXAMPLES, Cluster, describe, describe_templates
 from swapgate_evaluator.cluster.edits import load_edits
 from swapgate_evaluator.cluster.model import Model, template_of
 from swapgate_evaluator.cluster.prompts import COLUMNS, Prompt, read_prompts
@@ -50,7 +51,16 @@ class Index:
 
     @functools.cached_property
     def clusters(self) -> dict[str, Cluster]:
-        """Every cluster that has events, described from as few segments as hold them all."""
+        """Every cluster that has events."""
+        return describe(self.model, self._prompts(), load_edits(self.config).names)
+
+    def template_names(self) -> dict[str, str]:
+        """Quicker than `clusters`, which also finds the keywords of each topic."""
+        described = describe_templates(self.model, self._prompts(), load_edits(self.config).names)
+        return {template: name for template, (name, _) in described.items()}
+
+    def _prompts(self) -> dict[str, list[Prompt]]:
+        """Some of each cluster, from as few segments as hold them all."""
         unread = {n: _counts(rows["cluster"]) for n, (_, rows) in enumerate(self.parts)}
         totals = sum(unread.values(), Counter[str]())
         examples: dict[str, list[Prompt]] = defaultdict(list)
@@ -64,7 +74,7 @@ class Index:
             prompts = (prompt for batch in read_prompts(table) for prompt in batch)
             for event, prompt in zip(table["id"].to_pylist(), prompts, strict=True):
                 examples[wanted[event]].append(prompt)
-        return describe(self.model, examples, load_edits(self.config).names)
+        return examples
 
     def events(self, ids: Collection[str]) -> list[TraceEvent]:
         wanted = pa.array(list(ids), pa.string())
@@ -129,7 +139,9 @@ def _assignments(
     config: Config, model: Model, parts: dict[str, scan.Part], mapper: Mapper, progress: Progress
 ) -> dict[str, pa.Table]:
     global _loaded
-    tables = {key: _loaded.get(key) or stored.load_assignments(config.data, key) for key in parts}
+    with ThreadPoolExecutor() as pool:  # Arrow reads without holding the interpreter's lock
+        read = pool.map(lambda k: _loaded.get(k) or stored.load_assignments(config.data, k), parts)
+        tables = dict(zip(parts, read, strict=True))
     new = [key for key, table in tables.items() if table is None]
     assigned = mapper(functools.partial(_assign, config, model), [parts[key] for key in new])
     for done, (key, table) in enumerate(zip(new, assigned, strict=True), 1):

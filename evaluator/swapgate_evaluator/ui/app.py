@@ -19,6 +19,7 @@ from swapgate_evaluator.receipt.model import Receipt
 from swapgate_evaluator.review.receipt_review import ReceiptReview
 from swapgate_evaluator.review.suite_editor import SuiteEditor
 from swapgate_evaluator.review.typed import TypedText
+from swapgate_evaluator.ui.indexing import Indexer
 from swapgate_evaluator.ui.job_screens import JobScreens
 from swapgate_evaluator.ui.jobs import Jobs
 from swapgate_evaluator.ui.receipts import Receipts
@@ -41,14 +42,14 @@ class App:
     """`options` go to each command that it starts, so that they have the same settings."""
 
     def __init__(self, config: Config, options: Sequence[str] = ()) -> None:
-        self.suites = SuiteFiles()
+        self.suites, self.indexer = SuiteFiles(), Indexer(config)
         self._config, self._home = config, "/traffic"
         self.finished, self._opening = threading.Event(), threading.Lock()
         self._subject: SuiteEditor | ReceiptReview | None = None  # finishing it ends the command
         self._jobs = Jobs(config, [sys.executable, "-m", "swapgate", *options])
         self._receipts = Receipts(config, self.suites)
         self._reviews: dict[str, ReceiptReview] = {}
-        traffic, typed = TrafficScreens(config), TypedText(config.data)
+        traffic, typed = TrafficScreens(config, self.indexer), TypedText(config.data)
         suites = SuiteScreens(config, self.suites, self._jobs)
         runs = RunScreens(config, self._receipts, self._jobs)
         jobs = JobScreens(config, self._jobs, self.suites)

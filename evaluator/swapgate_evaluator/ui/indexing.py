@@ -31,12 +31,17 @@ class Indexer:
         self._update: Future[Indexed] | None = None
         self._named_at = 0.0
 
-    def get(self) -> Indexed | None:
-        """The newest index that is ready. None until the first one is."""
+    def start(self) -> Future[Indexed]:
+        """Begin an update, unless one is under way or its failure has yet to be shown."""
         with self._starting:
             if (update := self._update) is None or (update.done() and not update.exception()):
                 self._update = update = Future()
                 threading.Thread(target=self._run, args=[update], daemon=True).start()
+            return update
+
+    def get(self) -> Indexed | None:
+        """The newest index that is ready. None until the first one is."""
+        update = self.start()
         if not wait([update], _LATER_SECONDS if self.newest else _FIRST_SECONDS).done:
             return self.newest
         if update.exception():  # which is shown once, and then it is tried again
@@ -65,7 +70,7 @@ class Indexer:
             if known and len(index.table) >= len(earlier.calls):
                 return earlier.names
         self._named_at = now
-        return {cluster.template: cluster.template_name for cluster in index.clusters.values()}
+        return index.template_names()
 
     def _report(self, step: str, done: int, total: int | None) -> None:
         self.progress = step, done, total

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -22,7 +22,7 @@ from swapgate_evaluator.review.document import stamp_of
 from swapgate_evaluator.ui.calls import stored_event
 from swapgate_evaluator.ui.suite_files import SuiteFiles
 
-_SUITE_SECONDS = 0.3  # a large suite takes longer to read, and the store stands in until then
+_QUICK_BYTES = 2**21  # a larger suite is slow to read, and the store stands in until it has been
 _KEPT = 4
 
 
@@ -74,12 +74,18 @@ class Receipts:
         """From the suite that was run, or else from the stored call."""
         if case.erased:
             return None
-        cases = self._given.get(receipt.suite.hash)
-        if cases is None and (path := self._suites.path_of(receipt.suite)):
-            loading = self._cases(path, stamp_of(path), receipt.suite.hash)
-            cases = loading.result() if wait([loading], _SUITE_SECONDS).done else None
-        if cases and case.id in cases:
-            return cases[case.id]
+        if given := self._given.get(receipt.suite.hash):
+            return given.get(case.id) or self._stored(case)
+        if receipt.watch or not (path := self._suites.path_of(receipt.suite)):
+            return self._stored(case)
+        # The store is read first, since reading the suite beside it would slow it down.
+        stored = self._stored(case) if path.stat().st_size > _QUICK_BYTES else None
+        loading = self._cases(path, stamp_of(path), receipt.suite.hash)
+        if stored and not loading.done():
+            return stored
+        return loading.result().get(case.id) or self._stored(case)
+
+    def _stored(self, case: CaseResult) -> Case | None:
         with contextlib.suppress(SwapgateError):
             event = stored_event(self._config, case.events[0] if case.events else case.id)
             return case_of(event, case.template, case.cluster)

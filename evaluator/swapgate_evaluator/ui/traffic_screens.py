@@ -31,8 +31,8 @@ class ThreadStep(NamedTuple):
 
 
 class TrafficScreens:
-    def __init__(self, config: Config) -> None:
-        self._config, self._indexer = config, Indexer(config)
+    def __init__(self, config: Config, indexer: Indexer) -> None:
+        self._config, self._indexer = config, indexer
 
     def traffic(self, by: Literal["template", "model"] = "template", **query: str) -> Screen:
         chosen, index = Filter.model_validate(query), self._index()

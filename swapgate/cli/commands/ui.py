@@ -27,7 +27,9 @@ def command(port: int, no_open: bool) -> None:
 
 def open_ui(config: Config, port: int = 0, no_open: bool = False) -> None:
     """Serve this data folder, and the suites under the working folder, until Ctrl-C."""
-    attend(new_app(config), port, no_open)
+    app = new_app(config)
+    app.indexer.start()  # for the first screen, while the browser is still opening
+    attend(app, port, no_open)
 
 
 def new_app(config: Config) -> App:
