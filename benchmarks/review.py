@@ -23,9 +23,9 @@ def page(lab: Lab) -> Iterator[Row]:
 
 
 @contextlib.contextmanager
-def session(lab: Lab, *command: str) -> Iterator[Callable[..., Any]]:
-    """Start a command that serves the application. Yields a function that calls its actions."""
-    with lab.start(*SWAPGATE, *command, "--no-open") as server:
+def _session(lab: Lab) -> Iterator[Callable[..., Any]]:
+    """Start a review of the suite. Yields a function that calls its actions."""
+    with lab.start(*SWAPGATE, "review", SUITE, "--no-open") as server:
         url, token = server.announced(r"(http\S+)\?token=(\S+)\n").groups()
         with httpx2.Client(base_url=url, timeout=PATIENCE_SECONDS, trust_env=False) as client:
 
@@ -37,7 +37,7 @@ def session(lab: Lab, *command: str) -> Iterator[Callable[..., Any]]:
             client.headers["authorization"] = f"Bearer {token}"
             client.headers["authorization"] = f"Bearer {act('enter')['key']}"
             yield act
-        server.finish(stop=command[0] == "ui")
+        server.finish()
 
 
 def _steps(lab: Lab) -> dict[str, float]:
@@ -49,7 +49,7 @@ def _steps(lab: Lab) -> dict[str, float]:
         "Approve": ("approve", {"revision": 1, "by": "benchmark"}),
     }
     started = time.perf_counter()
-    with session(lab, "review", SUITE) as act:
+    with _session(lab) as act:
         steps = {"Start": time.perf_counter() - started}
         for step, (action, arguments) in actions.items():
             started = time.perf_counter()

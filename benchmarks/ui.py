@@ -1,76 +1,106 @@
-"""The screens of `swapgate ui` on a large store and a large run."""
+"""The screens of `swapgate ui` in a browser, on a large store and a large run."""
 
 from __future__ import annotations
 
+import contextlib
 import json
-import re
-import time
-from collections.abc import Callable, Iterator
-from typing import Any
+import shutil
+from collections.abc import Iterator
 
-from benchmarks.lab import COMPARE, RECEIPT, SUITE, Lab
-from benchmarks.process import Row, expect
-from benchmarks.review import session
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.lab import COMPARE, RECEIPT, SUITE, SWAPGATE, Lab
+from benchmarks.process import PATIENCE_SECONDS, BenchmarkError, Row
 from benchmarks.store import fill
+
+# The second frame starts once the first has been laid out and painted.
+_PAINTED = """async () => {
+  await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  return performance.now() / 1000;
+}"""
 
 
 def screens(lab: Lab) -> Iterator[Row]:
-    """How long the browser waits for each screen, the first time and again. It does not draw."""
-    project, events = lab.fresh(), lab.scaled(1_000_000, 1000)
-    fill(project, events, 20)
-    with session(project, "ui") as act:
-        yield from (
-            {"Screen": "", "Size": f"{events:,} events"} | row for row in traffic_screens(act)
-        )
-    project, cases = lab.fresh(), lab.scaled(10_000)
-    project.draft_all(cases)
-    project.approve()
-    with project.models():
-        project.swapgate(COMPARE)
-    receipt = json.loads((project.folder / RECEIPT).read_bytes())
-    with session(project, "ui") as act:
-        rows = run_screens(act, receipt["id"], receipt["cases"][-1]["id"])
-        yield from ({"Screen": "", "Size": f"{cases:,} cases"} | row for row in rows)
+    """From opening a screen's link in Chromium until its content is painted.
+
+    The first time is in a `swapgate ui` that has just started and has shown nothing else.
+    """
+    store, events = lab.fresh(), lab.scaled(1_000_000, 1000)
+    fill(store, events, 20)
+    store.swapgate("clusters")
+    run, cases = lab.fresh(), lab.scaled(10_000)
+    run.draft_all(cases)
+    run.approve()
+    with _chromium() as browser:
+        for size, project, find in (
+            (f"{events:,} events", store, _traffic_screens),
+            (f"{cases:,} cases", run, _run_screens),
+        ):
+            for label, (address, content) in find(project).items():
+                with _opened(browser, project) as page:
+                    first, again = (_seconds(page, address, content) for _ in range(2))
+                yield {"Screen": label, "Size": size, "First, s": first, "Again, s": again}
 
 
-def traffic_screens(act: Callable[..., Any]) -> Iterator[Row]:
-    started = time.perf_counter()
-    while not (template := re.search(r"template=([\w.-]+)", _html(act, "traffic"))):
-        time.sleep(0.2)
-    yield {
-        "Screen": "Grouping a new store, with progress",
-        "First, s": time.perf_counter() - started,
+def _traffic_screens(lab: Lab) -> dict[str, tuple[str, str]]:
+    """The address of each, and a selector for its content."""
+    template = json.loads(lab.swapgate("clusters --json").output)["templates"][0]["id"]
+    [call] = json.loads(lab.swapgate("sql --format json", "select min(id) id from traces").output)
+    return {
+        "Traffic": ("/traffic", ".charts"),
+        "Traffic of one template": (f"/traffic?template={template}", ".charts"),
+        "Calls": ("/calls", "#rows .whole"),
+        "Calls, first page of a search": ("/calls?q=no+such+words", "#rows"),
+        "Calls, search for an id": (f"/calls?q={call['id']}", "#rows .whole"),
+        "One call and its trace": (f"/call?id={call['id']}&view=thread", ".turn"),
     }
-    yield _timed(act, "Traffic", "traffic")
-    yield _timed(act, "Traffic of one template", "traffic", template=template[1])
-    yield _timed(act, "Calls", "calls")
-    yield _timed(act, "Calls, first page of a search", "calls", q="no such words")
-    call = re.findall(r"/call\?id=(\w+)", _html(act, "calls"))[-1]
-    yield _timed(act, "Calls, search for an id", "calls", q=call)
-    yield _timed(act, "One call and its trace", "call", id=call, view="thread")
 
 
-def run_screens(act: Callable[..., Any], run: str, case: str) -> Iterator[Row]:
-    yield _timed(act, "Runs", "runs")
-    yield _timed(act, "Report", "run", id=run)
-    yield _timed(act, "Cases", "cases", run=run)
-    yield _timed(act, "Cases, search", "cases", run=run, q="no such words")
-    yield _timed(act, "One run against another", "diff", a=run, b=run)
-    yield _timed(act, "Blind review", "review", run=run)
-    yield _timed(act, "Signature, which no screen waits for", "signature", id=run)
-    expect("the receipt verifies", "Signed with" in _html(act, "signature", id=run), True)
-    yield _timed(act, "One case", "case", run=run, id=case)
-    yield _timed(act, "Opening its suite", "suite", file=SUITE)
+def _run_screens(lab: Lab) -> dict[str, tuple[str, str]]:
+    receipts = []
+    with lab.models():
+        for _ in range(2):
+            lab.swapgate(COMPARE)
+            receipts.append(json.loads((lab.folder / RECEIPT).read_bytes()))
+    earlier, run = (receipt["id"] for receipt in receipts)
+    return {
+        "Runs": ("/runs", ".list"),
+        "Report": (f"/run?id={run}", "#verdict"),
+        "Cases": (f"/cases?run={run}", ".list"),
+        "Cases, search": (f"/cases?run={run}&q=no+such+words", ".list"),
+        "One case": (f"/case?run={run}&id={receipts[-1]['cases'][-1]['id']}", ".answer"),
+        "One run against another": (f"/diff?a={earlier}&b={run}", ".badge"),
+        "Blind review, with nothing to rule on": (f"/review?run={run}", ".empty"),
+        "Suites, with their totals": ("/suites", ".list .tag"),
+        "One suite": (f"/suite?file={SUITE}", ".example"),
+    }
 
 
-def _timed(act: Callable[..., Any], label: str, screen: str, **query: str) -> Row:
-    row: Row = {"Screen": label}
-    for column in ("First, s", "Again, s"):
-        started = time.perf_counter()
-        _html(act, screen, **query)
-        row[column] = time.perf_counter() - started
-    return row
+@contextlib.contextmanager
+def _chromium() -> Iterator[Browser]:
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        raise BenchmarkError("Chromium is not on PATH")
+    with sync_playwright() as driver, driver.chromium.launch(executable_path=program) as browser:
+        yield browser
 
 
-def _html(act: Callable[..., Any], screen: str, **query: str) -> str:
-    return str(act("screen", name=screen, query=query)["html"])
+@contextlib.contextmanager
+def _opened(browser: Browser, lab: Lab) -> Iterator[Page]:
+    with lab.start(*SWAPGATE, "ui", "--no-open") as server:
+        origin, token = server.announced(r"(http\S+)/(\?token=\S+)\n").groups()
+        with browser.new_page(base_url=origin) as page:
+            page.set_default_timeout(PATIENCE_SECONDS * 1000)
+            page.goto(f"/new-run{token}")  # trades the token for a key, and reads no large file
+            page.wait_for_selector("h1")
+            yield page
+
+
+def _seconds(page: Page, address: str, content: str) -> float:
+    page.goto(address, wait_until="commit")
+    page.wait_for_function("(s) => !!document.querySelector(s)", arg=f"{content}, .welcome.fail")
+    seconds = float(page.evaluate(_PAINTED))
+    if page.locator(".welcome.fail").count():
+        raise BenchmarkError(f"{address}: {page.inner_text('main')}")
+    page.wait_for_selector("[data-load]", state="detached")  # such as the check of a signature
+    return seconds
