@@ -5,11 +5,13 @@ import time
 
 import pytest
 
+from swapgate_core import history
 from swapgate_core.config import load_config
+from swapgate_core.errors import InvalidReceiptError
 from swapgate_evaluator.compare import compare
-from swapgate_evaluator.receipt.evidence import evidence
+from swapgate_evaluator.receipt.evidence import evidence, next_step
 from tests.support.models import model_server
-from tests.support.swaps import PRICES, open_team, tickets
+from tests.support.swaps import PRICES, open_team, parcels, reworded, tickets
 from tests.support.traffic import START
 from tests.support.watched import (
     AGENT,
@@ -143,6 +145,27 @@ def test_the_judge_finds_wrong_answers_that_are_well_formed(swapped):
     assert worse.judge.gradings == 3 * 2 * 25
     assert any("wrong" in (case.candidate.output or "") for case in worse.cases)
     assert unfit.verdict == "pass" and not any(test.fit for test in unfit.judge.tests)
+
+
+def test_the_auto_judge_is_that_of_the_last_pass_and_is_called_only_if_asked_for(project):
+    with open_team(project) as team:
+        team.approve(parcels(70))
+        team.models["new"] = reworded
+        passed = team.compare(judge={"model": "referee"})
+        assert next_step(passed).endswith("--judge auto`.")
+        project.capture(
+            r | {"id": f"later-{r['id']}", **{t: r[t] + DAY for t in ("startTime", "endTime")}}
+            for r in parcels(70)
+        )
+        team.requests.clear()
+        assert watch_day(1).judge.model is None and not team.requests
+        judged = watch_day(1, judge={"name": "auto"})
+        assert {request["model"] for request in team.requests} == {"referee"}
+        assert [s.verdict for s in judged.watch.signals if s.name == "judge"] == ["pass"]
+        path = history.receipt_path(load_config().data, passed.id)
+        path.write_text(path.read_text().replace('"referee"', '"dear"'))
+        with pytest.raises(InvalidReceiptError):
+            watch_day(1, judge={"name": "auto"})
 
 
 def test_the_command_signs_a_receipt_and_gives_the_saving(swapped):

@@ -33,7 +33,8 @@ def examine(case: Case, answer: Answer) -> Finding:
     if faults := find_faults(case, answer):
         # With no recording to differ from, every check is a requirement.
         broken = case.recorded is None or any(fault.broken for fault in faults)
-        return Finding("broken" if broken else "unsure", [fault.reason for fault in faults])
+        reasons = list(dict.fromkeys(fault.reason for fault in faults))
+        return Finding("broken" if broken else "unsure", reasons)
     agrees = is_closed(case) or (case.recorded and _same_content(case.recorded, answer))
     return Finding("agrees" if agrees else "unsure", [])
 

@@ -89,8 +89,9 @@ class Label(Check):
         # The request may offer a rare label that no recorded answer used.
         asked = request_text(case.request)
         unusable = bool(self.labels) and not all(mentions(asked, part) for part in unknown)
-        reason = f"says {quoted([given])}, not {quoted([expected])}"
-        return Fault(reason, broken=unusable and self.place == "whole")
+        if unusable and self.place == "whole":
+            return Fault(f"says {quoted([given])}, which is no known label", broken=True)
+        return Fault(f"says {quoted([given])}, not {quoted([expected])}", broken=False)
 
     def _agrees(self, expected: str, given: str) -> bool:
         if self.several:

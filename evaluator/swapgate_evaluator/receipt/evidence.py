@@ -17,7 +17,7 @@ _MORE_CASES = (
 )
 _AFTER_A_WATCH = {
     "pass": "Run it every night as a job, with `swapgate schedule`.",
-    "fail": "Read the calls with `swapgate ui`, and move back the templates that got worse.",
+    "fail": "Read the calls that failed, and move back the templates that got worse.",
     "inconclusive": "See what arrives with `swapgate status`, or watch for longer with --since.",
 }
 
@@ -94,8 +94,8 @@ def coverage(receipt: Receipt) -> Iterator[str]:
     if suite.only:
         yield f"Only {counted(len(suite.only), 'template')} of the suite ran."
     if suite.coverage is not None:
-        left = ", ".join(f"{count:,} {reason}" for reason, count in suite.left_out.items())
-        covered = f"The cases stand for {rate(suite.coverage)} of the recorded calls."
+        left = ", ".join(f"{count:,} ({reason})" for reason, count in suite.left_out.items())
+        covered = f"The suite's cases stand for {rate(suite.coverage)} of the recorded calls."
         yield covered + (f" Left out: {left}." if left else "")
     if erased := suite.erased + sum(case.erased for case in receipt.cases):
         yield f"The text of {counted(erased, 'case')} has been erased."
@@ -158,7 +158,7 @@ def _to_settle(receipt: Receipt, path: str) -> str | None:
     pairs: list[CaseResult | Pair] = [*receipt.cases, *(p for c in receipt.cases for p in c.pairs)]
     results = (result for pair in pairs for result in (pair.baseline, pair.candidate) if result)
     if receipt.stopped or any(result.verdict == "error" for result in results):
-        return "Mend the cause, then run the same command with --resume"
+        return "Mend any cause that is named above, then run the same command with --resume"
     if more := receipt.overall.more_reviews:
         return (
             f"Rule on about {counted(more, 'pair')} with `swapgate review {path}`, or run the "
@@ -174,4 +174,6 @@ def _after_a_pass(receipt: Receipt, suite: str) -> str:
         if not any(trial.replayed for trial in plan.trials):
             return _MORE_CASES
         return "Try other candidates, or add --repair to look for prompts that suit these"
-    return f"After the swap, check production with `swapgate watch --suite {suite} --since 1d`"
+    judge = " --judge auto" if any(test.fit for test in receipt.judge.tests) else ""
+    watch = f"swapgate watch --suite {suite} --since 1d{judge}"
+    return f"After the swap, check production with `{watch}`"

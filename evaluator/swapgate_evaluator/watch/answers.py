@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from swapgate_evaluator.case import Answer, Case
-from swapgate_evaluator.checks import examine
+from swapgate_evaluator.checks import find_faults
 from swapgate_evaluator.checks.reading.json_text import find_json
 from swapgate_evaluator.checks.refusal import refuses
 
@@ -31,10 +31,11 @@ class Examiner:
         """Why the answer is broken. It is only if no recording's checks would let it through."""
         answer, reasons = answer_of(call), list[str]()
         for case in self._forms[_calls_tools(call)]:
-            finding = examine(replace(case, request=call.request, denied=()), answer)
-            if finding.kind != "broken":
+            faults = find_faults(replace(case, request=call.request, denied=()), answer)
+            # The other faults are differences from the answer to another request.
+            if not (broken := [f.reason for f in faults if f.broken or case.recorded is None]):
                 return []
-            reasons = reasons or finding.reasons
+            reasons = reasons or list(dict.fromkeys(broken))
         return reasons
 
 

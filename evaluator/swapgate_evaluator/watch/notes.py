@@ -14,6 +14,8 @@ from swapgate_evaluator.gate.words import counted, dollars, rate
 from swapgate_evaluator.plan.routes_file import alias_prices
 from swapgate_evaluator.receipt.issue import recorded_name
 from swapgate_evaluator.receipt.model import Receipt
+from swapgate_evaluator.receipt.verify import verify_file
+from swapgate_evaluator.replay import Model, resolve_model
 from swapgate_evaluator.watch.traffic import Traffic, Watched
 
 _NEARLY = 0.8
@@ -33,11 +35,22 @@ def find_swap(config: Config, suite: Suite, traffic: Traffic) -> tuple[Receipt |
     return plan, traffic._replace(watched=watched)
 
 
-def _last_pass(config: Config, suite: Suite, kinds: Sequence[Kind]) -> Receipt | None:
+def judge_of_swap(config: Config, suite: Suite) -> Model | None:
+    """The judge model of the newest pass. Its receipt is verified, since it names a host."""
+    if not (swap := _last_pass(config, suite, ["compare", "plan"], verified=True)):
+        return None
+    return resolve_model(swap.judge.model.model, config) if swap.judge.model else None
+
+
+def _last_pass(
+    config: Config, suite: Suite, kinds: Sequence[Kind], verified: bool = False
+) -> Receipt | None:
     name = recorded_name(config, suite.name)
     runs = [run for kind in kinds for run in history.past_runs(config.data, name, kind=kind)]
     links = [run.receipt for run in runs if run.receipt and run.receipt.verdict == "pass"]
     if link := max((k for k in links if not k.removed), key=lambda k: k.id, default=None):
+        if verified:
+            return verify_file(config, history.receipt_path(config.data, link.id))
         return Receipt.model_validate_json(history.read_receipt(config.data, link.id))
     return None
 

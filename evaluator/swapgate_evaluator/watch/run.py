@@ -24,7 +24,7 @@ from swapgate_evaluator.replay import RunOptions, Session, open_session
 from swapgate_evaluator.results import PRODUCTION, CaseResult, JudgeInfo, ModelInfo, Result
 from swapgate_evaluator.watch.answers import answer_of
 from swapgate_evaluator.watch.grading import Grades, grade
-from swapgate_evaluator.watch.notes import costs, find_swap, overall_signals
+from swapgate_evaluator.watch.notes import costs, find_swap, judge_of_swap, overall_signals
 from swapgate_evaluator.watch.signals import Comparison
 from swapgate_evaluator.watch.significance import with_verdicts
 from swapgate_evaluator.watch.traffic import Calls, Traffic, Watched, read_traffic
@@ -52,7 +52,7 @@ async def watch(
             f"{suite_path} has no recorded answers to hold traffic against",
             "Draft a suite from the traffic before the swap with `swapgate build-evals`.",
         )
-    judge = load_judge(config, suite, config.judge.name or default_judge(suite))
+    judge = _judge(config, suite)
     start = (until or utc_now()) - since
     traffic = _read(config, suite, (start, until or datetime.max), where, progress)
     swap, traffic = find_swap(config, suite, traffic)
@@ -85,6 +85,13 @@ async def watch(
                     **_judging(judge, grades, session),
                 )
             )
+
+
+def _judge(config: Config, suite: Suite) -> Judge:
+    """Grading costs money and sends live calls to a host, so it happens only if it is asked for."""
+    if config.judge.name != "auto" or config.judge.model:
+        return load_judge(config, suite, config.judge.name or default_judge(suite))
+    return load_judge(config, suite, "auto", judge_of_swap(config, suite))
 
 
 def _read(

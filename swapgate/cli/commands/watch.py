@@ -17,7 +17,11 @@ from swapgate.cli.output import progress_bar
 )
 @where_option
 @click.option("--judge", metavar="NAME", help="auto, deterministic, typed, llm or combined.")
-@click.option("--judge-model", metavar="M", help="Grades a sample of the answers.  [default: none]")
+@click.option(
+    "--judge-model",
+    metavar="M",
+    help="Grades a sample of the answers.  [default: none; with --judge auto, the last pass's]",
+)
 @click.option(
     "--budget", metavar="USD|none", help="Hard cap on the judge's spend.  [default: 5.00]"
 )
