@@ -25,6 +25,8 @@ BROKEN_WORDS = """() => {
   }
   return broken;
 }"""
+CLIPPED_TABLES = """() => [...document.querySelectorAll(".scroll:has(table)")]
+  .filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.innerText)"""
 
 
 @pytest.fixture
@@ -45,6 +47,8 @@ def screens(project):
         "/suite?file=suite.yaml": "All together",
         "/runs": "Plan for support",
         "/new-run": "A dry run comes first",
+        "/new-watch": "After a swap",
+        "/traffic?start=yesterday": "This link is not valid, because of its start",
         f"/run?id={run}": "$12,500.00",
         f"/cases?run={run}": "12 cases",
         f"/case?run={run}&id=orders-pf-0": "Regressed",
@@ -63,6 +67,7 @@ def test_every_screen_opens_and_fits(screens, page):
                 page.set_viewport_size({"width": width, "height": 800})
                 assert page.evaluate("document.documentElement.scrollWidth") <= width, address
                 assert page.evaluate(BROKEN_WORDS) == [], (address, width)
+                assert page.evaluate(CLIPPED_TABLES) == [], (address, width)
         press(page, "3", "i")
         page.get_by_label("Your name").fill("tester")
         press(page, "Enter")
@@ -89,3 +94,8 @@ def test_every_screen_works_in_firefox(screens, project):
         for keys, text in steps:
             tab.type(keys)
             tab.wait_for(text)
+        tab.send("Navigate", url=f"{origin}/new-run?baseline=openai:gpt-4o")
+        tab.wait_for("A dry run comes first")
+        tab.evaluate("document.querySelector('[name=candidate]').focus()")
+        tab.type(f"openai:gpt-4o-mini{enter}")
+        tab.wait_for("Start the run")

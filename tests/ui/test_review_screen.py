@@ -1,6 +1,7 @@
 """The blind review of a run in a real browser."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -57,6 +58,19 @@ def test_the_same_command_goes_on_and_an_overturned_verdict_names_every_reviewer
         expect(page.locator("#verdict")).to_contain_text(
             "was FAIL. A review by ana, ben overturned"
         )
+
+
+def test_a_reviewed_verdict_is_never_shown_as_a_plain_one(page):
+    run = issue(load_config(), cases(pp=9, pf=1)).receipt.id
+    with browsing(page, f"/review?run={run}") as go:
+        press(page, "3", "i")
+        page.get_by_label("Your name").fill("tester")
+        press(page, "Enter")
+        expect(page).to_have_title(re.compile("^PASS AFTER REVIEW"))
+        go(f"/diff?a={run}&b={page.url.partition('id=')[2]}")
+        expect(page.locator(".badge")).to_have_text(["FAIL", "PASS AFTER REVIEW"])
+        go("/runs")
+        expect(page.locator(".list .tag")).to_have_text("Pass after review")
 
 
 def test_a_random_sample_settles_an_undecided_run(page, monkeypatch):

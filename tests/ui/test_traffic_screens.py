@@ -34,6 +34,8 @@ def test_figures_are_filtered_and_lead_to_their_calls(page):
         expect(figures).to_have_text(["63", "$0.60", "3", "200 ms"])
         expect(page.get_by_role("figure", name="Spend")).to_contain_text("3 calls of unknown cost")
         expect(page.get_by_label("By template").locator("tbody tr").first).to_contain_text("Label")
+        legend = page.get_by_label("Legend").locator("> span")
+        expect(legend).to_contain_text(["Label the ticket", "You look after", "Each bar is"])
         page.get_by_label("All models").select_option("agent")
         expect(figures).to_have_text(["3", "-", "0", "900 ms"])
         page.go_back()

@@ -109,9 +109,11 @@ def certainty(receipt: Receipt) -> list[str]:
         f"and {overall.fixed:,} got better. The change in pass rate is "
         f"{interval_text(overall.interval)} points at {percent(overall.level)} confidence."
     ]
+    if overall.undecided:
+        lines.append(f"That allows for {counted(overall.undecided, 'undecided case')}.")
     if overall.conversations:
         lines.append(f"That interval is of {counted(overall.conversations, 'whole conversation')}.")
-    if overall.more_reviews:
+    if overall.more_reviews or receipt.stopped:
         return lines
     if receipt.kind == "compare" and overall.more_cases is None:
         lines.append(f"The drop is too near {margin} for more cases to be likely to settle it.")

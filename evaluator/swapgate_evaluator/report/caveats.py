@@ -9,7 +9,6 @@ from swapgate_evaluator.gate.words import counted, listed
 from swapgate_evaluator.receipt import wording
 from swapgate_evaluator.receipt.evidence import evidence, needs
 from swapgate_evaluator.receipt.model import Receipt
-from swapgate_evaluator.report.content import is_spared
 
 
 def notes(receipt: Receipt) -> dict[str, list[str]]:
@@ -36,11 +35,12 @@ def _caveats(receipt: Receipt) -> list[str]:
 def _endings(receipt: Receipt) -> Iterator[str]:
     ended = defaultdict(list)
     for case in receipt.cases:
-        if case.candidate.status not in (None, "success") and not is_spared(receipt, case):
+        if case.candidate.status not in (None, "success", "not-made"):  # `undecided` counts those
             ended[case.candidate.status].append(case.id)
     noun = "task" if receipt.kind == "eval" else "case"
     for status, ids in ended.items():
-        yield f'{counted(len(ids), noun)} ended with the status "{status}": {listed(ids)}'
+        which = f": {listed(ids)}" if receipt.suite.origin == "catalog" else ""  # others are hashes
+        yield f'{counted(len(ids), noun)} ended with the status "{status}"{which}'
 
 
 def _tasks(receipt: Receipt) -> Iterator[str]:

@@ -142,6 +142,10 @@ def split_commands(text: str) -> list[str]:
     return _COMMAND.split(one_line(text, 1000))
 
 
+def verdict_label(verdict: str, reviewed: object) -> str:
+    return f"{verdict} after review" if reviewed else verdict
+
+
 def title(case: CaseResult) -> str:
     return "An erased case" if case.erased else question_in(case.prompt) or case.id
 
@@ -231,9 +235,12 @@ def examples(receipt: Receipt, most: int) -> list[Examples]:
         case
         for case in receipt.cases
         if case.candidate.verdict != "pass" and case.id not in named
-        if not is_spared(receipt, case)
+        if not is_spared(receipt, case) and case.candidate.status != "not-made"
     ]
-    noun = "tasks" if receipt.kind == "eval" else "cases"
+    if receipt.watch:
+        alarmed = {signal.template for signal in receipt.watch.signals if signal.verdict == "fail"}
+        others.sort(key=lambda case: case.template not in alarmed)
+    noun = {"eval": "tasks", "watch": "calls"}.get(receipt.kind, "cases")
     title = f"Other {noun} that did not pass" if regressed else f"{noun.title()} that did not pass"
     sections = [
         _sample(f"Regressed {noun}", regressed, most),
@@ -259,11 +266,12 @@ def facts(receipt: Receipt) -> list[tuple[str, str]]:
         f"a pass rate of at least {percent(limits.fail_under)}, "
         f"and a drop of at most {points(limits.max_regression)}"
     ) + (f" at {percent(limits.confidence)} confidence" if limits.confidence else "")
+    model = None if receipt.watch else receipt.candidate.model
     found = {
         "Suite": f"{suite.name}, {approval}",
         "Gate": gate if receipt.kind in ("compare", "plan") else None,
         "Provider": receipt.candidate.provider or ("not named" if receipt.kind == "eval" else ""),
-        "Agent model" if receipt.kind == "eval" else "Candidate": receipt.candidate.model,
+        "Agent model" if receipt.kind == "eval" else "Candidate": model,
         "Served as": ", ".join(receipt.candidate.served),
         "Baseline's requests": "; ".join(receipt.baseline.adaptations if receipt.baseline else ()),
         "Judge": judge.name,

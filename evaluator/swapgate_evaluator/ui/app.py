@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import validate_call
+from pydantic import ValidationError, validate_call
 
 from swapgate_core.config import Config
-from swapgate_core.errors import NotFoundError
+from swapgate_core.errors import NotFoundError, UsageError
 from swapgate_evaluator.case import Suite
+from swapgate_evaluator.gate.words import listed
 from swapgate_evaluator.receipt.model import Receipt
 from swapgate_evaluator.review.receipt_review import ReceiptReview
 from swapgate_evaluator.review.suite_editor import SuiteEditor
@@ -57,11 +58,12 @@ class App:
             *(traffic.traffic, traffic.calls, traffic.call),
             *(suites.suites, suites.suite_summary, suites.suite, suites.suite_choice),
             *(runs.runs, runs.run, runs.signature, runs.cases, runs.case, runs.diff, self.review),
-            *(jobs.new_run, jobs.job),
+            *(jobs.new_run, jobs.new_watch, jobs.job),
         )
         self._actions = _by_name(
             *(self.screen, self.outlook, typed.typed, typed.keep_typed, suites.add_to_suite),
             *(jobs.start_draft, jobs.start_dry_run, jobs.start_run, jobs.stop_job),
+            jobs.start_watch,
         )
 
     def open_suite(self, path: Path) -> SuiteEditor:
@@ -100,7 +102,14 @@ class App:
         if not name:
             return {"go": self._home}
         given = {key: value for key, value in query.items() if value}
-        shown: Screen = _call(self._screens, name, given)
+        try:
+            shown: Screen = _call(self._screens, name, given)
+        except ValidationError as error:
+            fields = [fault["loc"][0] for fault in error.errors() if fault["loc"]]
+            raise UsageError(
+                f"This link is not valid, because of its {listed(list(map(str, fields)))}",
+                "Start again from the menu.",
+            ) from error
         return shown._asdict()
 
     def review(self, run: str, at: int = 0) -> Screen:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import itertools
 import json
 import os
 import re
@@ -17,6 +18,7 @@ from swapgate_core.errors import NotFoundError, UsageError
 from swapgate_core.progress import LINE_START, LINES_VARIABLE
 
 _KEPT_LINES = 400
+_TABLE_ROW = re.compile(r"\S {2,}\S|──")
 _RECEIPT = re.compile(r"Receipt: .*?(\d{8}T\d{6}Z-[0-9a-f]+)\.json")
 
 
@@ -45,8 +47,10 @@ class Job:
         return None if self._reader.is_alive() else self._process.returncode
 
     @property
-    def output(self) -> str:
-        return "".join(self._lines.copy())
+    def output(self) -> list[tuple[bool, str]]:
+        """In blocks, each with whether it is a table, whose lines must not be wrapped."""
+        blocks = itertools.groupby(self._lines.copy(), lambda line: bool(_TABLE_ROW.search(line)))
+        return [(is_table, "".join(lines)) for is_table, lines in blocks]
 
     @property
     def typed(self) -> str:

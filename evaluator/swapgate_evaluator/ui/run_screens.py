@@ -14,7 +14,7 @@ from swapgate_evaluator.case import Request
 from swapgate_evaluator.gate.tally import has_broken, is_decided
 from swapgate_evaluator.receipt.model import CaseResult, Receipt
 from swapgate_evaluator.report import html
-from swapgate_evaluator.report.content import is_spared
+from swapgate_evaluator.report.content import is_spared, verdict_label
 from swapgate_evaluator.report.conversation import conversation
 from swapgate_evaluator.report.trend import all_runs, series, trend_of
 from swapgate_evaluator.review.shown import recording_of
@@ -61,12 +61,19 @@ class RunScreens:
         return draw("signature", id, "runs", problem=self._receipts.problem(id))
 
     def cases(
-        self, run: str, q: str = "", template: str = "", outcome: str = "", page: PositiveInt = 1
+        self,
+        run: str,
+        q: str = "",
+        template: str = "",
+        model: str = "",
+        outcome: str = "",
+        page: PositiveInt = 1,
     ) -> Screen:
+        """Of a plan, those of its routes, or else those that were tried on `model`."""
         receipt, text = self._receipts.get(run), q.strip().casefold()
         found = [
             (_outcome(receipt, case), case)
-            for case in receipt.cases
+            for case in (_tried_on(model, receipt.cases) if model else receipt.cases)
             if template in ("", case.template)
             and (not text or text in "\n".join(_texts(case)).casefold())
         ]
@@ -75,7 +82,7 @@ class RunScreens:
         ]
         counts = Counter(name for name, _ in found)
         outcomes = [(name, f"{name} ({counts[name]:,})") for name in OUTCOMES if counts[name]]
-        query = {"run": run, "q": q, "template": template, "outcome": outcome}
+        query = {"run": run, "q": q, "template": template, "model": model, "outcome": outcome}
         return self._draw("cases", receipt, rows=rows, outcomes=outcomes, query=query, page=page)
 
     def case(self, run: str, id: str) -> Screen:
@@ -85,7 +92,10 @@ class RunScreens:
         whole = self._receipts.whole_case(receipt, case)
         shown = conversation(Request([{"role": "user", "content": case.prompt}]))
         if whole:
-            shown = conversation(whole.request, recording_of(whole))
+            after = recording_of(whole)
+            if receipt.watch:  # the stored call is the live one, and no earlier recording
+                after = [message | {"role": "answer"} for message in after[:1]]
+            shown = conversation(whole.request, after)
         values = {"case": case, "whole": whole, "shown": shown, "outcome": _outcome(receipt, case)}
         return self._draw("case", receipt, **values)
 
@@ -110,11 +120,12 @@ class RunScreens:
         ]
         values |= {
             "names": {template.id: template.name for template in receipt.templates},
-            "tones": OUTCOMES,
+            "tones": OUTCOMES | ({"Failed": "fail"} if receipt.watch else {}),
             "others": others[:PAGE_SIZE],
             "newest": self._receipts.newest(receipt.id).id,
         }
-        title = f"{receipt.verdict.upper()}: {receipt.candidate.model} on {receipt.suite.name}"
+        verdict = verdict_label(receipt.verdict, receipt.review).upper()
+        title = f"{verdict}: {receipt.candidate.model} on {receipt.suite.name}"
         return draw(template, title, "runs", receipt=receipt, **values)
 
 
@@ -124,6 +135,15 @@ def _outcome(receipt: Receipt, case: CaseResult) -> str:
     if case.candidate.verdict == "fail":
         return "Regressed" if has_broken(case) else "Failed"
     return "Improved" if case.baseline and case.baseline.verdict == "fail" else "Passed"
+
+
+def _tried_on(model: str, cases: list[CaseResult]) -> Iterator[CaseResult]:
+    """With that model's answers as the candidate's: to a repaired prompt, if it was sent one."""
+    for case in cases:
+        if pairs := [pair for pair in case.pairs if pair.model == model]:
+            pair = max(pairs, key=lambda pair: pair.repaired)
+            sides = {"baseline": pair.baseline, "candidate": pair.candidate, "pairs": []}
+            yield case.model_copy(update=sides)
 
 
 def _texts(case: CaseResult) -> Iterator[str]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from math import floor, log10
 from typing import NamedTuple
 
-from swapgate_evaluator.gate.words import dollars, duration
+from swapgate_evaluator.gate.words import counted, dollars, duration
 from swapgate_evaluator.ui.traffic import Overview, Usage
 
 COLOURS = 5  # the busiest groups have one each, and the rest share the next
@@ -46,6 +46,12 @@ def charts(overview: Overview, groups: list[Usage]) -> dict[str, Chart]:
         "errors": stacked("errors", _count),
         "latency": _chart(overview, timed, duration, lines=True),
     }
+
+
+def period(step: timedelta) -> str:
+    seconds = int(step.total_seconds())
+    units = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
+    return next(counted(seconds // size, n) for n, size in units.items() if not seconds % size)
 
 
 def _chart(

@@ -20,7 +20,7 @@ from swapgate_evaluator.report.conversation import Conversation, as_message, con
 from swapgate_evaluator.ui.calls import MOST_RELATED, open_calls
 from swapgate_evaluator.ui.indexing import Indexed, Indexer
 from swapgate_evaluator.ui.screen import Screen, draw, templates
-from swapgate_evaluator.ui.series import COLOURS, charts
+from swapgate_evaluator.ui.series import COLOURS, charts, period
 from swapgate_evaluator.ui.traffic import Filter, choices, overview
 
 
@@ -124,4 +124,4 @@ def time_of(event: TraceEvent) -> datetime:
     return datetime(1970, 1, 1) + timedelta(microseconds=event.ts or 0)
 
 
-templates.globals.update(title_of=title_of, time_of=time_of)
+templates.globals.update(title_of=title_of, time_of=time_of, period=period)

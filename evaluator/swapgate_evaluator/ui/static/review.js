@@ -62,7 +62,7 @@ function show(next) {
 }
 
 function forecast({ more, agreed, judged }, fewest = FEWEST_COMPARED) {
-  const need = more ? `About ${counted(more, "more ruling")} should give a verdict, if they go as these did.`
+  const need = more ? `About ${counted(more, "more ruling")} should give a verdict${view.ruled ? ", if they go as these did" : ""}.`
     : more === 0 ? "No more rulings are needed for a verdict." : "";
   return [need, judged >= fewest && ` The judge and the reviewers agree on ${number(agreed)} of ${counted(judged, "answer")}.`];
 }
