@@ -109,3 +109,12 @@ def test_what_matters_in_an_unfinished_run_is_in_view(page):
     case = page.locator(".case").first.inner_text()
     for words in ("names no deadline", "a score of 0.68 out of 1", "not shown]", "THE END"):
         assert words in case
+
+
+def test_an_undecided_case_is_not_said_to_be_decided_by_anything(page):
+    results = cases(pp=5, pf=1, pr=1)
+    for case in results:
+        case.decided_by = "recording"
+    show(page, receipt_of(results))
+    notes = page.locator(".case > .note").all_text_contents()
+    assert ["decided by" in note for note in notes] == [True, False]

@@ -48,7 +48,7 @@ def screens(project):
         "/runs": "Plan for support",
         "/new-run": "A dry run comes first",
         "/new-watch": "After a swap",
-        "/traffic?start=yesterday": "This link is not valid, because of its start",
+        "/traffic?start=yesterday": 'This link lacks a valid value for "start"',
         f"/run?id={run}": "$12,500.00",
         f"/cases?run={run}": "12 cases",
         f"/case?run={run}&id=orders-pf-0": "Regressed",

@@ -127,6 +127,15 @@ def test_one_run_is_set_against_another_and_trends_keep_baselines_apart(page):
         expect(page.locator(".case summary")).to_have_text("Worse Question 3")
 
 
+def test_a_run_that_could_not_tell_has_no_height_in_a_trend(page):
+    for results in (cases(pp=5, uu=15), cases(pp=20)):
+        issue(load_config(), results)
+    with browsing(page, "/runs"):
+        expect(page.locator(".plot line.inconclusive")).to_have_count(1)
+        expect(page.locator(".plot circle:not(.plain)")).to_have_count(1)
+        expect(page.locator("main")).to_contain_text("An upright line is a run that did not")
+
+
 def test_a_changed_receipt_is_flagged_and_erased_text_is_gone_at_once(page):
     receipt, path = issue(load_config(), cases(pp=5, pf=2))
     with browsing(page, f"/case?run={receipt.id}&id=orders-pf-1") as go:

@@ -17,7 +17,7 @@ _MORE_CASES = (
 )
 _AFTER_A_WATCH = {
     "pass": "Run it every night as a job, with `swapgate schedule`.",
-    "fail": "Read the calls that failed, and move back the templates that got worse.",
+    "fail": "Read the calls with `swapgate ui`, and move back the templates that got worse.",
     "inconclusive": "See what arrives with `swapgate status`, or watch for longer with --since.",
 }
 

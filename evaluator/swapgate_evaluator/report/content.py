@@ -150,6 +150,11 @@ def title(case: CaseResult) -> str:
     return "An erased case" if case.erased else question_in(case.prompt) or case.id
 
 
+def decider(case: CaseResult) -> str | None:
+    """A receipt may name one that settled only the baseline's answer."""
+    return DECIDERS[case.decided_by] if case.decided_by and is_decided(case) else None
+
+
 def why(case: CaseResult) -> str:
     """What went wrong with a case that did not pass, or why it is not decided."""
     before, after = case.baseline, case.candidate

@@ -105,10 +105,9 @@ class App:
         try:
             shown: Screen = _call(self._screens, name, given)
         except ValidationError as error:
-            fields = [fault["loc"][0] for fault in error.errors() if fault["loc"]]
+            fields = [f'"{fault["loc"][0]}"' for fault in error.errors() if fault["loc"]]
             raise UsageError(
-                f"This link is not valid, because of its {listed(list(map(str, fields)))}",
-                "Start again from the menu.",
+                f"This link lacks a valid value for {listed(fields)}", "Use the menu to go on."
             ) from error
         return shown._asdict()
 
