@@ -7,7 +7,7 @@ import json
 import shutil
 from collections.abc import Iterator
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.lab import COMPARE, RECEIPT, SUITE, SWAPGATE, Lab
 from benchmarks.process import PATIENCE_SECONDS, BenchmarkError, Row
@@ -23,22 +23,31 @@ _PAINTED = """async () => {
 def screens(lab: Lab) -> Iterator[Row]:
     """From opening a screen's link in Chromium until its content is painted.
 
-    The first time is in a `swapgate ui` that has just started and has shown nothing else.
+    The first time is in a new `swapgate ui`, which has shown only the traffic that it opens at.
     """
     store, events = lab.fresh(), lab.scaled(1_000_000, 1000)
     fill(store, events, 20)
     store.swapgate("clusters")
     run, cases = lab.fresh(), lab.scaled(10_000)
     run.draft_all(cases)
+    run.swapgate("clusters")
     run.approve()
-    with _chromium() as browser:
+    with _chromium() as page:
+        with _serving(store) as (origin, token):
+            seconds = _seconds(page, f"{origin}/{token}", ".charts")
+        yield {
+            "Screen": "Traffic, as the command starts",
+            "Size": f"{events:,} events",
+            "First, s": seconds,
+        }
         for size, project, find in (
             (f"{events:,} events", store, _traffic_screens),
             (f"{cases:,} cases", run, _run_screens),
         ):
             for label, (address, content) in find(project).items():
-                with _opened(browser, project) as page:
-                    first, again = (_seconds(page, address, content) for _ in range(2))
+                with _serving(project) as (origin, token):
+                    _seconds(page, f"{origin}/{token}", ".charts")
+                    first, again = (_seconds(page, origin + address, content) for _ in range(2))
                 yield {"Screen": label, "Size": size, "First, s": first, "Again, s": again}
 
 
@@ -47,7 +56,7 @@ def _traffic_screens(lab: Lab) -> dict[str, tuple[str, str]]:
     template = json.loads(lab.swapgate("clusters --json").output)["templates"][0]["id"]
     [call] = json.loads(lab.swapgate("sql --format json", "select min(id) id from traces").output)
     return {
-        "Traffic": ("/traffic", ".charts"),
+        "Traffic by model": ("/traffic?by=model", ".charts"),
         "Traffic of one template": (f"/traffic?template={template}", ".charts"),
         "Calls": ("/calls", "#rows .whole"),
         "Calls, first page of a search": ("/calls?q=no+such+words", "#rows"),
@@ -77,23 +86,25 @@ def _run_screens(lab: Lab) -> dict[str, tuple[str, str]]:
 
 
 @contextlib.contextmanager
-def _chromium() -> Iterator[Browser]:
+def _chromium() -> Iterator[Page]:
     names = ("chromium", "chromium-browser", "google-chrome")
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         raise BenchmarkError("Chromium is not on PATH")
-    with sync_playwright() as driver, driver.chromium.launch(executable_path=program) as browser:
-        yield browser
+    flags = ["--disable-gpu"]  # or it would emulate one on the cores that the server needs
+    with (
+        sync_playwright() as driver,
+        driver.chromium.launch(executable_path=program, args=flags) as browser,
+    ):
+        page = browser.new_page()
+        page.set_default_timeout(PATIENCE_SECONDS * 1000)
+        yield page
 
 
 @contextlib.contextmanager
-def _opened(browser: Browser, lab: Lab) -> Iterator[Page]:
+def _serving(lab: Lab) -> Iterator[tuple[str, ...]]:
+    """Yield the origin, and the query that holds the token."""
     with lab.start(*SWAPGATE, "ui", "--no-open") as server:
-        origin, token = server.announced(r"(http\S+)/(\?token=\S+)\n").groups()
-        with browser.new_page(base_url=origin) as page:
-            page.set_default_timeout(PATIENCE_SECONDS * 1000)
-            page.goto(f"/new-run{token}")  # trades the token for a key, and reads no large file
-            page.wait_for_selector("h1")
-            yield page
+        yield server.announced(r"(http\S+)/(\?token=\S+)\n").groups()
 
 
 def _seconds(page: Page, address: str, content: str) -> float:

@@ -42,10 +42,14 @@ def attend(app: App, port: int, no_open: bool) -> None:
     """Serve until a signal, or until the review that it was opened for is finished."""
     import gc
     import signal
+    import sys
     import threading
     import webbrowser
 
     gc.set_threshold(50_000)  # a large receipt is many objects and no cycles
+    # A request takes the interpreter's lock many times. While another thread checks a signature
+    # or reads a suite, each of those would wait for the default 5 ms.
+    sys.setswitchinterval(0.0005)
     # The handlers stay, so that a second Ctrl-C cannot cut the last save short. They use a
     # thread because they may interrupt this one while it holds the event's lock.
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
