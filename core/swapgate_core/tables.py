@@ -90,14 +90,19 @@ def concatenated(parts: Sequence[pa.Table]) -> pa.Table:
     return table.combine_chunks() if len(table) < 64 * len(parts) else table
 
 
-def drop_rows(parts: list[pa.Table], mask: pa.ChunkedArray) -> None:
-    """Replace the parts in which a mask over all their rows is set. Filtering would copy all."""
-    start = 0
+def drop_rows(parts: list[pa.Table], column: str, values: pa.ChunkedArray) -> tuple[int, int]:
+    """Replace only the parts that hold any of these values. Returns the rows and bytes dropped."""
+    chunks = [chunk for part in parts for chunk in part[column].chunks]
+    mask = pc.is_in(pa.chunked_array(chunks, values.type), values)
+    start = rows = size = 0
     for index, part in enumerate(parts):
         dropped = mask.slice(start, len(part))
         start += len(part)
         if pc.any(dropped).as_py():
-            parts[index] = part.filter(pc.invert(dropped))
+            parts[index] = rest = part.filter(pc.invert(dropped))
+            rows += len(part) - len(rest)
+            size += part.get_total_buffer_size() - rest.get_total_buffer_size()
+    return rows, size
 
 
 def changed_rows(before: pa.Table, after: pa.Table) -> int:

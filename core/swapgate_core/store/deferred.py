@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 import duckdb
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from swapgate_core.store.journal import Change
 from swapgate_core.tables import concatenated, drop_rows
@@ -29,10 +28,8 @@ class Deferred:
         if change.kind == "insert":
             parts.append(change.rows)
             return len(change.rows)
-        [column], before = change.rows.column_names, sum(map(len, parts))
-        if parts:
-            drop_rows(parts, pc.is_in(pa.concat_tables(parts)[column], change.rows[column]))
-        return before - sum(map(len, parts))
+        [column] = change.rows.column_names
+        return drop_rows(parts, column, change.rows[column])[0]
 
     def flush(self, connection: duckdb.DuckDBPyConnection) -> None:
         tables, self.tables, self.round = self.tables, defaultdict(list), next(_rounds)

@@ -20,6 +20,7 @@ from swapgate_core.store.files import DamagedStoreError
 
 _FIELDS = struct.Struct("<QQI")  # the generation, and the size and checksum of the streams
 _HEADER_SIZE = _FIELDS.size + 4  # with a checksum of the fields
+_END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 _TABLE, _KIND = b"table", b"kind"
 
 
@@ -36,15 +37,13 @@ class Entry(NamedTuple):
 
 def append_entry(path: Path, entry: Entry) -> int:
     """Return the file's size once the entry is on disk."""
-    sink = pa.BufferOutputStream()
-    for kind, table, rows in entry.changes:
-        schema = rows.schema.with_metadata({_KIND: kind, _TABLE: table})
-        with pa.ipc.new_stream(sink, schema) as stream:
-            stream.write_table(rows)
-    body = sink.getvalue()
+    parts = [part for change in entry.changes for part in _stream(change)]
+    checksum = 0
+    for part in parts:
+        checksum = zlib.crc32(part, checksum)
     with path.open("r+b") as file:
         file.seek(0, os.SEEK_END)
-        file.writelines([_header(entry.generation, len(body), zlib.crc32(body)), body])
+        file.writelines([_header(entry.generation, sum(map(len, parts)), checksum), *parts])
         file.flush()
         os.fsync(file.fileno())
         return file.tell()
@@ -70,6 +69,13 @@ def read_entries(path: Path) -> Iterator[Entry]:
 def _header(generation: int, size: int, checksum: int) -> bytes:
     fields = _FIELDS.pack(generation, size, checksum)
     return fields + zlib.crc32(fields).to_bytes(4, "little")
+
+
+def _stream(change: Change) -> list[pa.Buffer | bytes]:
+    """In parts, since a stream writer's buffer copies them again and again as it grows."""
+    schema = change.rows.schema.with_metadata({_KIND: change.kind, _TABLE: change.table})
+    batches = (batch.serialize() for batch in change.rows.to_batches())
+    return [schema.serialize(), *batches, _END_OF_STREAM]
 
 
 def _changes(body: memoryview) -> Iterator[Change]:

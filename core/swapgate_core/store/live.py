@@ -10,7 +10,6 @@ from typing import Self
 
 import duckdb
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from swapgate_core.datadir import DataDir
 from swapgate_core.erasure.clock import read_clock
@@ -130,7 +129,7 @@ class Store:
         self.seen, self.tombstones = Seen(lambda: database.sql, data), read_tombstones(data)
         # The hot rows are kept in memory too, so that sealing need not read them back.
         self._hot = {s: [sql.table(f"hot_{s}").to_arrow_table()] for s in STREAMS}
-        self.hot_bytes = sum(map(_size, self._hot.values()))
+        self.hot_bytes = sum(rows.get_total_buffer_size() for [rows] in self._hot.values())
         self._stale = False
 
     def _mark_replaced_by_format_1(self, sql: duckdb.DuckDBPyConnection) -> None:
@@ -222,7 +221,7 @@ class Store:
         if len(rows):
             self.database.insert(f"hot_{stream}", rows)
             self._hot[stream].append(rows)
-            self.hot_bytes += _size([rows])
+            self.hot_bytes += rows.get_total_buffer_size()
 
     def hot(self, stream: str) -> pa.Table:
         return pa.concat_tables(self._hot[stream])
@@ -232,12 +231,10 @@ class Store:
         return self._hot[stream]
 
     def remove_hot(self, stream: str, ids: Collection[str]) -> None:
-        removed, tables = pa.table({"id": pa.array(set(ids), pa.string())}), self._hot[stream]
+        removed = pa.table({"id": pa.array(set(ids), pa.string())})
         if self.database.delete_deferred(f"hot_{stream}", removed) < len(removed):
             self.sql.execute(f"delete from hot_{stream} where id in (from removed)")
-        self.hot_bytes -= _size(tables)
-        drop_rows(tables, pc.is_in(self.hot(stream)["id"], removed["id"]))
-        self.hot_bytes += _size(tables)
+        self.hot_bytes -= drop_rows(self._hot[stream], "id", removed["id"])[1]
 
     def clear_hot(self) -> None:
         sql = self.database.begin()
@@ -316,10 +313,6 @@ def stage_live_database(data: DataDir) -> Path:
     for leftover in (staged, staged.with_suffix(".staged.wal")):
         leftover.unlink(missing_ok=True)
     return staged
-
-
-def _size(tables: Sequence[pa.Table]) -> int:
-    return sum(table.get_total_buffer_size() for table in tables)
 
 
 def _new_identity() -> dict[str, str]:

@@ -139,7 +139,8 @@ def stored_events(store: Store, events: pa.Table) -> pa.Table:
 
 
 def _edit(store: Store, events: pa.Table, *, keep: bool) -> None:
-    is_hot = pc.is_in(events["id"], store.hot("traces")["id"].combine_chunks())
+    hot_ids = store.hot("traces")["id"]  # far more than the events, so only those are hashed
+    is_hot = pc.is_in(events["id"], hot_ids.filter(pc.is_in(hot_ids, events["id"])))
     if len(hot := only(events, is_hot)):
         store.remove_hot("traces", hot["id"].to_pylist())
         store.append("traces", hot if keep else hot[:0])
