@@ -30,7 +30,7 @@ def dry_run(
     """Needs no key and calls nothing."""
     planned = DryRun(config, *prepare(config, suite, baseline, candidates, scope))
     estimate = planned.estimate()
-    hosts = summarize(config, chain(planned.replays(), planned.gradings()))
+    hosts = summarize(config, chain(planned.replays(), planned.gradings))
     if path := flags["requests"]:
         written = write_requests(config, planned.replays(), path)
         remember(config, path)

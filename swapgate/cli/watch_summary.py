@@ -8,7 +8,7 @@ from itertools import groupby
 from swapgate.cli.output import say
 from swapgate_core.escape import one_line
 from swapgate_evaluator.gate.model import Signal, Watch
-from swapgate_evaluator.gate.words import counted, dollars, duration, rate
+from swapgate_evaluator.gate.words import counted, dollars, duration, moment, rate
 
 _UNITS: dict[str, Callable[[float], str]] = {
     "latency": duration,
@@ -19,7 +19,7 @@ _LISTED = 10
 
 
 def say_signals(watch: Watch) -> None:
-    say(f"\n{counted(watch.calls, 'call')} since {watch.since}")
+    say(f"\n{counted(watch.calls, 'call')} since {moment(watch.since)}")
     compared = [signal for signal in watch.signals if signal.p_value is not None]
     groups = [(title, list(signals)) for title, signals in groupby(compared, _title)]
     groups.sort(key=lambda group: all(s.verdict in ("pass", "info") for s in group[1]))

@@ -18,6 +18,7 @@ PRICES = {"production": (2.5, 10.0), "cheaper": (0.4, 1.6), "cheapest": (0.1, 0.
 """Made-up dollars a million input and output tokens."""
 
 _APPS = {app.system: app for app in APPS}
+_UNKNOWN = Answer("I am a script, and know only the demo's applications.")
 
 
 def _answer(model: str, system: str, question: str) -> Answer:
@@ -29,7 +30,9 @@ def _answer(model: str, system: str, question: str) -> Answer:
 
 def _grade(material: dict[str, Any]) -> Answer:
     """The scripted judge knows the right answers, in both of their wordings."""
-    system, question = (message["text"] for message in material["conversation"])
+    system, question = (material["conversation"][place].get("text") for place in (0, -1))
+    if system not in _APPS:
+        return _UNKNOWN
     styles: tuple[Style, ...] = ("recorded", "reworded")
     right = (_APPS[system].answer(question, style) for style in styles)
     said = material["answer"]["text"], material["answer"].get("tool_calls", [])
@@ -46,7 +49,7 @@ async def _complete(request: Request) -> JSONResponse:
     elif question.startswith('{"conversation"'):
         answer = _grade(json.loads(question))
     else:
-        answer = Answer("I am a script, and know only the demo's applications.")
+        answer = _UNKNOWN
     message = {"role": "assistant", "content": answer.output, "tool_calls": answer.tool_calls}
     choice = {"message": message, "finish_reason": "tool_calls" if answer.tool_calls else "stop"}
     usage = {"prompt_tokens": len(system + question) // 4, "completion_tokens": 40}

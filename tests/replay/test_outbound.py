@@ -36,3 +36,14 @@ def test_a_dry_run_shows_each_hosts_share_and_writes_the_very_bodies(project):
     assert list(host["remaining"]) == ["NAME"]
     assert f"{host['host']} would get {cases} cases" in shown
     assert f"1 NAME in {cases} cases" in shown
+
+
+def test_a_dry_run_counts_every_grading_among_what_would_leave(project):
+    project.capture(logged_call(n, f"Say something about {n}.", f"{n} is fine.") for n in range(6))
+    project.approved_suite()
+    models = ("--baseline", "old@http://127.0.0.1:1/v1", "--candidate", "new@http://127.0.0.1:1/v1")
+    dry = project.run("compare", "--suite", "suite.yaml", *models, "--dry-run", "--json")
+    found = json.loads(dry.stdout)
+    calls = {line["role"]: line["calls"] for line in found["lines"]}
+    assert calls["judge"] > calls["baseline"] + calls["candidate"]
+    assert [host["requests"] for host in found["hosts"]] == [sum(calls.values())]

@@ -37,6 +37,10 @@ def dollars(amount: float | None) -> str:
     return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
+def moment(timestamp: str) -> str:
+    return f"{timestamp[:10]} {timestamp[11:16]} UTC"
+
+
 def duration(milliseconds: float | None) -> str:
     if milliseconds is None:
         return "-"

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from swapgate_evaluator.gate.reviews import agreement
 from swapgate_evaluator.gate.tally import is_decided
-from swapgate_evaluator.gate.words import counted, listed, rate
+from swapgate_evaluator.gate.words import counted, listed, moment, rate
 from swapgate_evaluator.receipt.model import ModelInfo, Receipt
 from swapgate_evaluator.results import OWN_CAP, CaseResult, Pair
 
@@ -35,7 +35,7 @@ def deciders(receipt: Receipt) -> Iterator[str]:
         "broken": "a broken answer",
         "oracle": f"an oracle ({', '.join(receipt.judge.oracles)})",
         "judge": f"the judge ({judge})",
-        "recording": "agreement with the recording",
+        "recording": "comparison with the recording",
         "form": "form alone",
         "person": "a person",
     }
@@ -102,7 +102,7 @@ def coverage(receipt: Receipt) -> Iterator[str]:
     for warning in receipt.baseline.warnings if receipt.baseline else ():
         yield f"The baseline {warning}."
     if receipt.oldest_answer_at:
-        yield f"It reuses answers from as far back as {receipt.oldest_answer_at}."
+        yield f"It reuses answers from as far back as {moment(receipt.oldest_answer_at)}."
 
 
 def reviews(receipt: Receipt) -> Iterator[str]:

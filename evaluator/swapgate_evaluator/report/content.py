@@ -10,7 +10,16 @@ from typing import NamedTuple
 
 from swapgate_core.escape import one_line
 from swapgate_evaluator.gate.tally import by_template, is_decided, results_of
-from swapgate_evaluator.gate.words import counted, dollars, duration, listed, percent, points, rate
+from swapgate_evaluator.gate.words import (
+    counted,
+    dollars,
+    duration,
+    listed,
+    moment,
+    percent,
+    points,
+    rate,
+)
 from swapgate_evaluator.question import question_in
 from swapgate_evaluator.receipt import wording
 from swapgate_evaluator.receipt.model import CaseResult, Receipt, Review, Side, TemplateResult
@@ -54,7 +63,7 @@ DECIDERS = {
     "broken": "a broken answer",
     "oracle": "an oracle",
     "judge": "the judge",
-    "recording": "agreement with the recording",
+    "recording": "comparison with the recording",
     "form": "form alone",
     "person": "a person",
 }
@@ -288,7 +297,3 @@ def facts(receipt: Receipt) -> list[tuple[str, str]]:
         "Suite hash": suite.hash,
     }
     return [(label, value) for label, value in found.items() if value]
-
-
-def moment(timestamp: str) -> str:
-    return f"{timestamp[:10]} {timestamp[11:16]} UTC"

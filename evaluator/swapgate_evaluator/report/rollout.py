@@ -7,10 +7,10 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from swapgate_evaluator.gate.model import Signal, Trial
-from swapgate_evaluator.gate.words import counted, dollars, rate
+from swapgate_evaluator.gate.words import counted, dollars, moment, rate
 from swapgate_evaluator.receipt.model import Receipt
 from swapgate_evaluator.receipt.plan_wording import costs
-from swapgate_evaluator.report.content import Tile, moment
+from swapgate_evaluator.report.content import Tile
 
 URGENCY = ("fail", "inconclusive", "info", "pass")
 _ABOUT = re.compile(r'(".*?"(?: \(edited\))?(?: on \S+)?): (.*)', re.DOTALL)

@@ -30,6 +30,7 @@ def environment(*folders: Path) -> jinja2.Environment:
         "rate": words.rate,
         "dollars": words.dollars,
         "duration": words.duration,
+        "moment": words.moment,
         "number": "{:,}".format,
     }
     made.tests["code"] = is_code

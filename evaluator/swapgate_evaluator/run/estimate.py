@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -58,13 +59,17 @@ class DryRun:
             for move in (move for case in self._suite.cases for move in recorded_moves(case)):
                 yield PlannedCall(variant.model, variant.request(move.request), move)
 
-    def gradings(self) -> Iterator[PlannedCall]:
-        """One for each case, with the recorded answer standing in for a model's."""
+    @functools.cached_property
+    def gradings(self) -> list[PlannedCall]:
+        """Of each model's answers and of the judge's test. The recorded answer stands in."""
+        each = []
         for case in self._suite.cases:
             if grader := self._scorer.judge_of(case).grader:
                 *_, last = recorded_moves(case)
                 request = grader.request(last, last.recorded or _UNRECORDED_ANSWER)
-                yield PlannedCall(grader.model, request, last)
+                each.append(PlannedCall(grader.model, request, last))
+        tests = 2 * ROUND * len(self._suite.templates) * (self._scorer.name == "auto")
+        return each * len(self._variants) + (each * 2)[:tests]
 
     def estimate(self) -> Estimate:
         lines = []
@@ -74,11 +79,7 @@ class DryRun:
                 _line("candidate" if place else "baseline", variant.label, variant.model, sizes)
             )
         if model := self._scorer.model:
-            each = [
-                (input_tokens(request), _JUDGE_ANSWER_TOKENS) for _, request, _ in self.gradings()
-            ]
-            tests = 2 * ROUND * len(self._suite.templates) * (self._scorer.name == "auto")
-            sizes = each * len(self._variants) + (each * 2)[:tests]
+            sizes = [(input_tokens(call.request), _JUDGE_ANSWER_TOKENS) for call in self.gradings]
             lines.append(_line("judge", model.label, model, sizes))
         costs = [line.cost_usd for line in lines if line.cost_usd is not None]
         total = sum(costs) if len(costs) == len(lines) else None

@@ -51,7 +51,8 @@ def _decided(change: Change, tests: int) -> Signal:
     if change.too_large and chance <= _FALSE_ALARM:
         verdict = "fail"
     elif change.too_large and chance <= _FALSE_DOUBT:
-        verdict, note = "inconclusive", " It may be chance, so watch a longer period."
+        remedy = "raise [watch] graded" if signal.name == "judge" else "watch a longer period"
+        verdict, note = "inconclusive", f" It may be chance, so {remedy}."
     elif change.too_large and change.p_if_exact * tests <= _FALSE_ALARM:
         verdict, note = "inconclusive", " There are too few recorded calls to be sure."
     elif min(signal.now_count or 0, signal.then_count or 0) < _FEWEST_CALLS:

@@ -53,7 +53,7 @@ def command(source: str, paths: tuple[Path, ...], redact: str | None, as_json: b
 def _describe(captured: Captured) -> None:
     say(f"{captured.stored} stored, {captured.duplicates} known, {captured.rejected} rejected")
     if captured.feedback:
-        say(f"{captured.feedback} ratings stored as feedback")
+        say(f"{captured.feedback} stored as feedback")
     if captured.fragments:
         say(f"{captured.fragments} log records kept for their spans")
     for reason, records in captured.skipped.most_common():
