@@ -45,6 +45,7 @@ def test_from_traffic_to_a_report(project, page):
             press(page, "Enter")
             page.get_by_text("Start a run").click()
             start_dry_run(page)
+            page.get_by_role("button", name="Start the run").wait_for()  # so it is drawn no more
             expect(page.locator(".output")).to_contain_text("Estimated cost")
             assert not asked
             page.set_viewport_size({"width": 390, "height": 800})
