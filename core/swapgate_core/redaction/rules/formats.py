@@ -128,7 +128,12 @@ def rules(level: Level) -> list[Rule]:
         Rule(
             _IBAN_START,
             functools.partial(_iban, strict),
-            ["«IBAN DE89 3704 0044 0532 0130 00»", "IBAN: «IBAN IT 60 X 05428 11101 000000123456»"],
+            [
+                "«IBAN DE89 3704 0044 0532 0130 00»",
+                "IBAN: «IBAN IT 60 X 05428 11101 000000123456»",
+                "«IBAN de89370400440532013000» in chatcmpl-be05418db97b1a7e",
+                "63e798af-139f-4adb-be71-879ba3bccf22 BE33AD4B-0A39-4DC4-B2CE-7A177EB0F867",
+            ],
         ),
     ]
 
@@ -181,6 +186,9 @@ def _iban(strict: bool, scan: Scan, start: int, _: int) -> None:
     if found := _characters(length).match(scan.text, start):
         compact = found[0].translate(None, b" -")
         mistyped = strict and compact.isupper() and found[0][2:3].isdigit()
+        is_hex = _HEX.fullmatch(compact.lower()) and not compact[2:].isdigit()
+        if is_hex and not is_valid("iban", compact):
+            return  # one hex id in 97 has the right check digits, but not its country's layout
         if mistyped or is_valid("iso7064.mod_97_10", (compact[4:] + compact[:4]).upper()):
             scan.hide(*found.span(), Kind.IBAN)
 
