@@ -14,7 +14,7 @@ _UNITS: dict[str, Callable[[float], str]] = {
     "latency": duration,
     "cost": lambda amount: f"{dollars(1000 * amount)}/1k",
 }
-_WIDTH = 300
+_WIDTH = 400
 _LISTED = 10
 
 

@@ -178,7 +178,7 @@ def test_the_command_signs_a_receipt_and_gives_the_saving(swapped):
     )
     shown = swapped.run(*command, "--report", "watch.html").stdout
     assert "PASS" in shown and "latency" in shown and "% less." in shown
-    assert "With --judge-model, a sample is graded." in shown
+    assert "With --judge auto or --judge-model, a sample is graded." in shown
     found = json.loads((swapped.root / "watch.json").read_text())["watch"]
     assert found["cost_now_usd"] / found["cost_before_usd"] == pytest.approx(0.25, abs=0.02)
     swapped.run("verify", "watch.json")
@@ -219,6 +219,17 @@ def test_calls_through_a_plan_s_alias_give_the_saving_in_spite_of_the_proxy_s_de
     assert saving.now == pytest.approx(70 * 32 * PRICES["small"] / 1e6)
     assert saving.text.endswith("80.0% less. The expected saving of 80.0% came true.")
     assert receipt.verdict == "pass"
+
+
+def test_the_saving_says_how_many_calls_of_unknown_cost_it_leaves_out(swapped):
+    records = day_of_calls(1)
+    unpriced = [record for record in records if system_of(record) == EXTRACT]
+    for record in unpriced:
+        del record["response_cost"]
+    swapped.capture(records)
+    [saving] = [signal for signal in watch_day(1).watch.signals if signal.name == "saving"]
+    assert saving.text.startswith("The calls with a known price cost")
+    assert f"That leaves out {len(unpriced)} calls." in saving.text
 
 
 def test_a_suite_finds_its_traffic_under_other_template_ids(swapped):

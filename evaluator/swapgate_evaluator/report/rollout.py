@@ -73,7 +73,7 @@ def watch_tiles(receipt: Receipt) -> list[Tile]:
         Tile("Calls watched", f"{watch.calls:,}", f"since {moment(watch.since)}"),
         Tile("Alarms", f"{alarms:,}", f"among {counted(len(watch.signals), 'signal')}"),
         Tile(
-            "Cost of these calls",
+            "Cost, where known",
             dollars(now),
             f"{dollars(before)} at the recorded cost per call" * bool(before),
         ),

@@ -21,6 +21,11 @@ from swapgate_evaluator.watch.traffic import Traffic, Watched
 _NEARLY = 0.8
 """A saving has come true if it is this share of the one that was expected."""
 
+_TO_PRICE = (
+    "A cost needs a price under [models], by the name in the calls, and their token counts. "
+    "A stream may need `include_usage` to report those."
+)
+
 
 def find_swap(config: Config, suite: Suite, traffic: Traffic) -> tuple[Receipt | None, Traffic]:
     """The receipt that the swap rests on, and the traffic with that plan's aliases priced.
@@ -95,15 +100,19 @@ def overall_signals(suite: Suite, traffic: Traffic, swap: Receipt | None) -> Ite
 def _saving(watched: Sequence[Watched], swap: Receipt | None) -> Signal:
     spent = costs(watched)
     if spent is None or not spent[0]:
-        text = "The saving is unknown: no template has a price for both periods."
-        return _note("saving", f"{text} Set prices under [models], by the names in the calls.")
+        text = "The saving is unknown: no template has a cost for both periods."
+        return _note("saving", f"{text} {_TO_PRICE}")
     before, now = spent
     saved = 1 - now / before
-    text = f"These calls cost {dollars(now)} instead of {dollars(before)}"
+    unpriced = sum(one.now.count for one in watched if not costs([one]))
+    which = "The calls with a known price" if unpriced else "These calls"
+    text = f"{which} cost {dollars(now)} instead of {dollars(before)}"
     text += f": {rate(abs(saved))} {'less' if saved >= 0 else 'more'}."
     if swap and (expected := _expected_saving(swap, watched)) > 0:
         outcome = "came true" if saved >= _NEARLY * expected else "did not come true"
         text += f" The expected saving of {rate(expected)} {outcome}."
+    if unpriced:
+        text += f" That leaves out {counted(unpriced, 'call')}. {_TO_PRICE}"
     return _note("saving", text).model_copy(update={"then": before, "now": now})
 
 
