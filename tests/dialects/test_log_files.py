@@ -122,6 +122,7 @@ def test_a_record_keeps_the_model_call_behind_it():
         "15 Jan 2026 13:30:00",
         "January 15, 2026 1:30:00 pm",
         "Thu, 15 Jan 2026 13:30:00 GMT",
+        "46037.5625",
         "1768483800",
         1768483800.0,
         1768483800_000,

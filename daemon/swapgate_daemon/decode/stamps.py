@@ -20,6 +20,8 @@ _EARLIEST, _LATEST = 631_152_000 * 10**9, 7_258_118_400 * 10**9
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _is_hex = re.compile("[0-9a-f]+").fullmatch
 _has_digit = re.compile(r"\d").search
+_is_serial = re.compile(r"\d{5}[.,]\d+").fullmatch  # a spreadsheet's days, with the time of day
+_SERIAL_EPOCH = 25_569  # 1970 in such days
 _USE_ISO = "Write times in ISO 8601, such as 2026-03-04T15:30:00Z."
 _NUMERIC_DATE = re.compile(r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})\b")
 _NAMED_DATE = re.compile(r"(\d\d?[- ][A-Z]{3,9}|[A-Z]{3,9} \d\d?)[-, ]+(\d{4})")
@@ -57,6 +59,8 @@ def nanoseconds(value: Any) -> int | None:
         when = _date(value.strip().upper()[:64])
         time = (when.replace(tzinfo=when.tzinfo or UTC) - _EPOCH) // timedelta.resolution * 1000
         return time if _EARLIEST <= time < _LATEST else None
+    if isinstance(value, str) and _is_serial(value.strip()):
+        number = round((number - _SERIAL_EPOCH) * 86_400, 3)
     for unit in (1e9, 1e6, 1e3, 1):
         if _EARLIEST <= number * unit < _LATEST:
             return round(number * (unit / 1000)) * 1000

@@ -45,8 +45,9 @@ def deciders(receipt: Receipt) -> Iterator[str]:
     if counts:
         yield f"Decided: {', '.join(f'{n:,} by {names[by]}' for by, n in counts.most_common())}."
     if counts["form"] and receipt.kind == "watch":
-        remedy = "" if receipt.judge.model else " With --judge auto or --judge-model, a sample is graded."
-        yield f"Nothing looked at the content of {counted(counts['form'], 'answer')}.{remedy}"
+        yield f"Nothing looked at the content of {counted(counts['form'], 'answer')}."
+        if not receipt.judge.model:
+            yield "With --judge auto or --judge-model, a sample is graded."
     elif counts["form"]:
         yield f"Nothing looked at the content of {counted(counts['form'], 'open answer')}."
     spared = sum(case.queue == "judge" and not is_decided(case) for case in receipt.cases)
