@@ -64,6 +64,17 @@ def fill(project):
     project.write("contents.json", json.dumps(contents(project)))
 
 
+def move_to_journal(store):
+    """So that the sample is a store as a kill leaves it."""
+    rows = store.hot("traces")
+    with store.transaction():
+        store.remove_hot("traces", rows["id"].to_pylist())
+    store.publish()
+    with store.transaction():
+        store.append("traces", rows)
+    assert len(rows) and store.data.journal.stat().st_size
+
+
 def anonymous(member):
     return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
@@ -71,6 +82,10 @@ def anonymous(member):
 if __name__ == "__main__":
     SAMPLES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
-        fill(Project(Path(folder)))
-        with tarfile.open(SAMPLES / f"{sys.argv[1]}.tar.xz", "x:xz") as packed:
+        fill(project := Project(Path(folder)))
+        with (
+            Store(DataDir(project.data)) as store,
+            tarfile.open(SAMPLES / f"{sys.argv[1]}.tar.xz", "x:xz") as packed,
+        ):
+            move_to_journal(store)
             packed.add(folder, ".", filter=anonymous)
